@@ -1,0 +1,1 @@
+"""A small, dependable game server on Twisted."""
