@@ -1,0 +1,53 @@
+"""Word lists in memory, and the questions that games ask of them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+# Searches remembered by each list. Results point at the list's own strings, 8 bytes a word.
+CACHED_SEARCHES = 32
+
+
+class WordList:
+    """An immutable, sorted set of words, each already folded to the letters a to z."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words: tuple[str, ...] = tuple(word for word, _ in groupby(sorted(words)))
+        self._text = "\n".join(self.words)
+        self._cached_search = lru_cache(CACHED_SEARCHES)(self._search)
+
+    def __contains__(self, word: object) -> bool:
+        if not isinstance(word, str):
+            return False
+        index = bisect_left(self.words, word)
+        return index < len(self.words) and self.words[index] == word
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def containing(self, substring: str) -> tuple[str, ...]:
+        """The words that contain substring, sorted."""
+        return self._cached_search(substring)
+
+    def starting_with(self, prefix: str) -> Sequence[str]:
+        """The words that start with prefix, sorted."""
+        first = bisect_left(self.words, prefix)
+        end = bisect_right(self.words, prefix, first, key=lambda word: word[: len(prefix)])
+        return self.words[first:end]
+
+    def _search(self, substring: str) -> tuple[str, ...]:
+        return tuple([word for word in self.words if substring in word])
+
+
+class Dictionary(WordList):
+    """Every accepted word, and in `common` those that puzzles and bots may rely on."""
+
+    def __init__(self, words: Iterable[str], common: Iterable[str] | None = None) -> None:
+        super().__init__(words)
+        self.common: WordList = self
+        if common is not None:
+            self.common = WordList(filter(set(common).__contains__, self.words))
