@@ -1,0 +1,49 @@
+# Every target sets up what it needs in .venv. `make run ARGS="--port 9001"` passes flags on.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+
+.PHONY: run play test trial lint bench lock clean
+
+run: .venv/core
+	$(BIN)/tlm_server $(ARGS)
+
+play: .venv/core
+	$(BIN)/tlm_client $(ARGS)
+
+test: .venv/test
+	$(BIN)/pytest $(ARGS)
+
+trial: .venv/test
+	$(BIN)/trial --reporter=summary tests
+
+lint: .venv/lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/core
+	$(BIN)/python -m benchmarks.startup
+	$(BIN)/python -m benchmarks.neighbours
+
+# Needs uv. Add ARGS=--upgrade to move to newer versions.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml --output-file requirements.lock $(ARGS)
+
+clean:
+	rm -rf .venv dist _trial_temp* .*_cache .hypothesis
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "tlm needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[all,$(@F)]'
+	@touch $@ .venv/core

@@ -1,0 +1,1 @@
+"""Measurements of a real server on loopback. Each is bounded and stops by itself."""

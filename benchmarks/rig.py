@@ -1,0 +1,61 @@
+"""A server to measure, and the means to measure it. Linux only: it reads /proc."""
+
+import contextlib
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+
+class Player:
+    def __init__(self, port: int) -> None:
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=30)
+        self.lines = self.socket.makefile("rb")
+
+    def send(self, command: str) -> str:
+        """Send a command, and return the last line of its reply."""
+        self.socket.sendall(f"{command}\n".encode())
+        while (line := self.lines.readline()).startswith((b"* ", b"| ")):
+            pass
+        return line.decode().rstrip("\n")
+
+    def close(self) -> None:
+        self.lines.close()
+        self.socket.close()
+
+
+class Server:
+    def __init__(self, process: subprocess.Popen[str], launched: float) -> None:
+        self.process = process
+        assert process.stdout
+        ports = (re.search(r"Listening on port (\d+)", line) for line in process.stdout)
+        self.port = int(next(filter(None, ports))[1])
+        with contextlib.closing(Player(self.port)) as player:
+            assert player.send("PING") == "PONG"
+        self.seconds_to_serve = time.perf_counter() - launched
+
+    def megabytes(self, field: str = "VmRSS") -> float:
+        """Resident memory now, or with VmHWM its peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+@contextlib.contextmanager
+def serving(*flags: str) -> Iterator[Server]:
+    twistd = Path(sys.executable).with_name("twistd")
+    command = [str(twistd), "-n", "tlm", "--port", "0", "--interface", "127.0.0.1", *flags]
+    with tempfile.TemporaryDirectory() as folder:
+        launched = time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield Server(process, launched)
+            finally:
+                process.kill()
+
+
+def percentile(values: list[float], percent: int) -> float:
+    return sorted(values)[min(len(values) - 1, len(values) * percent // 100)]

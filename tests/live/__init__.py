@@ -1,0 +1,1 @@
+"""Tests over real sockets and processes. They need pytest; trial passes them by."""

@@ -1,0 +1,144 @@
+import os
+import pty
+import select
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.live.processes import PATIENCE, run
+
+CLIENT = [sys.executable, "-m", "tlm.client", "127.0.0.1"]
+
+
+def test_piped_it_prints_bare_replies(serve):
+    result = run(*CLIENT, serve().port, input="SET ate\nSUBMIT late\nQUIT\nPING\n")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.splitlines() == [
+        'Substring set to "ate"',
+        '"late" is valid! +1 point. Score: 1',
+        "Final score: 1",
+        "Connection closed.",
+    ]
+
+
+def test_it_waits_for_every_reply_after_its_input_ends(serve):
+    commands = "SET ing\nLIST\nHELP\nMODE JSON\nHELP\nMODE TEXT\n" + "PING\n" * 1100 + "SET ate"
+    result = run(*CLIENT, serve().port, input=commands)
+    lines = result.stdout.splitlines()
+    assert result.returncode == 0
+    assert len(lines[1]) > 200_000
+    assert lines[-1102:] == ["PONG"] * 1100 + ['Substring set to "ate"', "Connection closed."]
+
+
+@pytest.mark.parametrize(("commands", "replies"), [("PING\n", "PONG\n"), ("", "")])
+def test_files_in_and_out(serve, tmp_path, commands, replies):
+    (tmp_path / "in").write_text(commands)
+    with (tmp_path / "in").open() as source, (tmp_path / "out").open("w") as sink:
+        result = run(*CLIENT, serve().port, stdin=source, stdout=sink, capture_output=False)
+    assert result.returncode == 0
+    assert (tmp_path / "out").read_text() == replies + "Connection closed.\n"
+
+
+def start(port):
+    pipe = subprocess.PIPE
+    client = subprocess.Popen([*CLIENT, str(port)], stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
+    client.stdin.write(b"PING\n")
+    assert client.stdout.readline() == b"PONG\n"
+    return client
+
+
+def test_it_exits_when_its_output_is_closed(serve):
+    with start(serve().port) as client:
+        client.stdout.close()
+        client.stdin.write(b"PING\n")
+        assert client.wait(PATIENCE) == 0
+        assert client.stderr.read() == b""
+
+
+def test_a_lost_connection_gives_one_line(serve):
+    server = serve()
+    with start(server.port) as client:
+        server.kill()
+        assert client.wait(PATIENCE) == 1
+        assert client.stderr.read() == b"Connection lost: the server closed it or went away.\n"
+
+
+def test_a_refused_connection_gives_one_line():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        result = run(*CLIENT, unheard.getsockname()[1], input="PING\n")
+    assert (result.returncode, result.stdout) == (1, "")
+    (line,) = result.stderr.splitlines()
+    assert "connection refused" in line
+
+
+def test_a_full_server_is_a_failure(serve):
+    server = serve("--max-clients", "1")
+    with start(server.port):
+        result = run(*CLIENT, server.port, input="PING\n")
+    assert result.returncode == 1
+    (line,) = (result.stdout + result.stderr).splitlines()
+    assert "the server is full" in line
+
+
+def test_a_bad_port():
+    result = run(*CLIENT, "99999")
+    assert result.returncode == 2
+    assert "1 to 65535" in result.stderr
+
+
+class Terminal:
+    def __init__(self, port):
+        self.keyboard, self.tty = pty.openpty()
+        self.client = subprocess.Popen(
+            [*CLIENT, str(port)],
+            stdin=self.tty,
+            stdout=self.tty,
+            stderr=self.tty,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.read_to("Client> ")
+
+    def read_to(self, end):
+        screen = ""
+        while not screen.endswith(end):
+            assert select.select([self.keyboard], [], [], PATIENCE)[0], screen
+            screen += os.read(self.keyboard, 4096).decode().replace("\r", "")
+        return screen
+
+    def type(self, keys, until):
+        os.write(self.keyboard, keys.encode())
+        return self.read_to(until)
+
+
+@pytest.fixture
+def terminal(serve):
+    terminal = Terminal(serve().port)
+    yield terminal
+    terminal.client.kill()
+    terminal.client.wait()
+    os.close(terminal.keyboard)
+    os.close(terminal.tty)
+
+
+def test_on_a_terminal_it_prompts_and_prefixes(terminal):
+    screen = terminal.type("SET ate\n", until="Client> ")
+    assert screen == 'SET ate\nServer> Substring set to "ate"\nClient> '
+    screen = terminal.type("QUIT\n", until="closed.\n")
+    assert screen == "QUIT\nServer> Final score: 0\nConnection closed.\n"
+    assert terminal.client.wait(PATIENCE) == 0
+
+
+def test_ctrl_d_closes(terminal):
+    assert terminal.type("\x04", until="closed.\n") == "\nConnection closed.\n"
+    assert terminal.client.wait(PATIENCE) == 0
+
+
+def test_ctrl_c_leaves_the_terminal_as_it_was(terminal):
+    terminal.client.send_signal(signal.SIGINT)
+    assert terminal.client.wait(PATIENCE) == 130
+    assert "Traceback" not in terminal.read_to("Interrupted.\n")
+    assert os.get_blocking(terminal.tty)

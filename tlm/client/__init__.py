@@ -1,0 +1,1 @@
+"""The terminal client. It knows the line protocol, and no rules or words."""

@@ -1,0 +1,3 @@
+from tlm.client.cli import main
+
+main()

@@ -1,0 +1,143 @@
+"""The plain client: standard input goes to the server, and its lines go to standard output."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from twisted.internet.interfaces import IHalfCloseableProtocol
+from twisted.internet.protocol import Protocol, connectionDone
+from twisted.protocols.basic import LineReceiver
+from twisted.python.failure import Failure
+from zope.interface import implementer
+
+from tlm.messages import TURNED_AWAY
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Ending(NamedTuple):
+    status: int
+    complaint: str = ""
+
+
+def _reply_text(line: str) -> str | None:
+    """The text of a line that ends a reply, in either mode; None for any other line."""
+    if line.startswith("{"):
+        try:
+            message = json.loads(line)
+            return str(message["text"]) if "ok" in message else None
+        except (ValueError, KeyError):
+            return line
+    return None if line.startswith(("* ", "| ")) else line
+
+
+class ServerConnection(LineReceiver):
+    delimiter = b"\n"
+    MAX_LENGTH = 64 * 1024 * 1024  # LIST is one line: 250 KB for "ing" in the bundled dictionary.
+    transport: Any
+    console: "Console"
+
+    def connectionMade(self) -> None:
+        self.transport.setTcpNoDelay(True)
+        self.transport.setTcpKeepAlive(True)
+
+    def dataReceived(self, data: bytes) -> None:
+        super().dataReceived(data)
+        self.console.prompt()
+
+    def lineReceived(self, line: bytes) -> None:
+        self.console.show(line.decode(errors="replace"))
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self.console.server_closed()
+
+
+@implementer(IHalfCloseableProtocol)
+class Console(Protocol):
+    """Standard input and output. It counts replies, to know when all have come."""
+
+    transport: Any
+
+    def __init__(
+        self, server: ServerConnection, on_terminal: bool, on_end: Callable[[Ending], None]
+    ) -> None:
+        self._server = server
+        self._on_terminal = on_terminal
+        self._on_end = on_end
+        self._unanswered = 0
+        self._mid_line = False
+        self._input_ended = False
+        self._prompting = False
+        self._ending: Ending | None = None
+        server.console = self
+
+    def connectionMade(self) -> None:
+        # Each side slows the other down, so a large pipe never piles up in memory.
+        self.transport.registerProducer(self._server.transport, True)
+        self._server.transport.registerProducer(self.transport, True)
+        if self._on_terminal:
+            self.transport.write(b"Connected. Type HELP for the commands, or start with SET ate.\n")
+        self.prompt()
+
+    def dataReceived(self, data: bytes) -> None:
+        self._prompting = False
+        self._unanswered += data.count(b"\n")
+        self._mid_line = not data.endswith(b"\n")
+        self._server.transport.write(data)
+
+    def readConnectionLost(self) -> None:
+        if self._mid_line:
+            self.dataReceived(b"\n")
+        self._input_ended = True
+        self._close_if_answered()
+
+    def _close_if_answered(self) -> None:
+        # Not sooner: a proxy on the way may take a half-close for the end.
+        if self._input_ended and self._unanswered <= 0 and self._ending is None:
+            self._ending = Ending(0)
+            self._server.transport.unregisterProducer()
+            self._server.transport.loseWriteConnection()
+
+    def prompt(self) -> None:
+        waiting = self._unanswered > 0 or self._prompting or self._ending is not None
+        if self._on_terminal and not waiting:
+            self._prompting = True
+            self.transport.write(b"Client> ")
+
+    def show(self, line: str) -> None:
+        # A server is a stranger too: on a terminal, its text stays text.
+        self._print(f"Server> {_CONTROLS.sub('', line)}" if self._on_terminal else line)
+        if (reply := _reply_text(line)) is None:
+            return
+        self._unanswered -= 1
+        if reply.startswith(f"Error: {TURNED_AWAY}"):
+            self._ending = Ending(1)
+        elif reply.startswith("Final score: "):
+            self._ending = Ending(0)
+        self._close_if_answered()
+
+    def _print(self, line: str) -> None:
+        self._leave_prompt()
+        self.transport.write(f"{line}\n".encode())
+
+    def _leave_prompt(self) -> None:
+        if self._prompting:
+            self._prompting = False
+            self.transport.write(b"\n")
+
+    def server_closed(self) -> None:
+        if self._ending is None:
+            self._ending = Ending(1, "Connection lost: the server closed it or went away.")
+            self._leave_prompt()
+        elif self._ending.status == 0:
+            self._print("Connection closed.")
+        self.transport.unregisterProducer()
+        self.transport.loseConnection()
+
+    def writeConnectionLost(self) -> None:
+        """Nobody reads our output any more, as after `| head`."""
+        self.connectionLost()
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._on_end(self._ending or Ending(0))

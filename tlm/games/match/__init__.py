@@ -1,0 +1,1 @@
+"""Three Letter Match: find words that contain three given letters in a row."""

@@ -1,0 +1,83 @@
+"""Three Letter Match for one player."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.games.guess import read_guess
+from tlm.games.match.scoring import POINTS, Verdict, judge, read_substring
+from tlm.messages import Fields, Refusal
+
+
+@dataclass(frozen=True, slots=True)
+class SubstringSet:
+    substring: str
+
+
+@dataclass(frozen=True, slots=True)
+class Submitted:
+    word: str
+    verdict: Verdict
+    points: int
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    substring: str
+    words: int
+
+
+SoloEvent: TypeAlias = SubstringSet | Submitted | Listed
+
+
+@dataclass(slots=True)
+class SoloMatch:
+    """One player's game. The dictionary bounds `scored`, and there are 17,576 substrings."""
+
+    substring: str | None = None
+    score: int = 0
+    scored: set[str] = field(default_factory=set)
+    spent: set[str] = field(default_factory=set)  # Substrings that were listed.
+
+    def decide(self, verb: str, typed: str, dictionary: Dictionary) -> SoloEvent:
+        if verb == "SET":
+            return self._set(read_substring(typed))
+        if self.substring is None:
+            raise Refusal("no_substring", "No substring is set. Choose one first, as in SET ate.")
+        if verb == "LIST":
+            return Listed(self.substring, len(dictionary.containing(self.substring)))
+        # LIST ends the round: otherwise the list could be typed back in for points.
+        if self.substring in self.spent:
+            raise Refusal(
+                "round_over", "LIST ended this round. SET a new substring to keep playing."
+            )
+        word = read_guess(typed)
+        verdict = judge(word, self.substring, dictionary, self.scored)
+        return Submitted(word, verdict, POINTS[verdict])
+
+    def _set(self, substring: str) -> SubstringSet:
+        if substring in self.spent:
+            raise Refusal(
+                "already_listed",
+                f'"{substring}" was already listed in this game. SET a different substring.',
+            )
+        return SubstringSet(substring)
+
+    def apply(self, event: SoloEvent) -> None:
+        match event:
+            case Submitted():
+                self.score += event.points
+                if event.verdict == "valid":
+                    self.scored.add(event.word)
+            case SubstringSet():
+                self.substring = event.substring
+            case Listed():
+                self.spent.add(event.substring)
+
+    def view(self) -> Fields:
+        substring = self.substring
+        return {
+            "substring": substring,
+            "listed": substring in self.spent,
+            "found": sorted(w for w in self.scored if substring in w) if substring else [],
+        }

@@ -1,0 +1,45 @@
+"""The three things the server can say, before they become text or JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+Fields: TypeAlias = dict[str, Any]
+
+# How the one line to a connection over a cap begins, so that a client can tell it from a reply.
+TURNED_AWAY = "Connection refused"
+
+
+@dataclass(slots=True)
+class Reply:
+    """The answer to a command. Only JSON mode shows the `fields`."""
+
+    text: str
+    fields: Fields = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Push:
+    """News that the receiver did not ask for."""
+
+    event: str
+    text: str
+    fields: Fields = field(default_factory=dict)
+
+
+class Refusal(Exception):
+    """A command that changed nothing: a stable code, and one line with the cause and the cure."""
+
+    def __init__(self, code: str, text: str) -> None:
+        super().__init__(text)
+        self.code = code
+        self.text = text
+
+
+def quoted(typed: str) -> str:
+    """Echo what a user typed: short, in quotes, and in printable ASCII."""
+    shown = typed if len(typed) <= 30 else typed[:27] + "..."
+    return '"' + shown.encode("unicode_escape").decode("ascii") + '"'
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,0 +1,1 @@
+"""Moves lines in and out. No rules live here."""

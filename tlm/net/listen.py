@@ -1,0 +1,99 @@
+"""Opening ports, with errors that an operator can act on."""
+
+import errno
+import os
+import re
+import socket
+from typing import Any
+
+from twisted.internet import endpoints
+from twisted.internet.error import CannotListenError
+from twisted.internet.interfaces import IListeningPort, IProtocolFactory
+from twisted.python.failure import Failure
+
+BACKLOG = 4096  # Twisted's default of 50 drops connections when a whole class joins at once.
+
+
+class ListenError(Exception):
+    """One line that says why a port could not be opened."""
+
+
+def listen_on_port(
+    reactor: Any, port: int, interface: str | None, factory: IProtocolFactory
+) -> IListeningPort:
+    try:
+        # Made here, because listenTCP cannot ask for one socket that takes IPv4 and IPv6 alike.
+        with _bind(port, interface) as listener:
+            listener.setblocking(False)
+            opened: IListeningPort = reactor.adoptStreamPort(
+                listener.fileno(), listener.family, factory
+            )
+            return opened
+    except (OSError, UnicodeError) as error:
+        where = f"port {port}" + (f" of {interface}" if interface else "")
+        raise ListenError(f"Cannot listen on {where}: {_explain(error)}") from None
+
+
+def _bind(port: int, interface: str | None) -> socket.socket:
+    if interface:
+        found = socket.getaddrinfo(interface, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda entry: entry[0])  # IPv4 first.
+        return socket.create_server(address, family=family, backlog=BACKLOG)
+    if socket.has_dualstack_ipv6():
+        return socket.create_server(
+            ("", port), family=socket.AF_INET6, backlog=BACKLOG, dualstack_ipv6=True
+        )
+    return socket.create_server(("", port), backlog=BACKLOG)
+
+
+def listen_on_endpoint(
+    reactor: Any, description: str, interface: str | None, factory: IProtocolFactory
+) -> IListeningPort:
+    """Listen at once. StreamServerEndpointService would log a taken port and carry on."""
+    outcome: list[IListeningPort | Failure] = []
+    try:
+        endpoint = endpoints.serverFromString(reactor, _with_defaults(description, interface))
+        endpoint.listen(factory).addBoth(outcome.append)
+        if not outcome:
+            raise ValueError("this kind of endpoint does not open at once")
+        if isinstance(outcome[0], Failure):
+            outcome[0].raiseException()
+        return outcome[0]
+    except Exception as error:  # Each kind of endpoint has errors of its own.
+        raise ListenError(f"Cannot listen on {description}: {_explain(error)}") from None
+
+
+def _with_defaults(description: str, interface: str | None) -> str:
+    """Give a TCP or TLS endpoint the server's backlog and interface, unless it has its own."""
+    if re.match(r"(haproxy:)?(tcp6?|ssl):", description, re.IGNORECASE):
+        if ":backlog=" not in description:
+            description += f":backlog={BACKLOG}"
+        if interface and ":interface=" not in description:
+            description += f":interface={endpoints.quoteStringArgument(interface)}"
+    return description
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, CannotListenError):
+        error = error.socketError
+    if isinstance(error, ImportError):
+        return "TLS needs the tls extra. In the project's folder, run: pip install '.[tls]'"
+    if isinstance(error, socket.gaierror | UnicodeError):
+        return "that is not an address or a known name. Check --interface."
+    if isinstance(error, OSError) and error.errno:
+        advice = {
+            errno.EADDRINUSE: " Stop the program that has it, or choose another.",
+            errno.EADDRNOTAVAIL: " Give an address of this machine.",
+        }
+        cause = os.strerror(error.errno).lower() + (f": {error.filename}" if error.filename else "")
+        return f"{cause}.{advice.get(error.errno, '')}"
+    detail = " ".join(str(error).split())
+    return f"{detail}. An endpoint looks like tcp:9001 or unix:/run/tlm.sock."
+
+
+def describe(port: IListeningPort) -> str:
+    address: Any = port.getHost()
+    if not hasattr(address, "port"):
+        return os.fsdecode(address.name)
+    host = "every interface" if address.host in ("::", "0.0.0.0") else address.host
+    return f"port {address.port} of {host}"

@@ -1,0 +1,100 @@
+"""What we ask of the operating system, and of the socket under a transport."""
+
+import contextlib
+import ipaddress
+import resource
+import socket
+from collections.abc import Iterator
+from typing import Any
+
+from twisted.internet import tcp
+from twisted.internet.interfaces import IHalfCloseableProtocol
+from twisted.protocols.policies import ProtocolWrapper
+from zope.interface import alsoProvides
+
+_TCP_OPTIONS = {
+    "TCP_NODELAY": 1,  # A reply is small, and someone is waiting for it.
+    # A peer that vanished is noticed in two minutes: 60 s of silence, then 4 probes 15 s apart.
+    "TCP_KEEPIDLE": 60,
+    "TCP_KEEPALIVE": 60,  # The same option on macOS.
+    "TCP_KEEPINTVL": 15,
+    "TCP_KEEPCNT": 4,
+    "TCP_USER_TIMEOUT": 120_000,  # No probes are sent while data waits to be acknowledged.
+}
+SEND_BUFFER_BYTES = 128 * 1024  # Unasked, the kernel keeps megabytes for a peer that never reads.
+
+
+def raise_file_limit() -> int:
+    """Raise the limit on open files as far as allowed, and return it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS says that there is no hard limit, then refuses anything above its real one.
+    wanted = 2**20 if hard == resource.RLIM_INFINITY else hard
+    while wanted > soft:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+        except (OSError, ValueError):
+            wanted //= 2
+        else:
+            return wanted
+    return soft
+
+
+def _layers(transport: Any) -> Iterator[Any]:
+    """A transport and those under it: TLS and the PROXY protocol each wrap the socket's own."""
+    yield transport
+    while isinstance(transport, ProtocolWrapper):
+        transport = transport.transport
+        yield transport
+
+
+def tune(transport: Any) -> None:
+    *_, stream = _layers(transport)
+    if not isinstance(stream, tcp.Connection):
+        return
+    handle = stream.getHandle()
+    # The peer may be gone already, and a Unix socket has no TCP options.
+    with contextlib.suppress(OSError):
+        handle.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+        handle.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _TCP_OPTIONS.items():
+            if hasattr(socket, name):
+                handle.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+
+
+def is_proxied(transport: Any) -> bool:
+    """Whether a wrapper other than TLS lies over the socket, as the PROXY protocol's does."""
+    *wrappers, _ = _layers(transport)
+    return not all(map(_is_tls, wrappers))
+
+
+def _is_tls(wrapper: ProtocolWrapper) -> bool:
+    # Asked of the class, as a wrapper passes other questions down to its transport.
+    return hasattr(type(wrapper), "getPeerCertificate")
+
+
+def can_half_close(transport: Any) -> bool:
+    """Twisted's TLS cannot: the first side to close ends both."""
+    *wrappers, stream = _layers(transport)
+    return isinstance(stream, tcp.Connection) and not any(map(_is_tls, wrappers))
+
+
+def forward_half_close(transport: Any, protocol: IHalfCloseableProtocol) -> None:
+    """The PROXY protocol's wrapper would take the end of input for the end of the connection."""
+    if is_proxied(transport) and can_half_close(transport):
+        alsoProvides(transport, IHalfCloseableProtocol)
+        transport.readConnectionLost = protocol.readConnectionLost
+        transport.writeConnectionLost = protocol.writeConnectionLost
+
+
+def origin_of(transport: Any) -> str | None:
+    """Where a peer is, for the limits per address; None if it is on this machine."""
+    host = getattr(transport.getPeer(), "host", None)
+    if host is None:
+        return None
+    address = ipaddress.ip_address(host.decode() if isinstance(host, bytes) else host)
+    address = getattr(address, "ipv4_mapped", None) or address
+    if address.is_loopback:
+        return None
+    if address.version == 6:  # One household has a whole /64 to pick addresses from.
+        return str(ipaddress.IPv6Network((int(address), 64), strict=False))
+    return str(address)

@@ -1,0 +1,44 @@
+"""HELP, written from the command table."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tlm.messages import Refusal, Reply, quoted
+from tlm.session.table import Command, CommandTable, suggestion
+
+
+def help_reply(table: CommandTable[Any], asked: str) -> Reply:
+    name = asked.removeprefix("/").upper()
+    if not name:
+        return _overview(table)
+    if topic := table.topics.get(name):
+        lines = [*topic.text.splitlines(), *_rows(topic.commands), "HELP lists every command."]
+        return Reply("\n".join(lines))
+    if command := table.commands.get(name):
+        text = f"{command.usage}: {command.summary}."
+        if command.example:
+            text += f" Example: {command.example}"
+        if command.aliases:
+            text += f" Also: {', '.join(command.aliases)}"
+        return Reply(text)
+    nearest = suggestion(name, [*table.topics, *table.commands])
+    raise Refusal(
+        "unknown_topic", f"There is no help on {quoted(asked)}.{nearest} HELP lists the topics."
+    )
+
+
+def _overview(table: CommandTable[Any]) -> Reply:
+    lines = []
+    for topic in table.topics.values():
+        lines += [topic.title, *_rows(topic.commands)]
+    topics = ", ".join(f"HELP {name}" for name, topic in table.topics.items() if topic.text)
+    lines.append(f"More: {topics}.")
+    commands = [
+        {"name": name, "arguments": command.arguments, "summary": command.summary}
+        for name, command in table.commands.items()
+    ]
+    return Reply("\n".join(lines), {"commands": commands})
+
+
+def _rows(commands: Iterable[Command[Any]]) -> list[str]:
+    return [f"  {command.usage:<22} {command.summary}" for command in commands]

@@ -1,0 +1,91 @@
+"""The command table: one list that feeds dispatch, suggestions and HELP."""
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from tlm.messages import Refusal, Reply, quoted
+
+Caller = TypeVar("Caller")
+
+
+@dataclass(frozen=True)
+class Command(Generic[Caller]):
+    name: str
+    arguments: str  # As HELP shows them. Empty: none are allowed. In brackets: they are optional.
+    summary: str
+    handler: Callable[[Caller, str], Reply]
+    example: str = ""
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name} {self.arguments}".rstrip()
+
+    def check(self, argument: str) -> None:
+        if not argument.isprintable():
+            raise _unprintable(argument)
+        if argument and not self.arguments:
+            raise Refusal("bad_arguments", f"{self.name} takes nothing after it. Send it alone.")
+        if not argument and self.arguments and self.arguments[0] != "[":
+            raise Refusal(
+                "bad_arguments",
+                f"{self.name} needs something after it: {self.usage}, as in {self.example}.",
+            )
+
+
+@dataclass(frozen=True)
+class Topic(Generic[Caller]):
+    """A heading of HELP, with its commands and what HELP says when asked about it."""
+
+    title: str
+    commands: tuple[Command[Caller], ...]
+    text: str = ""
+
+
+class CommandTable(Generic[Caller]):
+    def __init__(self, topics: Mapping[str, Topic[Caller]]) -> None:
+        self.topics = topics
+        self.commands = {
+            name: command
+            for topic in topics.values()
+            for command in topic.commands
+            for name in (command.name, *command.aliases)
+        }
+
+    def parse(self, line: str) -> tuple[Command[Caller], str]:
+        """The command on a line, and the rest of the line."""
+        verb, _, argument = line.removeprefix("/").lstrip(" ").partition(" ")
+        command = self.commands.get(verb.upper())
+        if command is None:
+            raise self._unknown(verb)
+        argument = argument.lstrip(" ")
+        command.check(argument)
+        return command, argument
+
+    def _unknown(self, verb: str) -> Refusal:
+        if not verb:
+            return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
+        if not verb.isprintable():
+            return _unprintable(verb)
+        return Refusal(
+            "unknown_command",
+            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}"
+            " HELP lists the commands; SUBMIT plays a word.",
+        )
+
+
+def suggestion(typed: str, names: Iterable[str]) -> str:
+    """A sentence that offers the name nearest to a mistyped one, or nothing if none is near."""
+    nearest = difflib.get_close_matches(typed[:20].upper(), list(names), n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def _unprintable(text: str) -> Refusal:
+    code = next(ord(character) for character in text if not character.isprintable())
+    return Refusal(
+        "bad_character",
+        f"That line holds a control character ({f'U+{code:04X}' if code else 'NUL'})."
+        " Type it again in plain text.",
+    )
