@@ -7,6 +7,7 @@ from itertools import groupby
 
 # Searches remembered by each list. Results point at the list's own strings, 8 bytes a word.
 CACHED_SEARCHES = 32
+_BLOCK_WORDS = 128
 
 
 class WordList:
@@ -14,12 +15,16 @@ class WordList:
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words: tuple[str, ...] = tuple(word for word, _ in groupby(sorted(words)))
-        self._text = "\n".join(self.words)
+        self._blocks = {
+            start: "\n".join(self.words[start : start + _BLOCK_WORDS])
+            for start in range(0, len(self.words), _BLOCK_WORDS)
+        }
         self._cached_search = lru_cache(CACHED_SEARCHES)(self._search)
 
     def __contains__(self, word: object) -> bool:
         if not isinstance(word, str):
             return False
+        # Bisecting takes a microsecond or so, and spares the memory of a set.
         index = bisect_left(self.words, word)
         return index < len(self.words) and self.words[index] == word
 
@@ -40,7 +45,14 @@ class WordList:
         return self.words[first:end]
 
     def _search(self, substring: str) -> tuple[str, ...]:
-        return tuple([word for word in self.words if substring in word])
+        # Most substrings are rare, so one test of a joined block usually rules out all its words.
+        return tuple(
+            word
+            for start, block in self._blocks.items()
+            if substring in block
+            for word in self.words[start : start + _BLOCK_WORDS]
+            if substring in word
+        )
 
 
 class Dictionary(WordList):

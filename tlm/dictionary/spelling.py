@@ -1,5 +1,6 @@
 """The one spelling in which words are stored and compared: lower-case a to z."""
 
+import json
 import re
 import unicodedata
 
@@ -26,3 +27,8 @@ def fold(text: str) -> str:
 def is_word(text: str) -> bool:
     """Whether text is one or more of the letters a to z, and nothing else."""
     return text.isascii() and text.isalpha() and text.islower()
+
+
+def quote(text: str) -> str:
+    """Text from a file, made safe for a log: in quotes, short, and escaped to printable ASCII."""
+    return json.dumps(text if len(text) <= 30 else text[:27] + "...")
