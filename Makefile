@@ -15,7 +15,7 @@ test: .venv/test
 	$(BIN)/pytest $(ARGS)
 
 trial: .venv/test
-	$(BIN)/trial --reporter=summary tests
+	$(BIN)/trial --reporter=text tests
 
 lint: .venv/lint
 	$(BIN)/ruff check .

@@ -84,9 +84,9 @@ class RateTests(SynchronousTestCase):
         server.connect().write(b"SET aaa\nLIST\nSET aab\nLIST\nSET aac\nLIST\n")
         server.connect().write(b"SET bba\nLIST\nSET bbb\nLIST\nSET bbc\nLIST\n")
         self.assertEqual(server.connect().send("PING"), "PONG")
-        self.assertEqual(order, ["aaa", "bba"])
+        self.assertEqual(order, ["aaa"])
         server.clock.advance(0)
-        self.assertEqual(order, ["aaa", "bba", "aab", "bbb", "aac", "bbc"])
+        self.assertEqual(order, ["aaa", "aab", "bba", "aac", "bbb", "bbc"])
 
 
 class SlowReaderTests(SynchronousTestCase):

@@ -81,6 +81,9 @@ class PacedLineReceiver(LineReceiver):
     def dataReceived(self, data: bytes) -> None:
         if self.closing:
             return
+        # A batch of lines is not someone waiting at a keyboard: it joins the queue if there is one.
+        if self._turnstile.has_queue and not self.paused and data.count(b"\n") > 1:
+            self._give_way()
         self._slice_ends = self._clock.seconds() + SLICE_SECONDS
         self._serving = True
         while data := super().dataReceived(data):
@@ -150,8 +153,11 @@ class PacedLineReceiver(LineReceiver):
                 self._timer = self._clock.callLater(wait, self._turnstile.wait, self._release)
                 return
         if now > self._slice_ends:
-            self._hold()
-            self._turnstile.wait(self._release)
+            self._give_way()
+
+    def _give_way(self) -> None:
+        self._hold()
+        self._turnstile.wait(self._release)
 
     def _hold(self) -> None:
         self._holds += 1

@@ -18,6 +18,10 @@ class Turnstile:
         self._clock = clock
         self._waiting: deque[Callable[[], None]] = deque()
 
+    @property
+    def has_queue(self) -> bool:
+        return bool(self._waiting)
+
     def wait(self, proceed: Callable[[], None]) -> None:
         self._waiting.append(proceed)
         if len(self._waiting) == 1:
