@@ -1,6 +1,7 @@
 """Find the entries in the text of a word file: a plain list, a table or JSON."""
 
 import json
+import math
 import re
 
 from tlm.dictionary.decoding import Note, Unusable
@@ -120,7 +121,7 @@ def _json_rows(items: list[object]) -> list[Row] | None:
 
 
 def _json_cell(value: object) -> str:
-    # null and true must not pass for the words "null" and "true".
+    # JSON's null, true and NaN must not pass for words.
     if isinstance(value, str):
         return value.strip()
-    return f"{value:g}" if isinstance(value, float) else ""
+    return f"{value:g}" if isinstance(value, float) and math.isfinite(value) else ""
