@@ -104,7 +104,8 @@ class JsonTests(FileTestCase):
         path = self.write('# pets\n["cat"\n"dog"]')
         self.assertEqual(
             self.refusal(path),
-            'its JSON is broken at line 3, column 1 (Expecting \',\' delimiter); write it as ["one", "two"].',
+            "its JSON is broken at line 3, column 1 (Expecting ',' delimiter); "
+            'write it as ["one", "two"].',
         )
 
     def test_endless_nesting_is_refused(self):

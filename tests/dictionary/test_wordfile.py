@@ -40,12 +40,12 @@ class CaseTests(FileTestCase):
 class LogTests(FileTestCase):
     def test_every_skipped_entry_has_a_reason(self):
         self.assertEqual(
-            self.log("cat\nice cream\nit's\nx-ray\nкот\ncat"),
+            self.log("cat\nice cream\nit's\nx-ray\n猫\ncat"),
             [
                 "1 loaded, 5 skipped",
                 'skipped 1 (a title or several words): "ice cream"',
                 'skipped 1 (has an apostrophe): "it\'s"',
-                'skipped 2 (has characters other than a to z): "x-ray", "\\u043a\\u043e\\u0442"',
+                'skipped 2 (has characters other than a to z): "x-ray", "\\u732b"',
                 'skipped 1 (repeated): "cat"',
             ],
         )
@@ -53,7 +53,8 @@ class LogTests(FileTestCase):
     def test_skipped_names_come_with_the_way_to_keep_them(self):
         self.assertEqual(
             self.log(SPELL_CHECKER)[1],
-            'skipped 2 (a name or abbreviation; write it in lower case to keep it): "Aaron", "NASA"',
+            "skipped 2 (a name or abbreviation; write it in lower case to keep it): "
+            '"Aaron", "NASA"',
         )
 
     def test_examples_are_few(self):
@@ -92,7 +93,8 @@ class RefusalTests(FileTestCase):
         path = self.write("cat dog emu")
         self.assertEqual(
             self.refusal(path),
-            'it holds no usable word (its first entry is "cat dog emu"); put one word, a to z, on each line.',
+            'it holds no usable word (its first entry is "cat dog emu"); '
+            "put one word, a to z, on each line.",
         )
 
     def test_a_file_over_the_limit(self):
