@@ -26,6 +26,13 @@ def listings(seed: int) -> Iterator[bytes]:
     return (f"SET {substring}\nLIST\n".encode() for substring in itertools.cycle(substrings))
 
 
+def single_lists(seed: int) -> Iterator[bytes]:
+    yield b"MODE JSON\nSET ing\n"
+    while True:
+        time.sleep(0.2 if seed == 0 else 0)  # Then all twenty send a lone line at once.
+        yield b"LIST\n"
+
+
 def hoard(seed: int) -> Iterator[bytes]:
     return itertools.chain([b"SET ing\n"], itertools.repeat(b"LIST\n" * 5000))
 
@@ -34,6 +41,7 @@ KINDS = {
     "nobody": None,
     "flooders": (flood, selectors.EVENT_READ | selectors.EVENT_WRITE),
     "LIST, ever new": (listings, selectors.EVENT_READ | selectors.EVENT_WRITE),
+    "LIST, together": (single_lists, selectors.EVENT_READ | selectors.EVENT_WRITE),
     "never read": (hoard, selectors.EVENT_WRITE),
 }
 

@@ -1,33 +1,123 @@
-"""The real factory, protocol and sessions, on in-memory transports and a fake clock."""
+"""The real factory, sessions, rooms and store, on in-memory transports and a fake clock."""
 
 import json
+from contextlib import contextmanager
+from functools import cache
+from random import Random
 
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.error import ConnectionDone
-from twisted.internet.task import Clock
+from twisted.internet.task import Clock, deferLater
 from twisted.internet.testing import StringTransport
 from twisted.python.failure import Failure
 
 from tlm.dictionary.lexicon import Dictionary
+from tlm.dictionary.load import load_dictionary
+from tlm.games.catalogue import GAMES
 from tlm.net.gate import Limits
 from tlm.net.line import GameFactory
-from tlm.session.commands import COMMANDS
-from tlm.session.session import Session
+from tlm.rooms.hall import MAX_ROOMS, Hall
+from tlm.rooms.venue import Venue
+from tlm.session.world import World
+from tlm.store.database import Database
+from tlm.store.games import live_rooms
+from tlm.store.sqlite import SQLite
 
 WORDS = ["ate", "cafe", "cat", "date", "late", "later", "plate", "ring", "sing"]
+EPOCH = 1_800_000_000
+
+
+@cache
+def bundled_words():
+    return load_dictionary(report=lambda line: None)
 
 
 class Server:
-    def __init__(self, words=WORDS, **limits):
-        self.clock = Clock()
-        self.dictionary = Dictionary(words)
-        self.factory = GameFactory(
-            self.clock, Limits(**limits), lambda link: Session(link, COMMANDS, self.dictionary)
+    def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
+        self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
+        self.store = SQLite(path)
+        self.store.open()
+        self.random = Random(1)
+        self.commit_seconds = 0
+        self._settings = games, max_rooms, Limits(**limits)
+        self._start(EPOCH)
+
+    def _start(self, now):
+        games, max_rooms, limits = self._settings
+        self.clock = clock = Clock()
+        clock.advance(now)
+        database = Database(
+            self.store, clock, lambda work: deferLater(clock, self.commit_seconds, work)
         )
+        self.hall = Hall(Venue(clock, database, self.dictionary, self.random), games, max_rooms)
+        self.world = World(self.hall)
+        self.factory = GameFactory(clock, limits, self.world.new_session)
         self.factory.doStart()
+        with self.store.transaction() as cursor:
+            live = live_rooms(cursor)
+        self.world.start(live)
+        self.settle()
+
+    def crash(self, downtime=0):
+        """Lose all but the store, with no warning, and start again."""
+        self._start(self.clock.seconds() + downtime)
+
+    def settle(self):
+        """Run all that is due now."""
+        self.clock.advance(0)
+
+    def advance(self, seconds):
+        """Let time pass, with every timer firing at its own moment."""
+        end = self.clock.seconds() + seconds
+        while (due := min((c.getTime() for c in self.clock.calls), default=end + 1)) <= end:
+            self.clock.rightNow = max(self.clock.rightNow, due)
+            self.settle()
+        self.clock.rightNow = end
+
+    def query(self, sql, *parameters):
+        with self.store.transaction() as cursor:
+            return cursor.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def unwritable(self):
+        """SQLite itself refuses every write, as it does on a full disk."""
+        self.query("PRAGMA query_only = ON")
+        yield
+        self.query("PRAGMA query_only = OFF")
 
     def connect(self, host="127.0.0.1"):
         return Client(self, host)
+
+    def player(self, name, mode="JSON"):
+        client = self.connect()
+        client.send("MODE JSON")
+        client.token = client.ask(f"NAME {name}")["token"]
+        client.send(f"MODE {mode}")
+        return client
+
+    def resume(self, old, mode="JSON"):
+        client = self.connect()
+        client.token = old.token
+        client.send(f"MODE {mode}")
+        client.welcome = client.send(f"RESUME {old.token}")
+        return client
+
+    def room(self, new, *names, mode="JSON", start=True):
+        """The players of a room that the first of them opened, with nothing left unread."""
+        host, *guests = players = [self.player(name, mode) for name in names]
+        host.send(new)
+        self.code = list(self.hall.rooms)[-1]
+        for guest in guests:
+            guest.send(f"JOIN {self.code}")
+        if start:
+            host.send("START")
+        for player in players:
+            player.read()
+        return players
+
+
+def is_push(line):
+    return line.startswith(("* ", '{"event":'))
 
 
 class Client:
@@ -37,29 +127,49 @@ class Client:
         self.transport = StringTransport(peerAddress=address)
         self.protocol = server.factory.buildProtocol(address)
         self.protocol.makeConnection(self.transport)
+        self._pushes = []
 
     @property
     def closed(self):
         return self.transport.disconnecting
 
     def write(self, data):
+        """Deliver bytes. What must wait for the store waits until the server settles."""
         self.protocol.dataReceived(data)
 
     def read(self):
-        """The lines that have come since the last read."""
+        """The lines that have come and not been looked at."""
         data = self.transport.value()
         self.transport.clear()
         assert not data or data.endswith(b"\n")
-        return data.decode().split("\n")[:-1]
+        lines, self._pushes = self._pushes + data.decode().split("\n")[:-1], []
+        return lines
 
     def send(self, line):
-        """Send a line, and return its reply."""
+        """Send a line, and return its reply. Pushes are left to be read."""
         self.write((line if isinstance(line, bytes) else line.encode()) + b"\n")
-        return "\n".join(self.read())
+        self.server.settle()
+        lines = self.read()
+        self._pushes = [line for line in lines if is_push(line)]
+        return "\n".join(line for line in lines if not is_push(line))
 
     def ask(self, line):
         """Send a line in JSON mode, and return its reply."""
         return json.loads(self.send(line))
+
+    def error(self, line):
+        return self.ask(line).get("error")
+
+    def pushes(self):
+        return [json.loads(line) for line in self.read()]
+
+    @property
+    def view(self):
+        return self.ask("STATE")["view"]
+
+    @property
+    def scores(self):
+        return [player["score"] for player in self.view["players"]]
 
     def stop_reading(self):
         """Do as a transport does when its buffers are full."""
@@ -70,3 +180,4 @@ class Client:
 
     def drop(self):
         self.protocol.connectionLost(Failure(ConnectionDone()))
+        self.server.settle()

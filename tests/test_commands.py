@@ -3,7 +3,10 @@
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.session.commands import COMMANDS
+from tlm.games.catalogue import GAMES
+from tlm.session.commands import command_table
+
+COMMANDS = command_table(GAMES.values())
 
 
 class CommandTests(SynchronousTestCase):
@@ -89,12 +92,22 @@ class JsonTests(SynchronousTestCase):
                 "room": None,
                 "seq": 3,
                 "phase": "playing",
-                "players": [{"name": None, "score": 1, "bot": False, "connected": True}],
+                "players": [
+                    {
+                        "name": None,
+                        "score": 1,
+                        "bot": False,
+                        "connected": True,
+                        "left": False,
+                        "place": None,
+                    }
+                ],
                 "you": 0,
                 "host": 0,
                 "turn": None,
                 "seconds_left": None,
                 "winners": [],
+                "options": {},
                 "substring": "ate",
                 "listed": True,
                 "found": ["late"],

@@ -5,10 +5,8 @@ from pathlib import Path
 
 from twisted.trial.unittest import SynchronousTestCase
 
-from tests.harness import Server
-from tlm.dictionary.load import load_dictionary
+from tests.harness import Server, bundled_words
 from tlm.options import Options
-from tlm.session.commands import COMMANDS
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -19,16 +17,19 @@ def page(name):
 
 class ManualTests(SynchronousTestCase):
     def test_transcripts_are_real(self):
-        words = load_dictionary(report=lambda line: None)
         for name in ("README.md", "docs/protocol.md"):
             exchanges = re.findall(r"^Client> (.*)\nServer> (.*)$", page(name), re.MULTILINE)
             self.assertNotEqual(exchanges, [])
-            client = Server(words).connect()
+            client = Server(bundled_words()).connect()
             for command, reply in exchanges:
                 self.assertEqual(client.send(command), reply)
 
     def test_every_command_is_in_the_reference(self):
-        missing = [name for name in COMMANDS.commands if f"`{name}" not in page("docs/protocol.md")]
+        missing = [
+            name
+            for name in Server().world.commands.commands
+            if f"`{name}" not in page("docs/protocol.md")
+        ]
         self.assertEqual(missing, [])
 
     def test_every_error_code_is_in_the_reference(self):
@@ -40,3 +41,6 @@ class ManualTests(SynchronousTestCase):
     def test_every_flag_is_in_the_hosting_page(self):
         missing = [flag for flag in Options() if f"`--{flag} " not in page("docs/hosting.md")]
         self.assertEqual(missing, [])
+
+    def test_the_example_bot_is_shown_as_it_is(self):
+        self.assertIn(page("examples/chain_bot.py"), page("docs/bots.md"))

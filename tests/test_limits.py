@@ -3,6 +3,7 @@
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
+from tlm.dictionary.lexicon import Dictionary
 from tlm.net.paced import FLUSH_SECONDS, MAX_UNREAD_PUSH_BYTES
 
 
@@ -70,23 +71,36 @@ class RateTests(SynchronousTestCase):
         client.write(b"PING\n" * 3000)
         self.assertEqual(len(client.read()), 3000)
 
-    def test_costly_commands_take_turns_and_others_come_between(self):
+    def test_a_long_batch_gives_way_after_each_slice(self):
         server = Server(rate=0)
         order = []
 
-        def slow_search(substring):
-            server.clock.rightNow += 0.005
-            if order[-1:] != [substring]:
-                order.append(substring)
-            return ()
+        class SlowDictionary(Dictionary):
+            def __contains__(self, word):
+                server.clock.rightNow += 0.005
+                order.append(word)
+                return False
 
-        server.dictionary.containing = slow_search
-        server.connect().write(b"SET aaa\nLIST\nSET aab\nLIST\nSET aac\nLIST\n")
-        server.connect().write(b"SET bba\nLIST\nSET bbb\nLIST\nSET bbc\nLIST\n")
-        self.assertEqual(server.connect().send("PING"), "PONG")
-        self.assertEqual(order, ["aaa"])
-        server.clock.advance(0)
-        self.assertEqual(order, ["aaa", "aab", "bba", "aac", "bbb", "bbc"])
+        server.dictionary.__class__ = SlowDictionary
+        server.connect().write(b"SET aaa\nSUBMIT aaaa\nSUBMIT aaab\nSUBMIT aaac\n")
+        server.connect().write(b"SET bbb\nSUBMIT bbba\nSUBMIT bbbb\n")
+        quiet = server.connect()
+        quiet.write(b"PING\n")
+        self.assertEqual((quiet.read(), order), (["PONG"], ["aaaa"]))
+        server.settle()
+        self.assertEqual(order, ["aaaa", "aaab", "bbba", "aaac", "bbbb"])
+
+    def test_lists_queue_while_other_commands_go_ahead(self):
+        server = Server()
+        *listers, quiet = clients = [server.connect() for _ in range(3)]
+        for client in clients:
+            client.send("SET ing")
+        for lister in listers:
+            lister.write(b"LIST\n")
+        quiet.write(b"PING\n")
+        self.assertEqual([client.read() for client in clients], [[], [], ["PONG"]])
+        server.settle()
+        self.assertEqual(listers[1].read(), ['Words containing "ing": ring, sing'])
 
 
 class SlowReaderTests(SynchronousTestCase):
@@ -147,5 +161,6 @@ class LifetimeTests(SynchronousTestCase):
         flooder.drop()
         quitter.drop()
         server.factory.doStop()
+        server.world.stop()
         self.assertEqual(server.clock.getDelayedCalls(), [])
         self.assertEqual((server.factory.sessions, server.factory.lingering), ({}, set()))

@@ -38,6 +38,11 @@ class FramingTests(SynchronousTestCase):
         self.assertEqual(replies(putty, b"SET ate\r\n"), [SET])
         self.assertEqual(replies("SET ate\n".encode("utf-8-sig")), [SET])
 
+    def test_ctrl_c_in_telnet_closes(self):
+        self.assertEqual(
+            replies(bytes.fromhex("fff4 fffd06"), b"PING\n"), ["* Interrupted. Goodbye!"]
+        )
+
     @settings(derandomize=True, database=None, deadline=None, max_examples=150)
     @given(
         st.lists(st.binary(max_size=20) | st.integers(505, 1100).map(b"PING".ljust), max_size=8),

@@ -24,6 +24,7 @@ class Push:
     event: str
     text: str
     fields: Fields = field(default_factory=dict)
+    redundant: bool = False  # A reply has said it in words; only a program needs the fields.
 
 
 class Refusal(Exception):

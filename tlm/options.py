@@ -1,6 +1,7 @@
 """The flags of `twistd tlm`."""
 
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, ClassVar
 from twisted.python import usage
 
 from tlm.net.gate import Limits
+from tlm.rooms.hall import MAX_ROOMS
 
 
 def _number(flag: str, kind: type, lowest: int, highest: float = math.inf) -> Callable[[str], Any]:
@@ -38,6 +40,8 @@ class Options(usage.Options):
         _numeric("port", 9000, "The game port; 0 picks a free one.", int, 0, 65535),
         ["interface", None, None, "The address to listen on. [default: all, IPv4 and IPv6]"],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
+        ["db", None, None, "The SQLite file, or :memory:. [default: $TLM_DB, or tlm.sqlite]"],
+        _numeric("max-rooms", MAX_ROOMS, "Rooms at once.", int, 1),
         _numeric(
             "max-clients",
             None,
@@ -74,6 +78,11 @@ class Options(usage.Options):
     def parseArgs(self, *arguments: str) -> None:
         if arguments:
             raise usage.UsageError(f"unexpected {arguments[0]!r}; a port is given as --port 9000")
+
+    def postOptions(self) -> None:
+        self["db"] = self["db"] or os.environ.get("TLM_DB") or "tlm.sqlite"
+        if "://" in self["db"]:  # Not echoed: a URL may hold a password.
+            raise usage.UsageError("--db takes the path of a SQLite file, not a URL")
 
     def parseOptions(self, options: Sequence[str] | None = None) -> None:
         # Left to twistd, the message would come under two screens of usage.

@@ -4,18 +4,22 @@
 class Throttle:
     """Allows `burst` uses at once, and `rate` a second after that."""
 
-    __slots__ = ("_full_at", "_interval", "_slack")
+    __slots__ = ("_burst", "_counted_at", "_rate", "_tokens")
 
     def __init__(self, rate: float, burst: int) -> None:
-        self._interval = 1 / rate
-        # The microsecond absorbs the rounding of a burst's many additions.
-        self._slack = (burst - 1) / rate + 1e-6
-        # One timestamp stands for the whole bucket, so nothing has to tick to refill it.
-        self._full_at = 0.0
+        self._rate = rate
+        self._burst = burst
+        self._tokens: float = burst
+        self._counted_at = 0.0
+
+    def _tokens_at(self, now: float) -> float:
+        # Refilled when looked at, so nothing has to tick. A clock set back refills nothing.
+        return min(self._burst, self._tokens + max(0, now - self._counted_at) * self._rate)
 
     def wait(self, now: float) -> float:
         """Seconds until the next use is allowed; 0 if it is allowed now."""
-        return max(0.0, self._full_at - self._slack - now)
+        missing = 1 - self._tokens_at(now)
+        return missing / self._rate if missing > 0.001 else 0
 
     def spend(self, now: float) -> None:
-        self._full_at = max(self._full_at, now) + self._interval
+        self._tokens, self._counted_at = self._tokens_at(now) - 1, now

@@ -1,5 +1,6 @@
 import os
 import pty
+import resource
 import select
 import signal
 import socket
@@ -56,6 +57,29 @@ def test_it_exits_when_its_output_is_closed(serve):
         client.stdin.write(b"PING\n")
         assert client.wait(PATIENCE) == 0
         assert client.stderr.read() == b""
+
+
+def test_output_that_cannot_be_written_is_a_failure(serve, tmp_path):
+    with (tmp_path / "out").open("w") as sink:
+        result = run(
+            *CLIENT,
+            serve().port,
+            input="SET ing\nLIST\n",
+            stdout=sink,
+            stderr=subprocess.PIPE,
+            capture_output=False,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        )
+    assert (result.returncode, result.stderr) == (
+        1,
+        "Cannot write the output, so it is cut short.\n",
+    )
+
+
+def test_closed_input_is_an_error():
+    result = run(*CLIENT, preexec_fn=lambda: os.close(0))
+    assert result.returncode == 2
+    assert "must both be open" in result.stderr
 
 
 def test_a_lost_connection_gives_one_line(serve):
@@ -140,5 +164,5 @@ def test_ctrl_d_closes(terminal):
 def test_ctrl_c_leaves_the_terminal_as_it_was(terminal):
     terminal.client.send_signal(signal.SIGINT)
     assert terminal.client.wait(PATIENCE) == 130
-    assert "Traceback" not in terminal.read_to("Interrupted.\n")
+    assert terminal.read_to("Interrupted.\n").strip() == "Interrupted."
     assert os.get_blocking(terminal.tty)

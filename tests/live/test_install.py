@@ -33,7 +33,7 @@ def install_and_play(tmp_path, source, launch):
             game = "SET ate\nSUBMIT plateau\nQUIT\n"
             result = run(*client, "127.0.0.1", running.port, input=game, cwd=tmp_path, check=True)
             replies.append(result.stdout.splitlines()[-2])
-            running.kill()
+            running.kill()  # The next one uses the same database.
         return replies
 
     return install_and_play

@@ -1,6 +1,7 @@
 import contextlib
 import datetime
 import os
+import re
 import resource
 import signal
 import socket
@@ -12,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from pytest_twisted import ensureDeferred
 from twisted.internet import defer
 
-from tests.live.processes import BIN, ROOT, connect, run
+from tests.live.processes import BIN, ROOT, connect, run, wait_until
 
 
 @ensureDeferred
@@ -130,6 +131,7 @@ async def test_word_files(serve, tmp_path):
         ("--rate -1", "--rate takes a number of 0 or more"),
         ("--rate nan", "--rate takes a number of 0 or more"),
         ("--max-clients 0", "--max-clients takes a whole number of 1 or more"),
+        ("--db postgresql://ann:secret@db/tlm", "not a URL"),
         ("--colour", "--colour not recognized"),
         ("9000", "--port 9000"),
         ("--words absent.txt", "absent.txt"),
@@ -181,6 +183,36 @@ async def test_a_unix_socket(serve, tmp_path, monkeypatch):
     assert await (await connect("unix:tlm.sock")).send("PING") == "PONG"
 
 
+@ensureDeferred
+async def test_a_unix_socket_is_its_servers_until_that_dies(serve, tmp_path):
+    first = serve("--listen", "unix:tlm.sock")
+    first.wait_for_log("Listening on tlm.sock")
+    second = serve("--listen", "unix:tlm.sock", "--db", "other.sqlite")
+    assert second.finish() == 1
+    assert "already in use" in second.log
+    first.kill()
+    third = serve("--listen", "unix:tlm.sock")
+    peer = await third.connect()
+    await peer.send("PING")
+    (tmp_path / "tlm.sock").unlink()
+    third.process.terminate()
+    assert await peer.rest() == ["* The server is shutting down. Goodbye!"]
+
+
+@ensureDeferred
+async def test_as_a_daemon(tmp_path):
+    flags = ["--port", "0", "--interface", "127.0.0.1", "--listen", "unix:tlm.sock"]
+    run(BIN / "twistd", "tlm", *flags, cwd=tmp_path, check=True)
+    try:
+        log = tmp_path / "twistd.log"
+        port = wait_until(lambda: re.search(r"Listening on port (\d+)", log.read_text()))[1]
+        peer = await connect(f"tcp:127.0.0.1:{port}")
+        assert (await peer.send("NAME Ann")).startswith("You are Ann.")
+    finally:
+        os.kill(int((tmp_path / "twistd.pid").read_text()), signal.SIGTERM)
+    assert await peer.rest() == ["* The server is shutting down. Goodbye!"]
+
+
 def second_port(server):
     return server.wait_for_log(r"(?s)Listening on port.*Listening on port (\d+) of 127.0.0.1")[1]
 
@@ -198,6 +230,7 @@ async def test_the_proxy_protocol_gives_the_address_and_keeps_half_close(serve):
     assert reply == "PONG"
     assert "--max-per-address" in (await arrive("203.0.113.9"))[1]
     assert (await arrive("203.0.113.10"))[1] == "PONG"
+    assert (await arrive("nowhere"))[1] == "PONG"
     first.transport.write(b"PING")
     first.transport.loseWriteConnection()
     assert await first.rest() == ["PONG"]

@@ -29,6 +29,11 @@ def main() -> None:
     if arguments.host.isdecimal():
         parser.error(f"give the host first, as in: tlm_client 127.0.0.1 {arguments.host}")
 
+    if arguments.host.count(":") == 1:
+        parser.error("put a space between the host and the port, not a colon")
+    if sys.stdin is None or sys.stdout is None:
+        parser.error("standard input and output must both be open")
+
     endings: list[Ending] = []
 
     async def run(reactor: Any) -> None:
@@ -57,15 +62,19 @@ async def _play(reactor: Any, host: str, port: int) -> Ending:
             ended.callback(ending)
 
     def connected(_: object) -> None:
-        console = Console(server, on_terminal=os.isatty(0) and os.isatty(1), on_end=end)
         stdio.StandardIO(console, reactor=reactor)
 
     def failed(failure: Any) -> None:
         end(Ending(1, f"Cannot connect to {host} port {port}: {_explain(failure.value)}"))
 
-    reactor.addSystemEventTrigger("before", "shutdown", end, Ending(INTERRUPTED, "Interrupted."))
+    def interrupted() -> None:
+        console.ending = Ending(INTERRUPTED, "Interrupted.")
+        end(console.ending)
+
+    console = Console(server, on_terminal=os.isatty(0) and os.isatty(1), on_end=end)
+    reactor.addSystemEventTrigger("before", "shutdown", interrupted)
     endpoint = endpoints.HostnameEndpoint(reactor, host, port, timeout=CONNECT_SECONDS)
-    endpoints.connectProtocol(endpoint, server).addCallbacks(connected, failed)
+    endpoints.connectProtocol(endpoint, server).addCallback(connected).addErrback(failed)
     return await ended
 
 

@@ -1,10 +1,13 @@
 """The plain client: standard input goes to the server, and its lines go to standard output."""
 
 import json
+import os
 import re
+import stat
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from twisted.internet.error import ConnectionDone
 from twisted.internet.interfaces import IHalfCloseableProtocol
 from twisted.internet.protocol import Protocol, connectionDone
 from twisted.protocols.basic import LineReceiver
@@ -34,7 +37,7 @@ def _reply_text(line: str) -> str | None:
 
 class ServerConnection(LineReceiver):
     delimiter = b"\n"
-    MAX_LENGTH = 64 * 1024 * 1024  # LIST is one line: 250 KB for "ing" in the bundled dictionary.
+    MAX_LENGTH = 64 * 1024 * 1024  # LIST is one line: 270 KB for "ing" in the bundled dictionary.
     transport: Any
     console: "Console"
 
@@ -69,7 +72,7 @@ class Console(Protocol):
         self._mid_line = False
         self._input_ended = False
         self._prompting = False
-        self._ending: Ending | None = None
+        self.ending: Ending | None = None
         server.console = self
 
     def connectionMade(self) -> None:
@@ -94,13 +97,13 @@ class Console(Protocol):
 
     def _close_if_answered(self) -> None:
         # Not sooner: a proxy on the way may take a half-close for the end.
-        if self._input_ended and self._unanswered <= 0 and self._ending is None:
-            self._ending = Ending(0)
+        if self._input_ended and self._unanswered <= 0 and self.ending is None:
+            self.ending = Ending(0)
             self._server.transport.unregisterProducer()
             self._server.transport.loseWriteConnection()
 
     def prompt(self) -> None:
-        waiting = self._unanswered > 0 or self._prompting or self._ending is not None
+        waiting = self._unanswered > 0 or self._prompting or self.ending is not None
         if self._on_terminal and not waiting:
             self._prompting = True
             self.transport.write(b"Client> ")
@@ -112,9 +115,9 @@ class Console(Protocol):
             return
         self._unanswered -= 1
         if reply.startswith(f"Error: {TURNED_AWAY}"):
-            self._ending = Ending(1)
+            self.ending = Ending(1)
         elif reply.startswith("Final score: "):
-            self._ending = Ending(0)
+            self.ending = Ending(0)
         self._close_if_answered()
 
     def _print(self, line: str) -> None:
@@ -127,17 +130,26 @@ class Console(Protocol):
             self.transport.write(b"\n")
 
     def server_closed(self) -> None:
-        if self._ending is None:
-            self._ending = Ending(1, "Connection lost: the server closed it or went away.")
+        if self.ending is None:
+            self.ending = Ending(1, "Connection lost: the server closed it or went away.")
             self._leave_prompt()
-        elif self._ending.status == 0:
+        elif self.ending.status == 0:
             self._print("Connection closed.")
         self.transport.unregisterProducer()
         self.transport.loseConnection()
 
     def writeConnectionLost(self) -> None:
-        """Nobody reads our output any more, as after `| head`."""
-        self.connectionLost()
+        self._output_failed()
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self._on_end(self._ending or Ending(0))
+        if reason.check(ConnectionDone):
+            self._on_end(self.ending or Ending(0))
+        else:
+            self._output_failed()
+
+    def _output_failed(self) -> None:
+        # A pipe whose reader has had enough, as with `| head`, is no failure. A full disk is.
+        piped = stat.S_ISFIFO(os.fstat(1).st_mode)
+        self._on_end(
+            Ending(0) if piped else Ending(1, "Cannot write the output, so it is cut short.")
+        )

@@ -15,6 +15,8 @@ from tlm.net.paced import PacedLineReceiver
 from tlm.net.turnstile import Turnstile
 from tlm.session.session import Link, Session
 
+# What telnet sends for Ctrl-C. It then shows nothing more, so the kind thing is to close.
+TELNET_INTERRUPT = b"\xff\xf4\xff\xfd\x06"
 SWEEP_SECONDS = 60
 MAX_LINGERING = 128  # Connections on their way out hold a file each, outside the caps.
 
@@ -49,11 +51,12 @@ class GameProtocol(PacedLineReceiver):
         if self._origin_pending and not self.closing:
             self._origin_pending = False
             self.factory.admit(self, sockets.origin_of(self.transport))
+        if data == TELNET_INTERRUPT and not self.closing:
+            self.dismiss("Interrupted. Goodbye!")
         super().dataReceived(data)
 
     def serve_line(self, line: bytes) -> Deferred[None] | None:
-        self.session.handle(line)
-        return None
+        return self.session.handle(line)
 
     def refuse_long_line(self) -> None:
         text = f"That line is over the {self.MAX_LENGTH}-byte limit. Send a shorter one."
@@ -110,6 +113,7 @@ class GameFactory(ServerFactory[GameProtocol]):
         self.sessions[connection] = self._new_session(connection)
 
     def admit(self, connection: GameProtocol, origin: str | None) -> None:
+        connection.session.origin = origin
         try:
             self._gate.enter(connection, origin)
         except Refusal as refusal:
@@ -117,7 +121,8 @@ class GameFactory(ServerFactory[GameProtocol]):
             connection.hang_up()
 
     def close_session(self, connection: GameProtocol) -> None:
-        if self.sessions.pop(connection, None):
+        if session := self.sessions.pop(connection, None):
+            session.close()
             self._gate.leave(connection)
             self.lingering.add(connection)
 
@@ -139,5 +144,5 @@ class GameFactory(ServerFactory[GameProtocol]):
         limit = self.limits.idle_seconds
         since = self.clock.seconds() - limit
         for connection, session in list(self.sessions.items()):
-            if connection.last_heard <= since:
+            if connection.last_heard <= since and session.room is None:
                 session.dismiss(f"Closing the connection: idle for {limit / 60:g} minutes.")

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import socket
+from pathlib import Path
 from typing import Any
 
 from twisted.internet import endpoints
@@ -52,6 +53,8 @@ def listen_on_endpoint(
     """Listen at once. StreamServerEndpointService would log a taken port and carry on."""
     outcome: list[IListeningPort | Failure] = []
     try:
+        if unix := re.match(r"(?:haproxy:)?unix:(?:address=)?([^:]+)", description, re.IGNORECASE):
+            _clear_stale_socket(Path(unix[1]))
         endpoint = endpoints.serverFromString(reactor, _with_defaults(description, interface))
         endpoint.listen(factory).addBoth(outcome.append)
         if not outcome:
@@ -64,13 +67,27 @@ def listen_on_endpoint(
 
 
 def _with_defaults(description: str, interface: str | None) -> str:
-    """Give a TCP or TLS endpoint the server's backlog and interface, unless it has its own."""
+    """Give an endpoint the server's backlog and interface, unless it has its own."""
+    if (
+        re.match(r"(haproxy:)?unix:", description, re.IGNORECASE)
+        and ":lockfile=" not in description
+    ):
+        description += ":lockfile=0"  # It would name this process, which a daemon leaves behind.
     if re.match(r"(haproxy:)?(tcp6?|ssl):", description, re.IGNORECASE):
         if ":backlog=" not in description:
             description += f":backlog={BACKLOG}"
         if interface and ":interface=" not in description:
             description += f":interface={endpoints.quoteStringArgument(interface)}"
     return description
+
+
+def _clear_stale_socket(path: Path) -> None:
+    """A server that was killed leaves its socket's file, with nobody listening on it."""
+    if path.is_socket():
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            if probe.connect_ex(str(path)) == errno.ECONNREFUSED:
+                path.unlink()
 
 
 def _explain(error: BaseException) -> str:

@@ -159,6 +159,12 @@ class PacedLineReceiver(LineReceiver):
         self._hold()
         self._turnstile.wait(self._release)
 
+    def wait_turn(self) -> Deferred[None]:
+        """For work that is known beforehand to be more than a slice."""
+        turn: Deferred[None] = Deferred()
+        self._turnstile.wait(lambda: turn.callback(None))
+        return turn
+
     def _hold(self) -> None:
         self._holds += 1
         self.paused = True

@@ -91,7 +91,10 @@ def origin_of(transport: Any) -> str | None:
     host = getattr(transport.getPeer(), "host", None)
     if host is None:
         return None
-    address = ipaddress.ip_address(host.decode() if isinstance(host, bytes) else host)
+    try:
+        address = ipaddress.ip_address(host.decode() if isinstance(host, bytes) else host)
+    except ValueError:  # A PROXY header can say anything.
+        return "unknown"
     address = getattr(address, "ipv4_mapped", None) or address
     if address.is_loopback:
         return None

@@ -11,7 +11,7 @@ class Turnstile:
 
     The reactor reads from every other socket between two of them, so a quiet player waits for
     one busy connection's slice of work, however many are busy. A connection waits here at most
-    once, which bounds the queue.
+    twice, which bounds the queue.
     """
 
     def __init__(self, clock: IReactorTime) -> None:

@@ -1,35 +1,119 @@
 """The game that every connection starts in."""
 
-from tlm.dictionary.lexicon import Dictionary
-from tlm.games.match.solo import SoloMatch
+from collections.abc import Awaitable
+from functools import partial
+
+from tlm.games.match.solo import SOLO_EVENTS, SoloEvent, SoloMatch
 from tlm.games.match.wording import solo_glance, solo_reply
-from tlm.messages import Reply
+from tlm.messages import Refusal, Reply
+from tlm.rooms import codec
+from tlm.rooms.venue import Venue
+from tlm.store import games, players
+from tlm.store.backend import Cursor, Job, together
+
+MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
+PAGE = 1000  # Events replayed at a time, so that a long game does not hold the reactor.
+
+_DECODER = codec.Decoder(SOLO_EVENTS)
 
 
 class SoloGame:
-    def __init__(self, dictionary: Dictionary) -> None:
-        self._dictionary = dictionary
+    """It is in the store once it has both an owner and a move."""
+
+    def __init__(self, venue: Venue, owner: str | None = None, game_id: str = "") -> None:
+        self._venue = venue
+        self._id = game_id
+        self._moved_at: float | None = None
+        self._stored_moves = 0
+        self.owner = owner
         self.match = SoloMatch()
         self.seq = 0
 
-    def play(self, verb: str, typed: str) -> Reply:
-        event = self.match.decide(verb, typed, self._dictionary)
+    @classmethod
+    async def load(cls, venue: Venue, owner: str, game_id: str | None) -> "SoloGame":
+        game = cls(venue, owner, game_id or "")
+        while game_id and (
+            rows := await venue.database.run(
+                partial(games.events_after, game_id=game_id, seq=game.seq, limit=PAGE)
+            )
+        ):
+            for row in rows:
+                game.match.apply(_DECODER.decode(row))
+            game.seq = rows[-1].seq
+            game._stored_moves += len(rows)
+        return game
+
+    def play(self, verb: str, typed: str) -> Reply | Awaitable[Reply]:
+        event = self.match.decide(verb, typed, self._venue.dictionary)
+        # Without a name nobody could come back to this game, so it skips the store.
+        return self._apply(event) if self.owner is None else self._commit(event, self.owner)
+
+    def _apply(self, event: SoloEvent) -> Reply:
         self.match.apply(event)
         self.seq += 1
-        return solo_reply(event, self.match, self._dictionary)
+        return solo_reply(event, self.match, self._venue.dictionary)
+
+    async def _commit(self, event: SoloEvent, owner: str) -> Reply:
+        if self._stored_moves >= MAX_STORED_MOVES:
+            raise Refusal(
+                "too_many_moves",
+                f"A game takes {MAX_STORED_MOVES:,} moves. AGAIN begins a new one.",
+            )
+        now = self._venue.clock.seconds()
+        response = None if self._moved_at is None else round(now - self._moved_at, 3)
+        points = getattr(event, "points", None)
+        row = codec.encode(event, self.seq + 1, now, 0, 0, owner, response, points)
+        await self._venue.database.run(self._entry(owner, row, first=not self.seq))
+        self._moved_at = now
+        self._stored_moves += 1
+        return self._apply(event)
+
+    def _entry(self, owner: str, row: games.EventRow, first: bool) -> Job[None]:
+        if first:
+            self._id = codec.new_id()
+        game_id = self._id
+
+        def write(cursor: Cursor) -> None:
+            if first:
+                players.begin_solo_game(cursor, owner, game_id, "tlm", row.at)
+            games.append(cursor, game_id, [row])
+
+        return write
+
+    def carrying_over(self, owner: str) -> Job[None] | None:
+        """Stores the game so far for its new owner, if there is anything to store."""
+        if not self.seq:
+            return None
+        now = self._venue.clock.seconds()
+        row = codec.encode(self.match.carry(), self.seq, now, 0, None, None, None, self.match.score)
+        return self._entry(owner, row, first=True)
+
+    async def again(self) -> "SoloGame":
+        """End this game, and return the next."""
+        if not self.seq:
+            return self
+        fresh = SoloGame(self._venue, self.owner)
+        fresh.seq = self.seq + 1
+        if self.owner is not None:
+            now = self._venue.clock.seconds()
+            end = partial(players.end_solo_game, player_id=self.owner, outcome="finished", now=now)
+            await self._venue.database.run(together(end, fresh.carrying_over(self.owner)))
+        return fresh
 
     def glance(self, name: str | None) -> Reply:
+        player = {"name": name, "score": self.match.score, "bot": False, "connected": True}
         view = {
             "game": "tlm",
             "room": None,
             "seq": self.seq,
             "phase": "playing",
-            "players": [{"name": name, "score": self.match.score, "bot": False, "connected": True}],
+            "players": [player | {"left": False, "place": None}],
             "you": 0,
             "host": 0,
             "turn": None,
             "seconds_left": None,
             "winners": [],
+            "options": {},
             **self.match.view(),
         }
         return Reply(solo_glance(view), {"view": view})

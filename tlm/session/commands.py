@@ -1,32 +1,26 @@
 """Every command of the game port."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from functools import partial
 
-from tlm.games.match.wording import RULES
+from tlm.games.game import Game
+from tlm.games.options import usage
 from tlm.messages import Refusal, Reply, quoted
-from tlm.session import wire
+from tlm.session import identity, visiting
 from tlm.session.help import help_reply
 from tlm.session.session import Session
 from tlm.session.table import Command, CommandTable, Topic
 
 
-def _move(verb: str) -> Callable[[Session, str], Reply]:
-    return lambda session, typed: session.solo.play(verb, typed)
-
-
 def _help(session: Session, topic: str) -> Reply:
-    return help_reply(COMMANDS, topic)
-
-
-def _state(session: Session, _: str) -> Reply:
-    return session.solo.glance(None)
+    return help_reply(session.world.commands, topic)
 
 
 def _mode(session: Session, typed: str) -> Reply:
     mode = typed.upper()
     if mode not in ("JSON", "TEXT"):
         raise Refusal("bad_arguments", f"{quoted(typed)} is no mode. Use MODE JSON or MODE TEXT.")
-    session.encode = wire.as_json if mode == "JSON" else wire.as_text
+    session.json = mode == "JSON"
     return Reply(f"Mode set to {mode}", {"mode": mode.lower()})
 
 
@@ -34,32 +28,64 @@ def _ping(session: Session, _: str) -> Reply:
     return Reply("PONG")
 
 
-def _quit(session: Session, _: str) -> Reply:
-    score = session.solo.match.score
-    session.quitting = True
-    return Reply(f"Final score: {score}", {"score": score})
-
-
-COMMANDS: CommandTable[Session] = CommandTable(
-    {
-        "TLM": Topic(
-            "Three Letter Match",
-            (
-                Command("SET", "abc", "choose the three letters", _move("SET"), "SET ate"),
-                Command("SUBMIT", "word", "play a word", _move("SUBMIT"), "SUBMIT late"),
-                Command("LIST", "", "show every answer, which ends the round", _move("LIST")),
-            ),
-            RULES,
+_ROOMS = Topic[Session](
+    "Rooms, to play with people and bots",
+    (
+        Command("NEW", "game [option ...]", "open a room", visiting.new, "NEW CHAIN private"),
+        Command(
+            "JOIN", "code|game", "take a seat; by game, in any room", visiting.join, "JOIN CHAIN"
         ),
-        "GENERAL": Topic(
-            "Anywhere",
-            (
-                Command("STATE", "", "show your game at a glance", _state),
-                Command("HELP", "[topic]", "explain a game or a command", _help, "HELP TLM"),
-                Command("MODE", "JSON|TEXT", "choose how the server answers", _mode, "MODE JSON"),
-                Command("PING", "", "check that the server is there", _ping),
-                Command("QUIT", "", "end your game and disconnect", _quit, aliases=("EXIT",)),
-            ),
-        ),
-    }
+        Command("WATCH", "code", "follow a game without playing", visiting.watch, "WATCH KTRWMB"),
+        Command("ROOMS", "", "list the public rooms", visiting.rooms, costly=True),
+        Command("BOT", "[easy|hard]", "add a bot (host)", visiting.bot, "BOT hard"),
+        Command("START", "", "start the game (host)", visiting.start),
+        Command("SAY", "text", "chat to the room", visiting.say, "SAY hello", free_text=True),
+        Command("AGAIN", "", "play a rematch, or a new solo game", visiting.again),
+        Command("LEAVE", "", "give up your seat and go back to solo play", visiting.leave),
+    ),
+    "Open a room, pass its code to friends or add bots, then START. Every room takes two options:\n"
+    "private keeps it out of ROOMS, and pace=SECONDS sets how slow its bots and pauses are.",
 )
+_NAMES = Topic[Session](
+    "Names",
+    (
+        Command("NAME", "name", "take a name and get its token", identity.name, "NAME Ann"),
+        Command("RESUME", "token", "come back to your game", identity.resume, "RESUME 3f9c..."),
+    ),
+    "With a name, every move is saved. If you are cut off, RESUME with the token from anywhere.",
+)
+_ANYWHERE = Topic[Session](
+    "Anywhere",
+    (
+        Command("STATE", "", "show your game at a glance", identity.state),
+        Command("HELP", "[topic]", "explain a game or a command", _help, "HELP TLM"),
+        Command("MODE", "JSON|TEXT", "choose how the server answers", _mode, "MODE JSON"),
+        Command("PING", "", "check that the server is there", _ping),
+        Command(
+            "QUIT", "", "end your game, free your name and go", identity.quit_, aliases=("EXIT",)
+        ),
+    ),
+)
+
+
+def _game_topic(game: Game) -> Topic[Session]:
+    commands = tuple(
+        Command[Session](
+            verb.name,
+            verb.arguments,
+            verb.summary,
+            partial(visiting.move, verb.name),
+            verb.example,
+            costly=verb.costly,
+        )
+        for verb in game.verbs
+    )
+    key = game.key.upper()
+    seats = f"{game.min_seats} to {game.max_seats}".removeprefix(f"{game.max_seats} to ")
+    how = f"For {seats} players: JOIN {key}, or NEW {key} {usage(game.options)}"
+    return Topic(f"{game.title} ({key})", commands, f"{game.wording.RULES}\n{how}")
+
+
+def command_table(games: Iterable[Game]) -> CommandTable[Session]:
+    topics = {game.key.upper(): _game_topic(game) for game in games}
+    return CommandTable(topics | {"ROOMS": _ROOMS, "NAMES": _NAMES, "GENERAL": _ANYWHERE})

@@ -1,7 +1,8 @@
 """The command table: one list that feeds dispatch, suggestions and HELP."""
 
 import difflib
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -15,16 +16,18 @@ class Command(Generic[Caller]):
     name: str
     arguments: str  # As HELP shows them. Empty: none are allowed. In brackets: they are optional.
     summary: str
-    handler: Callable[[Caller, str], Reply]
+    handler: Callable[[Caller, str], Reply | Awaitable[Reply]]
     example: str = ""
     aliases: tuple[str, ...] = ()
+    free_text: bool = False  # Its handler deals with control characters.
+    costly: bool = False  # It takes milliseconds, so it queues behind other costly work.
 
     @property
     def usage(self) -> str:
         return f"{self.name} {self.arguments}".rstrip()
 
     def check(self, argument: str) -> None:
-        if not argument.isprintable():
+        if not (self.free_text or argument.isprintable()):
             raise _unprintable(argument)
         if argument and not self.arguments:
             raise Refusal("bad_arguments", f"{self.name} takes nothing after it. Send it alone.")
@@ -69,10 +72,11 @@ class CommandTable(Generic[Caller]):
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
+        play = f" To play it as a word: SUBMIT {verb}." if re.fullmatch("[a-z]{,30}", verb) else ""
         return Refusal(
             "unknown_command",
-            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}"
-            " HELP lists the commands; SUBMIT plays a word.",
+            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}{play}"
+            " HELP lists the commands.",
         )
 
 

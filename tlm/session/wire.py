@@ -16,7 +16,7 @@ def decode(line: bytes) -> str:
     if not line.isascii() and (preamble := _PREAMBLE.match(line)):
         line = line[preamble.end() :]
     try:
-        return line.decode().replace("\t", " ").strip(" \r")
+        return line.decode().replace("\t", " ").replace("\xa0", " ").strip(" \r")
     except UnicodeDecodeError:
         raise Refusal("bad_encoding", "That line is not valid UTF-8. Send plain text.") from None
 

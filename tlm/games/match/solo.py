@@ -27,7 +27,18 @@ class Listed:
     words: int
 
 
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """All that was played before the log began, as when a player takes a name in mid-game."""
+
+    substring: str | None
+    points: int
+    scored: tuple[str, ...]
+    spent: tuple[str, ...]
+
+
 SoloEvent: TypeAlias = SubstringSet | Submitted | Listed
+SOLO_EVENTS = (SubstringSet, Submitted, Listed, Carried)
 
 
 @dataclass(slots=True)
@@ -63,7 +74,10 @@ class SoloMatch:
             )
         return SubstringSet(substring)
 
-    def apply(self, event: SoloEvent) -> None:
+    def carry(self) -> Carried:
+        return Carried(self.substring, self.score, tuple(self.scored), tuple(self.spent))
+
+    def apply(self, event: SoloEvent | Carried) -> None:
         match event:
             case Submitted():
                 self.score += event.points
@@ -73,6 +87,9 @@ class SoloMatch:
                 self.substring = event.substring
             case Listed():
                 self.spent.add(event.substring)
+            case Carried():
+                self.substring, self.score = event.substring, event.points
+                self.scored, self.spent = set(event.scored), set(event.spent)
 
     def view(self) -> Fields:
         substring = self.substring

@@ -26,6 +26,12 @@ def verdict_reply(word: str, verdict: Verdict, substring: str | None, score: int
     return Reply(f'"{word}" {_VERDICTS[verdict].format(substring)} Score: {score}', fields)
 
 
+def list_reply(substring: str, dictionary: Dictionary) -> Reply:
+    words = dictionary.containing(substring)
+    listing = ", ".join(words) or "(none)"
+    return Reply(f'Words containing "{substring}": {listing}', {"words": words})
+
+
 def solo_reply(event: SoloEvent, game: SoloMatch, dictionary: Dictionary) -> Reply:
     match event:
         case Submitted():
@@ -33,9 +39,7 @@ def solo_reply(event: SoloEvent, game: SoloMatch, dictionary: Dictionary) -> Rep
         case SubstringSet(substring):
             return Reply(f'Substring set to "{substring}"', {"substring": substring})
         case Listed(substring):
-            words = dictionary.containing(substring)
-            listing = ", ".join(words) or "(none)"
-            return Reply(f'Words containing "{substring}": {listing}', {"words": words})
+            return list_reply(substring, dictionary)
 
 
 def solo_glance(view: Fields) -> str:

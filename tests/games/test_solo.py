@@ -52,6 +52,9 @@ class ScoringTests(SoloCase):
         self.assertEqual(self.send("set AFÉ"), 'Substring set to "afe"')
         self.assertEqual(self.send("Submit CAFE\u0301"), '"cafe" is valid! +1 point. Score: 1')
 
+    def test_a_pasted_no_break_space_is_a_space(self):
+        self.assertEqual(self.send("SET\xa0ate\xa0"), 'Substring set to "ate"')
+
     def test_forty_players_scores_never_mix(self):
         clients = [self.server.connect("203.0.113.9") for _ in range(40)]
         for client in clients:
@@ -135,6 +138,7 @@ class BadInputTests(SoloCase):
         self.assertIn("Did you mean SUBMIT?", self.send("SUMBIT late"))
         self.assertIn("Did you mean LIST?", self.send("lsit"))
         self.assertNotIn("Did you mean", self.send("xyzzy"))
+        self.assertIn("SUBMIT late", self.send("late"))
 
     def test_a_fault_in_a_command_is_answered_and_logged(self):
         self.server.dictionary.containing = lambda substring: 1 / 0

@@ -1,0 +1,56 @@
+"""What any release stored must open in every later one.
+
+Each fixture is a database, never to be regenerated, and a JSON file of the view that each of its
+tokens must resume to.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+from tests.harness import Server
+from tests.store.scratch import FolderCase
+from tlm.store.backend import migrations
+
+FIXTURES = Path(__file__).resolve().parent / "fixtures"
+SCHEMA = "SELECT sql FROM sqlite_master ORDER BY name"
+
+
+def cut_to(shape, value):
+    """The value without the fields that were added after the fixture was made."""
+    if isinstance(shape, dict):
+        return {key: cut_to(shape[key], value[key]) for key in shape}
+    if isinstance(shape, list) and len(shape) == len(value):
+        return list(map(cut_to, shape, value))
+    return value
+
+
+class FormatTests(FolderCase):
+    def each_format(self):
+        for version in range(1, len(migrations()) + 1):
+            fixture = FIXTURES / f"format-{version}.sqlite"
+            path = Path(shutil.copy(fixture, self.folder))
+            with closing(sqlite3.connect(path)) as old:
+                events = old.execute("SELECT game, seq, data FROM events").fetchall()
+            server = Server(path=path)
+            self.addCleanup(server.store.close)
+            yield server, json.loads(fixture.with_suffix(".json").read_text()), events
+
+    def test_every_player_resumes_to_the_same_view(self):
+        for server, views, _ in self.each_format():
+            for token, view in views.items():
+                resumed = server.resume(SimpleNamespace(token=token)).view
+                self.assertEqual(cut_to(view, resumed), view)
+
+    def test_no_event_is_lost(self):
+        for server, _, events in self.each_format():
+            self.assertLessEqual(
+                set(events), set(server.query("SELECT game, seq, data FROM events"))
+            )
+
+    def test_a_migrated_schema_equals_a_fresh_one(self):
+        for server, _, _ in self.each_format():
+            self.assertEqual(server.query(SCHEMA), Server().query(SCHEMA))

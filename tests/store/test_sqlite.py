@@ -1,0 +1,86 @@
+"""Opening a file, and refusing to."""
+
+import sqlite3
+from contextlib import closing
+
+from tests.store.scratch import FolderCase
+from tlm.store import sqlite
+from tlm.store.backend import Unusable, migrations
+from tlm.store.sqlite import SQLite
+
+
+class OpeningTests(FolderCase):
+    def open(self, path=None):
+        store = SQLite(path or self.path)
+        self.addCleanup(store.close)
+        store.open()
+        return store
+
+    def sql(self, statement, path=None):
+        with closing(sqlite3.connect(path or self.path, isolation_level=None)) as connection:
+            return connection.execute(statement).fetchall()
+
+    def assertRefusedUntouched(self, cause):
+        before = {file: file.read_bytes() for file in self.folder.iterdir()}
+        self.assertIn(cause, str(self.assertRaises(Unusable, self.open)))
+        self.assertEqual({file: file.read_bytes() for file in self.folder.iterdir()}, before)
+
+    def test_commits_wait_for_the_disk(self):
+        with self.open().transaction() as cursor:
+            self.assertEqual(cursor.execute("PRAGMA journal_mode").fetchone(), ("wal",))
+            self.assertEqual(cursor.execute("PRAGMA synchronous").fetchone(), (2,))
+
+    def test_an_empty_file_becomes_a_database(self):
+        self.path.touch()
+        self.open()
+        self.assertEqual(self.sql("SELECT * FROM games"), [])
+
+    def test_a_second_server_is_refused_and_a_reader_is_not(self):
+        first = self.open()
+        (self.folder / "link").symlink_to(self.path)
+        for path in (self.path, self.folder / "link"):
+            self.assertIn("in use by another", str(self.assertRaises(Unusable, self.open, path)))
+        self.assertEqual(self.sql("SELECT * FROM games"), [])
+        first.close()
+        self.open()
+
+    def test_a_file_of_another_kind(self):
+        self.path.write_text("Dear diary")
+        self.assertRefusedUntouched("not a tlm database")
+
+    def test_another_programs_database(self):
+        self.sql("CREATE TABLE recipes (name)")
+        self.assertRefusedUntouched("not a tlm database")
+
+    def test_a_newer_format(self):
+        self.open().close()
+        self.sql("PRAGMA user_version = 99")
+        self.assertRefusedUntouched("newer version of tlm (format 99")
+
+    def test_a_newer_format_that_is_still_in_the_log(self):
+        self.open().close()
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as newer:
+            newer.execute("PRAGMA user_version = 99")
+            self.assertIn("newer version", str(self.assertRaises(Unusable, self.open)))
+
+    def test_a_folder_or_a_missing_one(self):
+        self.assertIn("not a file", str(self.assertRaises(Unusable, self.open, self.folder)))
+        error = self.assertRaises(Unusable, self.open, self.folder / "absent/tlm.sqlite")
+        self.assertIn("No such file or directory", str(error))
+
+    def test_a_migration_backs_up_first(self):
+        self.open().close()
+        current = migrations()
+        self.patch(sqlite, "migrations", lambda: [*current, "CREATE TABLE later (x TEXT);"])
+        self.open().close()
+        self.assertEqual(self.sql("SELECT * FROM later"), [])
+        backup = f"{self.path}.v{len(current)}.bak"
+        self.assertEqual(self.sql("PRAGMA user_version", backup), [(len(current),)])
+
+    def test_a_migration_that_fails_changes_nothing(self):
+        self.open().close()
+        current = migrations()
+        self.patch(sqlite, "migrations", lambda: [*current, "DROP TABLE rooms; NONSENSE;"])
+        self.assertRaises(Unusable, self.open)
+        self.assertEqual(self.sql("SELECT * FROM rooms"), [])
+        self.assertEqual(self.sql("PRAGMA user_version"), [(len(current),)])

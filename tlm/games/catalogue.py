@@ -1,0 +1,6 @@
+"""Every game that can be played in a room."""
+
+from tlm.games.chain.game import WORD_CHAIN
+from tlm.games.match.game import RACE
+
+GAMES = {game.key: game for game in (RACE, WORD_CHAIN)}

@@ -1,0 +1,126 @@
+"""The rules of Word Chain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.games.guess import read_guess
+from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.messages import Fields, Refusal
+
+QUICK_SECONDS = 5
+QUICK_BONUS = 2
+MISS_POINTS = -1
+TIMEOUT_POINTS = -2
+SILENT_ROUNDS = 3
+
+Fault: TypeAlias = Literal["wrong letter", "not in dictionary", "already played"]
+
+
+@dataclass(frozen=True, slots=True)
+class TurnBegan:
+    seat: int
+    letter: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    seat: int
+    word: str
+    points: int
+    quick: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Missed:
+    seat: int
+    word: str
+    points: int
+    fault: Fault
+
+
+@dataclass(frozen=True, slots=True)
+class TimedOut:
+    seat: int
+    points: int
+
+
+class WordChain(Rules):
+    events = (TurnBegan, Played, Missed, TimedOut)
+
+    def __init__(self, options: Fields) -> None:
+        super().__init__(options)
+        self.chain: list[str] = []
+        self.letter: str | None = None
+        self.turn_began = 0.0
+        self.timeouts_in_a_row = 0
+
+    def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        return [TurnBegan(0, None)]
+
+    def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
+        if seat != self.turn:
+            raise Refusal("not_your_turn", "It is not your turn. Wait for it, or SAY something.")
+        word = read_guess(move.text)
+        if fault := self._fault(word, context.dictionary):
+            return [Missed(seat, word, MISS_POINTS, fault)]
+        quick = round(context.now - self.turn_began, 3) < QUICK_SECONDS
+        played = Played(seat, word, len(word) + QUICK_BONUS * quick, quick)
+        scores = self.scores_with(seat, played.points)
+        if scores[seat] >= self.options["target"]:
+            return [played, self.ending("target", scores, among=[seat])]
+        return [played, TurnBegan(self._after(seat), self._letter_after(word, context.dictionary))]
+
+    def expire(self, context: Context) -> Sequence[Event]:
+        assert self.turn is not None
+        timeout = TimedOut(self.turn, TIMEOUT_POINTS)
+        if self.timeouts_in_a_row + 1 >= SILENT_ROUNDS * len(self.remaining()):
+            return [timeout, self.ending("silence", self.scores_with(self.turn, timeout.points))]
+        return [timeout, TurnBegan(self._after(self.turn), self.letter)]
+
+    def resign(self, seat: int, context: Context) -> Sequence[Event]:
+        others = [other for other in self.remaining() if other != seat]
+        if len(others) == 1:
+            return [self.ending("last player", self.scores, among=others)]
+        return [TurnBegan(self._after(seat), self.letter)] if seat == self.turn else []
+
+    def _fault(self, word: str, dictionary: Dictionary) -> Fault | None:
+        if self.letter and word[0] != self.letter:
+            return "wrong letter"
+        if word not in dictionary:
+            return "not in dictionary"
+        return "already played" if word in self.chain else None
+
+    def _letter_after(self, word: str, dictionary: Dictionary) -> str | None:
+        played = {*self.chain, word}
+        playable = any(other not in played for other in dictionary.starting_with(word[-1]))
+        return word[-1] if playable else None
+
+    def _after(self, seat: int) -> int:
+        remaining = self.remaining()
+        return next((other for other in remaining if other > seat), remaining[0])
+
+    def apply(self, event: Event, at: float) -> None:
+        match event:
+            case TurnBegan():
+                self.turn, self.letter = event.seat, event.letter
+                self.turn_began, self.deadline = at, at + self.options["seconds"]
+            case Played() | Missed():
+                self.scores[event.seat] += event.points
+                self.timeouts_in_a_row = 0
+                if isinstance(event, Played):
+                    self.chain.append(event.word)
+            case TimedOut():
+                self.scores[event.seat] += event.points
+                self.timeouts_in_a_row += 1
+
+    def view(self, viewer: int | None) -> View:
+        return {
+            "last_word": self.chain[-1] if self.chain else None,
+            "letter": self.letter,
+            "chain": self.chain.copy(),
+        }
+
+    def waiting_since(self, seat: int) -> float:
+        return self.turn_began

@@ -1,0 +1,75 @@
+"""What Word Chain says."""
+
+from collections.abc import Sequence
+
+from tlm.games.chain.rules import QUICK_BONUS, Missed, Played, TimedOut, TurnBegan
+from tlm.games.phrases import name_of, signed_points
+from tlm.games.rules import Ended, Event, Started, View
+from tlm.messages import Reply
+
+RULES = """\
+Word Chain: take turns. Each word starts with the last letter of the one before, and is new.
+A word earns 1 a letter, and 2 more in the first 5 seconds of your turn. First to 50 wins.
+A wrong word costs 1 and the turn stays yours. Running out of time costs 2.
+While you play, just type your word. Type commands in capitals or with /, as in STATE or /help."""
+
+_ENDINGS = {
+    "last player": "Only one player is left.",
+    "silence": "Nobody has played for three rounds.",
+}
+
+
+def reply(event: Played | Missed, view: View) -> Reply:
+    score = view["players"][event.seat]["score"]
+    valid = isinstance(event, Played)
+    fields = {"word": event.word, "valid": valid, "points": event.points, "score": score}
+    if isinstance(event, Played):
+        return Reply(f'"{event.word}" is valid! {_earned(event)}. Score: {score}', fields)
+    text = f'"{event.word}" {_fault(event, view)}. {signed_points(event.points)}. Score: {score}'
+    return Reply(text, fields | {"reason": event.fault})
+
+
+def tell(event: Event, view: View) -> str | None:
+    match event:
+        case Started():
+            return f"Game starting! {name_of(0, view)} goes first."
+        case TurnBegan():
+            return _whose_turn(view)
+        case Played():
+            return f'{name_of(event.seat, view)} played "{event.word}": {_cost(event, view)}'
+        case Missed():
+            # A wrong guess can be any text, so it is not passed on as chat would be.
+            what = f"tried a word that {_fault(event, view)}"
+            return f"{name_of(event.seat, view)} {what}: {_cost(event, view)}"
+        case TimedOut():
+            return f"{name_of(event.seat, view)} ran out of time: {_cost(event, view)}"
+        case Ended():
+            return _ENDINGS.get(event.reason)
+    return None
+
+
+def glance(view: View) -> Sequence[str]:
+    last = f'Last word: "{view["last_word"]}".' if view["last_word"] else "No word yet."
+    return [f"{last} First to {view['options']['target']} wins.", _whose_turn(view)]
+
+
+def _whose_turn(view: View) -> str:
+    need = f"word must start with '{view['letter']}'" if view["letter"] else "any word will do"
+    text = f"{name_of(view['turn'], view)}'s turn ({need}), {view['seconds_left']:.0f} s left."
+    return f"{text} Type your word." if view["turn"] == view["you"] else text
+
+
+def _earned(event: Played) -> str:
+    return signed_points(event.points) + (f" ({QUICK_BONUS} for speed)" if event.quick else "")
+
+
+def _cost(event: Played | Missed | TimedOut, view: View) -> str:
+    return f"{signed_points(event.points)}, now {view['players'][event.seat]['score']}."
+
+
+def _fault(event: Missed, view: View) -> str:
+    return {
+        "wrong letter": f"does not start with '{view['letter']}'",
+        "not in dictionary": "is not in the dictionary",
+        "already played": "was already played",
+    }[event.fault]

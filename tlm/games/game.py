@@ -1,0 +1,73 @@
+"""All that the server knows of a kind of game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Protocol
+
+from tlm.games.options import EVERY_ROOM, Option, read_options
+from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.messages import Fields, Reply
+
+
+@dataclass(frozen=True)
+class Verb:
+    """A command that goes to the game."""
+
+    name: str
+    arguments: str
+    summary: str
+    example: str = ""
+    asks: bool = False  # It changes nothing, so a spectator may send it too.
+    costly: bool = False  # It searches the dictionary, or has a long reply.
+
+
+SUBMIT = Verb("SUBMIT", "word", "play a word", "SUBMIT late")
+
+
+class Bot(Protocol):
+    """A player that sees only its view, and remembers nothing."""
+
+    def patience(self, view: View, random: Random) -> float | None:
+        """How long it takes over its next move, in units of `pace`; None if it has none."""
+
+    def move(self, view: View, context: Context) -> Move | None: ...
+
+
+class Wording(Protocol):
+    """A module that puts a game into words. It gets views, never the state."""
+
+    RULES: str
+
+    def reply(self, event: Event, view: View) -> Reply:
+        """To the player who made this move."""
+
+    def tell(self, event: Event, view: View) -> str | None:
+        """To this viewer, with the view as it is after the whole change."""
+
+    def glance(self, view: View) -> Sequence[str]:
+        """For STATE, while the game runs."""
+
+
+@dataclass(frozen=True)
+class Game:
+    key: str
+    title: str
+    min_seats: int
+    max_seats: int
+    rules: type[Rules]
+    wording: Wording
+    verbs: tuple[Verb, ...]
+    own_options: tuple[Option, ...]
+    bots: Mapping[str, Bot]
+    # Checks options against each other and the dictionary, and may complete them.
+    settle: Callable[[Fields, Context], Fields] = lambda options, context: options
+    bare_guesses: bool = False
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return self.own_options + EVERY_ROOM
+
+    @property
+    def default_options(self) -> Fields:
+        return read_options(self.options, "")

@@ -1,0 +1,131 @@
+"""Three Letter Match as a race: one substring for all, and a word goes to its first finder."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from tlm.games.guess import read_guess
+from tlm.games.match.scoring import POINTS, Verdict, judge
+from tlm.games.match.wording import list_reply
+from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.messages import Fields, Refusal, Reply
+
+PLENTY = range(40, 400)  # Common words. With more, it is an ending such as -ing, and no puzzle.
+TRIES = 24
+MISSED_SHOWN = 12
+# Found in many innocent words, but nothing to put before a class.
+_RUDE = frozenset({"ass", "cum", "fag", "jap", "nig", "sex", "tit"})
+
+
+@dataclass(frozen=True, slots=True)
+class RoundBegan:
+    substring: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guessed:
+    seat: int
+    word: str
+    verdict: Verdict
+    points: int
+
+
+@dataclass(frozen=True, slots=True)
+class RoundEnded:
+    missed: tuple[str, ...]
+
+
+def pick_substring(used: Collection[str], context: Context) -> str:
+    """A substring with plenty of common words; in a small dictionary, the best one tried."""
+    common = context.dictionary.common
+    counts = {}
+    for word in context.random.sample(common.words, min(TRIES, len(common))):
+        if len(word) >= 3:
+            start = context.random.randrange(len(word) - 2)
+            substring = word[start : start + 3]
+            fresh = substring not in used and substring not in _RUDE
+            counts[substring] = len(common.containing(substring)) if fresh else 0
+            if counts[substring] in PLENTY:
+                return substring
+    if counts:
+        return max(counts, key=counts.__getitem__)
+    return next(word[:3] for word in common if len(word) >= 3)
+
+
+def settle(options: Fields, context: Context) -> Fields:
+    if chosen := options["substring"]:
+        if not context.dictionary.containing(chosen):
+            raise Refusal("bad_option", f'No word contains "{chosen}". Choose another substring.')
+        return options | {"rounds": 1}
+    if all(len(word) < 3 for word in context.dictionary.common):
+        raise Refusal("no_puzzle", "This dictionary has no word to race for. Tell the operator.")
+    return options
+
+
+class Race(Rules):
+    events = (RoundBegan, Guessed, RoundEnded)
+
+    def __init__(self, options: Fields) -> None:
+        super().__init__(options)
+        self.substrings: list[str] = []
+        self.running = False
+        self.claimed: set[str] = set()
+        self.found: list[str] = []  # The claimed words that contain this round's substring.
+        self.missed: tuple[str, ...] = ()
+        self.ready_since: list[float] = []
+
+    def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        return [RoundBegan(self.options["substring"] or pick_substring(self.substrings, context))]
+
+    def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
+        if not self.running:
+            raise Refusal("round_over", "This round is over. Wait for the next substring.")
+        word = read_guess(move.text)
+        verdict = judge(word, self.substrings[-1], context.dictionary, self.claimed)
+        return [Guessed(seat, word, verdict, POINTS[verdict])]
+
+    def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
+        if question.verb == "SET":
+            raise Refusal("in_race", "A race chooses the substring. LEAVE to SET your own.")
+        if self.running or not self.substrings:
+            raise Refusal("in_race", "LIST would give the race away. Ask when a round has ended.")
+        return list_reply(self.substrings[-1], context.dictionary)
+
+    def expire(self, context: Context) -> Sequence[Event]:
+        if not self.running:
+            return self.begin(len(self.scores), context)
+        common = context.dictionary.common.containing(self.substrings[-1])
+        shortest = sorted((word for word in common if word not in self.claimed), key=len)
+        ended = RoundEnded(tuple(sorted(shortest[:MISSED_SHOWN])))
+        if len(self.substrings) < self.options["rounds"]:
+            return [ended]
+        return [ended, self.ending("rounds", self.scores)]
+
+    def apply(self, event: Event, at: float) -> None:
+        match event:
+            case RoundBegan(substring):
+                self.substrings.append(substring)
+                self.running, self.missed = True, ()
+                self.found = sorted(word for word in self.claimed if substring in word)
+                self.ready_since = [at] * len(self.scores)
+                self.deadline = at + self.options["seconds"]
+            case Guessed():
+                self.scores[event.seat] += event.points
+                self.ready_since[event.seat] = at
+                if event.verdict == "valid":
+                    self.claimed.add(event.word)
+                    self.found.append(event.word)
+            case RoundEnded():
+                self.running, self.missed = False, event.missed
+                self.deadline = at + self.options["pace"]
+
+    def view(self, viewer: int | None) -> View:
+        return {
+            "substring": self.substrings[-1] if self.substrings else None,
+            "listed": bool(self.substrings) and not self.running,
+            "found": self.found.copy(),
+            "missed": list(self.missed),
+            "round": len(self.substrings),
+        }
+
+    def waiting_since(self, seat: int) -> float:
+        return self.ready_since[seat]

@@ -1,0 +1,58 @@
+"""The options of NEW."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tlm.messages import Fields, Refusal, quoted
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    default: Any
+    usage: str
+    read: Callable[[str], Any] | None = None  # None: a bare key, which means True.
+    secret: bool = False  # Kept out of views.
+
+
+def number(name: str, default: float, lowest: float, highest: float, whole: bool = False) -> Option:
+    def read(typed: str) -> float:
+        if re.fullmatch(r"[0-9]+" if whole else r"[0-9]*\.?[0-9]+", typed):
+            value = float(typed)
+            if lowest <= value <= highest:
+                return int(value) if value.is_integer() else value
+        noun = "a whole number" if whole else "a number"
+        raise Refusal(
+            "bad_option",
+            f"{name} takes {noun} from {lowest} to {highest}, as in {name}={default}.",
+        )
+
+    return Option(name, default, f"{name}={default}", read)
+
+
+EVERY_ROOM = (Option("private", False, "private"), number("pace", 1, 0, 10))
+
+
+def usage(options: Sequence[Option]) -> str:
+    return " ".join(f"[{option.usage}]" for option in options)
+
+
+def read_options(options: Sequence[Option], typed: str) -> Fields:
+    """Every option's value, given or default."""
+    known = {option.name: option for option in options}
+    given: Fields = {}
+    for word in re.sub(" *= *", "=", typed).split():
+        name, equals, value = word.lower().partition("=")
+        option = known.get(name)
+        if option is None:
+            raise Refusal(
+                "bad_option", f"No option is called {quoted(name)}. Use {usage(options)}."
+            )
+        if name in given:
+            raise Refusal("bad_option", f"{name} is given twice. Give it once.")
+        if option.read is None and equals:
+            raise Refusal("bad_option", f"{name} takes no value. Give it alone, or leave it out.")
+        given[name] = option.read(value) if option.read else True
+    return {option.name: option.default for option in options} | given

@@ -1,0 +1,107 @@
+"""What a room asks of a game's rules.
+
+Deciding and applying are kept apart. `decide` looks at the state and says what would happen, as
+events; the room stores those; only then does `apply` change the state. So a move that cannot be
+stored has changed nothing, and a game is rebuilt by applying its log. Events hold outcomes (the
+verdict, the points) and `apply` consults nothing else, so a log still replays after the
+dictionary or a rule has changed.
+
+An event is a frozen dataclass of JSON values and tuples. Its name and fields are a stored format.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.messages import Fields, Reply
+
+Event: TypeAlias = Any
+View: TypeAlias = Fields
+
+
+class Move(NamedTuple):
+    verb: str
+    text: str = ""
+
+
+class Context(NamedTuple):
+    """All that a decision may consult. `now` is in seconds of the game's own time."""
+
+    now: float
+    random: Random
+    dictionary: Dictionary
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    seats: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    reason: str
+
+
+class Rules(ABC):
+    """The state of one game, from its lobby on."""
+
+    events: ClassVar[tuple[type, ...]]
+
+    def __init__(self, options: Fields) -> None:
+        self.options = options
+        self.scores: list[int] = []
+        self.gone: set[int] = set()  # Seats whose players left.
+        self.turn: int | None = None
+        self.deadline: float | None = None
+
+    @abstractmethod
+    def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        """What follows Started."""
+
+    @abstractmethod
+    def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
+        """What a move causes, the move's own event first. Or raise a Refusal."""
+
+    @abstractmethod
+    def expire(self, context: Context) -> Sequence[Event]:
+        """What happens at the deadline. It must move the deadline or end the game."""
+
+    def resign(self, seat: int, context: Context) -> Sequence[Event]:
+        """What a player's leaving causes."""
+        return []
+
+    def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
+        """Answer a verb that only asks, in any phase."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def apply(self, event: Event, at: float) -> None: ...
+
+    @abstractmethod
+    def view(self, viewer: int | None) -> View:
+        """This game's own fields, with no more than this seat (None: a spectator) may know."""
+
+    @abstractmethod
+    def waiting_since(self, seat: int) -> float:
+        """When this seat could first have made its next move."""
+
+    def rank(self, score: int) -> int:
+        """A sort key that puts the best score first."""
+        return -score
+
+    def remaining(self) -> list[int]:
+        return [seat for seat in range(len(self.scores)) if seat not in self.gone]
+
+    def ending(self, reason: str, scores: Sequence[int], among: Iterable[int] = ()) -> Ended:
+        """The end, won by the best of these seats, or of all who stayed. A tie is shared."""
+        ranks = {seat: self.rank(scores[seat]) for seat in list(among) or self.remaining()}
+        winners = tuple(seat for seat, rank in ranks.items() if rank == min(ranks.values()))
+        return Ended(tuple(scores), winners, reason)
+
+    def scores_with(self, seat: int, points: int) -> list[int]:
+        return [score + points * (other == seat) for other, score in enumerate(self.scores)]

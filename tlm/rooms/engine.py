@@ -1,0 +1,151 @@
+"""How a room changes: one thing at a time, and stored before anyone hears of it.
+
+Whatever would change a room, a command or a timer, first takes the room's `turn`. Within it, it
+decides on events and hands them to `commit`, which stores them, applies them and tells the
+audience, in that order. So what anyone has been told is on disk, a move that cannot be stored
+has changed nothing, and a word and its timeout cannot both count: one of them has the turn first.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from twisted.internet.defer import Deferred, DeferredLock
+from twisted.logger import Logger
+
+from tlm.games.rules import Event, View
+from tlm.messages import Push, Refusal
+from tlm.rooms import journal
+from tlm.rooms.audience import Audience
+from tlm.rooms.journal import Moment
+from tlm.rooms.table import Table
+from tlm.rooms.timekeeper import Timekeeper
+from tlm.rooms.venue import Venue
+from tlm.store.backend import Job, together
+from tlm.store.database import StoreRefusal
+
+log = Logger()
+
+MAX_EVENTS = 100_000  # In one game's log. It bounds the time to rebuild a room.
+
+
+class Engine:
+    def __init__(
+        self, venue: Venue, table: Table, on_due: Callable[[], object], on_close: Callable[[], None]
+    ) -> None:
+        self.venue = venue
+        self.table = table
+        self.audience = Audience()
+        self.time = Timekeeper(venue, on_due)
+        self.closed = False
+        self.suspended = False
+        self._on_close = on_close
+        self._lock = DeferredLock()  # Each connection waits here at most once.
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        await self._lock.acquire()
+        try:
+            if self.closed:
+                raise Refusal("no_such_room", "That room has closed. ROOMS lists the open ones.")
+            try:
+                yield
+            finally:
+                self._tidy()
+        except Refusal:
+            raise
+        except Exception:
+            # Its state can no longer be trusted, but no other room's depends on it.
+            log.failure("Game {game} failed, and its room is closed", game=self.table.game_id)
+            self.close("The server failed in this room, and closed it. Sorry.")
+            raise Refusal("internal", "The server failed in this room. Open a NEW one.") from None
+        finally:
+            if self._lock.waiting:  # Later, so that this command's reply goes out first.
+                self.venue.clock.callLater(0, self._lock.release)
+            else:
+                self._lock.release()
+
+    def _tidy(self) -> None:
+        table = self.table
+        if not table.people:
+            self.close("The last player has left, so the room is closed.")
+        elif table.seq - table.first_seq >= MAX_EVENTS:
+            self.close(f"The room is closed: its game reached the limit of {MAX_EVENTS:,} events.")
+        else:
+            self.plan()
+
+    def plan(self) -> None:
+        self.time.plan(self.table, self.attended)
+
+    @property
+    def attended(self) -> bool:
+        return not self.audience.keys().isdisjoint(self.table.people)
+
+    async def commit(
+        self,
+        events: Sequence[Event],
+        when: Moment | None = None,
+        *,
+        table: Table | None = None,
+        mover: int | None = None,
+        also: Job[None] | None = None,
+        actor: str | None = None,
+        but: str | None = None,
+    ) -> None:
+        """Store, apply, announce.
+
+        `table` is a new one that these events begin. `mover` is the seat whose move this is.
+        `also` shares the transaction. `actor` is the player who awaits a reply, and `but` one
+        who gets no push, since the reply says it all.
+        """
+        when = when or self.time.moment(self.table)
+        await self._store(together(also, journal.entry(table or self.table, events, when, mover)))
+        self.table = table or self.table
+        for event in events:
+            self.table.apply(event, when.game)
+        if self.time.stalled and self.table.phase == "playing":
+            self.audience.tell(Push("unstalled", "The server can save again. Play goes on."))
+        if self.time.stalled or table:
+            self.time.run_on(self.table)
+        self.time.stumped.clear()
+        if events:
+            if self.table.phase == "lobby":
+                self.plan()  # The view shows the countdown.
+            self.audience.announce(self.table, events, self.seconds_left, actor, but)
+
+    async def _store(self, job: Job[None]) -> None:
+        try:
+            await self.venue.database.run(job)
+        except StoreRefusal:
+            if not self.time.stalled and self.table.phase == "playing":
+                self.audience.tell(Push("stalled", "The server cannot save. The clock is stopped."))
+            self.time.stalled = True
+            raise
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.time.seconds_left(self.table)
+
+    def view(self, seat: int | None) -> View:
+        return self.table.views(self.seconds_left)(seat)
+
+    def close(self, reason: str) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self.time.end()
+        self._on_close()
+        # If this is lost, the next start finds the room with nobody in it and closes it again.
+        self.venue.database.run_if_possible(journal.closing(self.table, self.venue.clock.seconds()))
+        self.audience.tell(Push("room_closed", reason))
+        while self.audience:
+            self.audience.popitem()[1].show_out()
+
+
+def in_background(work: Awaitable[None]) -> None:
+    """For work that nobody awaits. If it is refused, the timekeeper brings it round again."""
+
+    async def run() -> None:
+        with suppress(Refusal):
+            await work
+
+    Deferred.fromCoroutine(run())

@@ -1,0 +1,130 @@
+"""Every live room: opening, finding and listing them."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from twisted.logger import Logger
+
+from tlm.games.game import Game
+from tlm.games.options import read_options
+from tlm.messages import Fields, Refusal, Reply, plural
+from tlm.rooms import codec, journal
+from tlm.rooms.events import Opened
+from tlm.rooms.room import Room
+from tlm.rooms.table import Table
+from tlm.rooms.venue import Entrant, Venue
+from tlm.store import games as stored
+
+log = Logger()
+
+MAX_ROOMS = 10_000
+MAX_LISTED = 50
+# No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
+CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+CODE_LENGTH = 6
+
+_STATUS = {"lobby": "waiting", "playing": "playing", "over": "finished"}
+
+
+class Hall:
+    def __init__(self, venue: Venue, games: Mapping[str, Game], max_rooms: int = MAX_ROOMS) -> None:
+        self.venue = venue
+        self.games = games
+        self.rooms: dict[str, Room] = {}
+        self.seats: dict[str, Room] = {}  # By player, connected or not.
+        self._max_rooms = max_rooms
+
+    async def open(
+        self, game: Game, typed: str, entrant: Entrant, countdown: bool = False
+    ) -> Reply:
+        """A new room. It is listed here at once, and stored with its first player."""
+        options = game.settle(read_options(game.options, typed), self.venue.context(0))
+        if len(self.rooms) >= self._max_rooms:
+            raise Refusal(
+                "too_many_rooms",
+                f"The server is at its cap of {plural(self._max_rooms, 'room')} (--max-rooms)."
+                " Join one from ROOMS, or try again later.",
+            )
+        opened = Opened(options, countdown, rematch=False)
+        return await self._add(Table(self._new_code(), game, codec.new_id(), opened)).join(entrant)
+
+    async def seat_anywhere(self, game: Game, entrant: Entrant) -> Reply:
+        """A seat in the oldest public room that is waiting for one, or in a new room."""
+        defaults = game.default_options
+        while room := next((r for r in self.rooms.values() if _welcomes(r, game, defaults)), None):
+            try:
+                return await room.join(entrant)
+            except Refusal as refusal:
+                # It may have filled, started or closed while this player waited their turn.
+                if refusal.code not in ("room_full", "already_started", "no_such_room"):
+                    raise
+        return await self.open(game, "", entrant, countdown=True)
+
+    def listing(self) -> Reply:
+        tables = [room.table for room in self.rooms.values() if room.table.seq]
+        public = [table for table in tables if not table.is_private]
+        public.sort(key=lambda table: (table.phase != "lobby", table.phase == "over"))
+        shown = public[:MAX_LISTED]
+        lines = [
+            f"{t.code}  {t.game.title}  {len(t.seats)}/{t.game.max_seats}  {_STATUS[t.phase]}"
+            for t in shown
+        ]
+        lines.append(
+            f"{plural(len(public), 'room')}."
+            + (f" The first {MAX_LISTED} are shown." if shown != public else "")
+            + ("" if public else " Open one with NEW and a game's name.")
+        )
+        rooms = [
+            {
+                "room": table.code,
+                "game": table.game.key,
+                "phase": table.phase,
+                "players": len(table.seats),
+                "seats": table.game.max_seats,
+            }
+            for table in shown
+        ]
+        return Reply("\n".join(lines), {"rooms": rooms, "total": len(public)})
+
+    def recover(self, live: Iterable[stored.LiveRoom]) -> None:
+        for room in live:
+            try:
+                table = journal.replay(room, self.games[room.kind])
+            except Exception:
+                log.failure(
+                    "Game {game} cannot be rebuilt, so its room is closed", game=room.game_id
+                )
+                now = self.venue.clock.seconds()
+                self.venue.database.run_if_possible(
+                    partial(stored.close_room, code=room.code, game_id=room.game_id, now=now)
+                )
+            else:
+                self._add(table).recover()
+
+    def suspend(self) -> None:
+        for room in self.rooms.values():
+            room.suspend()
+
+    def _add(self, table: Table) -> Room:
+        code = table.code
+        self.rooms[code] = Room(
+            self.venue, table, self.seats, partial(self.rooms.__delitem__, code)
+        )
+        return self.rooms[code]
+
+    def _new_code(self) -> str:
+        while True:
+            code = "".join(self.venue.random.choices(CODE_LETTERS, k=CODE_LENGTH))
+            if code not in self.rooms:
+                return code
+
+
+def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
+    table = room.table
+    return (
+        table.phase == "lobby"
+        and table.game is game
+        and table.opened.options == defaults
+        and len(table.seats) + room.arriving < game.max_seats
+        and room.is_attended
+    )

@@ -1,0 +1,87 @@
+"""A table's events as work for the store, and a table from its stored events."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tlm.games.game import Game
+from tlm.games.rules import Event, Started
+from tlm.rooms import codec
+from tlm.rooms.events import ROOM_EVENTS, Opened
+from tlm.rooms.table import Table
+from tlm.store import games
+from tlm.store.backend import Cursor, Job
+
+
+class Moment(NamedTuple):
+    wall: float
+    game: float
+
+
+def entry(table: Table, events: Sequence[Event], when: Moment, mover: int | None) -> Job[None]:
+    """The rows are made here, on the reactor: the writer thread never reads a live table."""
+    code, kind, game_id = table.code, table.game.key, table.game_id
+    rows = [codec.encode(event, seq, *when) for seq, event in enumerate(events, table.seq + 1)]
+    if mover is not None:
+        rows[0] = rows[0]._replace(
+            seat=mover,
+            player=table.seats[mover].player,
+            response=round(when.game - table.rules.waiting_since(mover), 3),
+            points=getattr(events[0], "points", None),
+        )
+    last_seq = table.seq + len(rows)
+    options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
+    started = any(isinstance(event, Started) for event in events)
+    places = table.places_after(events)
+    seats = _seats(table, events, places) if started or places else []
+
+    def write(cursor: Cursor) -> None:
+        if options is not None:
+            games.open_game(cursor, game_id, kind, code, options, when.wall)
+        games.save_room(cursor, code, game_id, last_seq, when.wall)
+        games.append(cursor, game_id, rows)
+        if seats:
+            games.save_seats(cursor, game_id, seats)
+        if started:
+            games.start_game(cursor, game_id, when.wall)
+        if places:
+            games.end_game(cursor, game_id, "finished", when.wall)
+
+    return write
+
+
+def closing(table: Table, now: float) -> Job[None]:
+    code, game_id = table.code, table.game_id
+    seats = _seats(table, [], []) if table.phase == "playing" else []
+
+    def write(cursor: Cursor) -> None:
+        games.save_seats(cursor, game_id, seats)
+        games.close_room(cursor, code, game_id, now)
+
+    return write
+
+
+def _seats(table: Table, events: Sequence[Event], places: list[int]) -> list[games.SeatRow]:
+    scores = events[-1].scores if places else table.rules.scores  # Ended comes last.
+    gone = table.gone_after(events)
+    return [
+        games.SeatRow(
+            number,
+            seat.player,
+            seat.name,
+            seat.bot,
+            scores[number] if scores else None,
+            places[number] if places else None,
+            int(number in gone),
+        )
+        for number, seat in enumerate(table.seats)
+    ]
+
+
+def replay(room: games.LiveRoom, game: Game) -> Table:
+    decoder = codec.Decoder([*ROOM_EVENTS, *game.rules.events])
+    first = room.events[0]
+    opened: Opened = decoder.decode(first)
+    table = Table(room.code, game, room.game_id, opened, first.seq - 1)
+    for row in room.events:
+        table.apply(decoder.decode(row), row.clock)
+    return table

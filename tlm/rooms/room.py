@@ -1,0 +1,211 @@
+"""What players can do in a room. It knows no game by name."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from tlm.games.game import Verb
+from tlm.games.rules import Event, Move
+from tlm.messages import Push, Refusal, Reply
+from tlm.rooms import chat, chores, codec, seating, wording
+from tlm.rooms.engine import Engine, in_background
+from tlm.rooms.events import Opened, Renamed
+from tlm.rooms.journal import Moment
+from tlm.rooms.table import Table
+from tlm.rooms.venue import Entrant, Listener, Venue
+from tlm.store.backend import Job
+
+MAX_SPECTATORS = 200
+MAX_MOVES = 5_000  # By one player in one game, so that nobody can fill the game's log alone.
+
+
+class Room:
+    def __init__(
+        self, venue: Venue, table: Table, seats: dict[str, "Room"], on_close: Callable[[], None]
+    ) -> None:
+        self._venue = venue
+        self._engine = Engine(venue, table, self._on_due, self._on_close)
+        self._audience = self._engine.audience
+        self._seats = seats  # The server's index of who is seated where.
+        self._unlist = on_close
+        self._moves: Counter[str] = Counter()
+        self.arriving = 0  # Players whose JOIN is waiting its turn.
+
+    @property
+    def table(self) -> Table:
+        return self._engine.table
+
+    # Coming and going.
+
+    async def join(self, entrant: Entrant) -> Reply:
+        player = entrant.player
+        self.arriving += 1
+        try:
+            async with self._engine.turn():
+                events: list[Event] = [] if self.table.seq else [self.table.opened]
+                events += seating.join(self.table, player, entrant.name)
+                if not self._engine.time.in_grace:
+                    events += seating.hand_over(self.table, self._audience, [player])
+                await self._engine.commit(events, also=entrant.enrolment)
+                self._seats[player] = self
+                self._admit(player, entrant.listener)
+                return self.glance(player)
+        finally:
+            self.arriving -= 1
+
+    async def watch(self, entrant: Entrant) -> Reply:
+        async with self._engine.turn():
+            if len(self._audience.keys() - self.table.people) >= MAX_SPECTATORS:
+                raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
+            if entrant.enrolment:
+                await self._venue.database.run(entrant.enrolment)
+            self._admit(entrant.player, entrant.listener)
+            return self.glance(entrant.player)
+
+    def _admit(self, player: str, listener: Listener) -> None:
+        self._audience[player] = listener
+        listener.show_in(self)
+
+    async def leave(self, player: str, also: Job[None] | None = None) -> int | None:
+        """Returns the score that the player leaves with; None for a spectator."""
+        async with self._engine.turn():
+            score = None
+            if player in self.table.people:
+                score = self.table.score(self.table.people[player])
+                when = self._engine.time.moment(self.table)
+                context = self._venue.context(when.game)
+                events = seating.leave(self.table, player, self._audience, context)
+                await self._engine.commit(events, when, also=also, but=player)
+                del self._seats[player]
+            elif also:
+                await self._venue.database.run(also)
+            self._audience.pop(player).show_out()
+            return score
+
+    def drop(self, player: str) -> None:
+        """The player's connection is gone. A seat waits for them."""
+        if self._audience.pop(player, None) and player in self.table.people:
+            self._call_roll()
+
+    async def come_back(self, player: str, listener: Listener) -> Reply:
+        async with self._engine.turn():
+            self._admit(player, listener)
+            with suppress(Refusal):  # A full disk keeps nobody from their seat.
+                await chores.call_roll(self._engine, but=player)
+            return self.glance(player)
+
+    async def rename(self, player: str, name: str, also: Job[None]) -> None:
+        async with self._engine.turn():
+            if (seat := self.table.people.get(player)) is None:
+                await self._venue.database.run(also)
+            else:
+                renamed = Renamed(seat, self.table.seats[seat].name, name)
+                await self._engine.commit([renamed], also=also, actor=player)
+
+    # Playing.
+
+    async def add_bot(self, player: str, level: str) -> Reply:
+        async with self._engine.turn():
+            await self._engine.commit(seating.add_bot(self.table, player, level), actor=player)
+            return Reply(f"Added {self.table.seats[-1].name}.")
+
+    async def start(self, player: str) -> Reply:
+        async with self._engine.turn():
+            await chores.start(self._engine, player)
+            return Reply(f"Starting {self.table.game.title}.")
+
+    async def again(self, player: str) -> Reply:
+        """Anyone may set up the rematch. It starts at the host's word."""
+        async with self._engine.turn():
+            self._seat_of(player)
+            old = self.table
+            if old.phase == "over":
+                opened = Opened(old.opened.options, old.opened.countdown, rematch=True)
+                table = Table(old.code, old.game, codec.new_id(), opened, old.seq)
+                when = Moment(self._venue.clock.seconds(), 0)
+                events = [opened, *seating.rematch(old)]
+                await self._engine.commit(events, when, table=table, actor=player)
+                self._moves.clear()
+            elif not (old.phase == "lobby" and old.opened.rematch):
+                raise Refusal("not_over", "This game is not over. AGAIN works once it is.")
+            if player == self.table.host:
+                with suppress(Refusal):  # With too few players, the lobby waits for more.
+                    await chores.start(self._engine, player)
+            return Reply(
+                "The rematch is on." if self.table.phase == "playing" else "The rematch is set up."
+            )
+
+    def verb(self, name: str) -> Verb:
+        game = self.table.game
+        for verb in game.verbs:
+            if verb.name == name:
+                return verb
+        raise Refusal("wrong_game", f"{game.title} has no {name}. See HELP {game.key.upper()}.")
+
+    async def play(self, player: str, move: Move) -> Reply:
+        arrived = self._venue.clock.seconds()  # Time spent waiting here is not the player's.
+        async with self._engine.turn():
+            seat = self._seat_of(player)
+            if self._moves[player] >= MAX_MOVES:
+                raise Refusal(
+                    "too_many_moves", f"A game takes {MAX_MOVES:,} moves each. Wait for its end."
+                )
+            event = await chores.make_move(self._engine, seat, move, arrived, player)
+            self._moves[player] += 1
+            return self.table.game.wording.reply(event, self._engine.view(seat))
+
+    def _seat_of(self, player: str) -> int:
+        if (seat := self.table.people.get(player)) is None:
+            raise Refusal("watching", "You are only watching. LEAVE, then JOIN a room to play.")
+        return seat
+
+    # What changes nothing, and so waits for no turn.
+
+    def ask(self, player: str, question: Move) -> Reply:
+        context = self._venue.context(self._engine.time.moment(self.table).game)
+        return self.table.rules.answer(self.table.people.get(player), question, context)
+
+    def glance(self, player: str) -> Reply:
+        view = self._engine.view(self.table.people.get(player))
+        text = "\n".join(wording.glance(view, self.table.game))
+        return Reply(text, {"room": self.table.code, "view": view})
+
+    def say(self, player: str, name: str, typed: str) -> Reply:
+        message = chat.clean(typed)
+        speaker = name if player in self.table.people else f"{name}, watching"
+        fields = {"name": name, "message": message}
+        self._audience.tell(Push("chat", f"<{speaker}> {message}", fields), but=player)
+        return Reply("Sent.", {"message": message})
+
+    # For the hall.
+
+    @property
+    def is_attended(self) -> bool:
+        return self.arriving > 0 or self._engine.attended
+
+    def recover(self) -> None:
+        """Carry on after a restart, when nobody is connected yet."""
+        self._seats.update(dict.fromkeys(self.table.people, self))
+        self._engine.time.begin_grace(self.table)
+        self._call_roll()
+
+    def suspend(self) -> None:
+        """The server is stopping. The room stays in the store as it is."""
+        self._engine.time.end()
+        self._engine.suspended = True
+
+    def _call_roll(self) -> None:
+        async def call() -> None:
+            async with self._engine.turn():
+                await chores.call_roll(self._engine)
+
+        if not self._engine.suspended:
+            in_background(call())
+
+    def _on_due(self) -> None:
+        in_background(chores.do_next(self._engine))
+
+    def _on_close(self) -> None:
+        self._unlist()
+        for player in self.table.people:
+            self._seats.pop(player, None)

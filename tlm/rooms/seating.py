@@ -1,0 +1,100 @@
+"""Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
+
+from collections.abc import Collection, Sequence
+from itertools import count
+
+from tlm.games.rules import Context, Event, Started
+from tlm.messages import Refusal, plural, quoted
+from tlm.rooms.events import Dropped, HostChanged, Left, Returned, Seated
+from tlm.rooms.table import Table
+
+
+def join(table: Table, player: str, name: str) -> list[Event]:
+    _check_room_for_one_more(table, f"WATCH {table.code}, or JOIN {table.game.key.upper()}.")
+    return [Seated(player, name)]
+
+
+def add_bot(table: Table, player: str, level: str) -> list[Event]:
+    _check_host(table, player, "add a bot")
+    if level not in table.game.bots:
+        levels = " or ".join(f"BOT {known}" for known in table.game.bots)
+        raise Refusal("bad_arguments", f"No bot is called {quoted(level)}. Use {levels}.")
+    _check_room_for_one_more(table, "Bots join a NEW room that has a free seat.")
+    taken = {seat.name.lower() for seat in table.seats}
+    names = (f"{level.title()}Bot{number if number > 1 else ''}" for number in count(1))
+    return [Seated(None, next(name for name in names if name.lower() not in taken), level)]
+
+
+def start(table: Table, player: str | None, context: Context) -> list[Event]:
+    """Start the game, at its host's word or, with no player, at the end of the countdown."""
+    if table.phase == "playing":
+        raise Refusal("already_started", "The game has already started. STATE shows it.")
+    if table.phase == "over":
+        raise Refusal("game_over", "This game is over. AGAIN plays another.")
+    if player is not None:
+        _check_host(table, player, "start the game")
+    if len(table.seats) < table.game.min_seats:
+        raise Refusal(
+            "too_few_players",
+            f"{table.game.title} needs at least {plural(table.game.min_seats, 'player')}."
+            f" Add a BOT, or have a friend JOIN {table.code}.",
+        )
+    return [Started(len(table.seats)), *table.rules.begin(len(table.seats), context)]
+
+
+def leave(table: Table, player: str, present: Collection[str], context: Context) -> list[Event]:
+    seat = table.people[player]
+    events: list[Event] = [Left(seat, table.seats[seat].name)]
+    if player == table.host:
+        heirs = _after_host(table)
+        heir = next((other for other in heirs if other in present), heirs[0] if heirs else None)
+        events += [HostChanged(heir)] if heir else []
+    if table.phase == "playing":
+        events += table.rules.resign(seat, context)
+    return events
+
+
+def roll_call(table: Table, present: Collection[str]) -> list[Event]:
+    """Bring the table up to date with who is connected."""
+    return [
+        Returned(seat) if player in present else Dropped(seat)
+        for player, seat in table.people.items()
+        if table.seats[seat].away == (player in present)
+    ]
+
+
+def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] = ()) -> list[Event]:
+    """If the host is not connected, the next person who is becomes host."""
+    if table.host is None or table.host in present:
+        return []
+    heirs = [*(player for player in _after_host(table) if player in present), *newcomers]
+    return [HostChanged(heirs[0])] if heirs else []
+
+
+def rematch(table: Table) -> list[Event]:
+    """Seat the same players for a new game, under the same host."""
+    stayed = [table.seats[seat] for seat in table.rules.remaining()]
+    events: list[Event] = [Seated(seat.player, seat.name, seat.bot, seat.away) for seat in stayed]
+    if table.host and table.host != next(iter(table.people)):
+        events.append(HostChanged(table.host))
+    return events
+
+
+def _after_host(table: Table) -> list[str]:
+    people = list(table.people)
+    position = people.index(table.host or "")
+    return people[position + 1 :] + people[:position]
+
+
+def _check_host(table: Table, player: str, deed: str) -> None:
+    if player != table.host:
+        raise Refusal("not_host", f"Only the host can {deed}. Ask {table.host_name}.")
+
+
+def _check_room_for_one_more(table: Table, advice: str) -> None:
+    if table.is_full:
+        seats = plural(table.game.max_seats, "player")
+        raise Refusal("room_full", f"Room {table.code} is full ({seats}). {advice}")
+    if table.phase != "lobby":
+        state = "is over" if table.phase == "over" else "has already started"
+        raise Refusal("already_started", f"The game in {table.code} {state}. {advice}")

@@ -1,0 +1,129 @@
+"""Who sits where, and the game between them: all of a room that its log can rebuild."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tlm.games.game import Game
+from tlm.games.rules import Ended, Event, Started, View
+from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Returned, Seated
+
+
+@dataclass(slots=True)
+class Seat:
+    player: str | None  # None for a bot.
+    name: str
+    bot: str | None
+    away: bool
+
+
+class Table:
+    def __init__(self, code: str, game: Game, game_id: str, opened: Opened, seq: int = 0) -> None:
+        self.code = code
+        self.game = game
+        self.game_id = game_id
+        self.opened = opened
+        self.rules = game.rules(opened.options)
+        self.phase: Literal["lobby", "playing", "over"] = "lobby"
+        self.seats: list[Seat] = []
+        self.host: str | None = None
+        self.winners: tuple[int, ...] = ()
+        self.places: list[int] = []
+        self.first_seq = self.seq = seq
+        self.time = 0.0  # Of the latest event, on the game's own clock.
+
+    def apply(self, event: Event, at: float) -> None:
+        self.seq += 1
+        self.time = at
+        match event:
+            case Opened():
+                pass
+            case Seated():
+                self.seats.append(Seat(event.player, event.name, event.bot, event.away))
+                self.host = self.host or event.player
+            case Left() if self.phase == "lobby":
+                del self.seats[event.seat]
+            case Left():
+                self.rules.gone.add(event.seat)  # The seat stays: the game knows it by number.
+            case Dropped() | Returned():
+                self.seats[event.seat].away = isinstance(event, Dropped)
+            case Renamed():
+                self.seats[event.seat].name = event.name
+            case HostChanged():
+                self.host = event.player
+            case Started():
+                self.phase = "playing"
+                self.rules.scores = [0] * event.seats
+            case Ended():
+                self.phase, self.winners = "over", event.winners
+                self.places = self.places_after([event])
+                self.rules.turn = self.rules.deadline = None
+            case _:
+                self.rules.apply(event, at)
+
+    def places_after(self, events: Sequence[Event]) -> list[int]:
+        """Each seat's place, if these events end the game. Whoever left comes last."""
+        gone = self.gone_after(events)
+        for ended in events:
+            if isinstance(ended, Ended):
+                keys = [
+                    (2, 0) if seat in gone else (seat not in ended.winners, self.rules.rank(score))
+                    for seat, score in enumerate(ended.scores)
+                ]
+                return [1 + sum(other < key for other in keys) for key in keys]
+        return []
+
+    def gone_after(self, events: Sequence[Event]) -> set[int]:
+        return self.rules.gone | {event.seat for event in events if isinstance(event, Left)}
+
+    @property
+    def people(self) -> dict[str, int]:
+        """The seat of each person who has not left, in the order of the seats."""
+        gone = self.rules.gone
+        return {s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone}
+
+    @property
+    def host_name(self) -> str:
+        return next(seat.name for seat in self.seats if seat.player == self.host)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.seats) >= self.game.max_seats
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.opened.options["private"])
+
+    def score(self, seat: int) -> int:
+        return 0 if self.phase == "lobby" else self.rules.scores[seat]
+
+    def views(self, seconds_left: float | None) -> Callable[[int | None], View]:
+        """The one way out for a game's state. The part that is the same for all is built once."""
+        gone = self.rules.gone
+        shared = {
+            "game": self.game.key,
+            "room": self.code,
+            "seq": self.seq,
+            "phase": self.phase,
+            "players": [
+                {
+                    "name": seat.name,
+                    "score": self.score(number),
+                    "bot": seat.bot is not None,
+                    "connected": not seat.away and number not in gone,
+                    "left": number in gone,
+                    "place": self.places[number] if self.places else None,
+                }
+                for number, seat in enumerate(self.seats)
+            ],
+            "host": self.people.get(self.host or ""),
+            "turn": self.rules.turn,
+            "seconds_left": None if seconds_left is None else round(max(0, seconds_left), 1),
+            "winners": list(self.winners),
+            "options": {
+                option.name: self.opened.options.get(option.name, option.default)
+                for option in self.game.options
+                if not option.secret
+            },
+        }
+        return lambda viewer: {**shared, "you": viewer, **self.rules.view(viewer)}

@@ -1,0 +1,159 @@
+"""A room's clock and its one timer.
+
+A game has its own time, which stands still while the server is at fault: after a restart, until
+the players are back, and while the store refuses to write. It then goes on from the last stored
+event. Rules see only that time, so downtime costs nobody a turn or a bonus.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import TypeAlias
+
+from twisted.internet.interfaces import IDelayedCall
+
+from tlm.rooms.journal import Moment
+from tlm.rooms.table import Table
+from tlm.rooms.venue import Venue
+
+WARNING_SECONDS = 10
+COUNTDOWN_SECONDS = 10
+ABANDON_SECONDS = 10 * 60
+RECONNECT_SECONDS = 30
+LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
+RETRY_SECONDS = 3
+
+
+class Chore(Enum):
+    DEADLINE = auto()
+    WARNING = auto()
+    COUNTDOWN = auto()
+    ROLL_CALL = auto()
+    ABANDON = auto()
+
+
+Item: TypeAlias = Chore | int  # A number is the seat of a bot that is due to move.
+
+
+class Timekeeper:
+    def __init__(self, venue: Venue, on_due: Callable[[], object]) -> None:
+        self._venue = venue
+        self._clock = venue.clock
+        self._on_due = on_due
+        self._agenda: dict[Item, float] = {}
+        self._timer: IDelayedCall | None = None
+        self._zero = self._clock.seconds()  # When the game's clock read 0.
+        self._grace_ends = 0.0
+        self._warning_for: float | None = None
+        self._ended = False
+        self.stalled = False
+        self.stumped: set[int] = set()  # Bots with no move until something changes.
+
+    # The game's time.
+
+    def moment(self, table: Table, wall: float | None = None) -> Moment:
+        wall = self._clock.seconds() if wall is None else wall
+        return Moment(wall, max(table.time, 0 if self.stalled else round(wall - self._zero, 3)))
+
+    def seconds_left(self, table: Table) -> float | None:
+        if table.phase == "lobby" and Chore.COUNTDOWN in self._agenda:
+            return self._agenda[Chore.COUNTDOWN] - self._clock.seconds()
+        if (deadline := table.rules.deadline) is None:
+            return None
+        if self.stalled:
+            return deadline - table.time
+        return self._zero + deadline - self._clock.seconds()
+
+    @property
+    def in_grace(self) -> bool:
+        return self._clock.seconds() < self._grace_ends
+
+    def run_on(self, table: Table) -> None:
+        """Let time go on from the table's last event, once any grace is over."""
+        self.stalled = False
+        self._zero = max(self._clock.seconds(), self._grace_ends) - table.time
+
+    def begin_grace(self, table: Table) -> None:
+        self._grace_ends = self._clock.seconds() + RECONNECT_SECONDS
+        self.run_on(table)
+
+    def end_grace(self, table: Table) -> None:
+        deadline = table.rules.deadline
+        short_by = 0 if deadline is None else LEAST_AFTER_RESTART - (deadline - table.time)
+        self._grace_ends = min(self._grace_ends, self._clock.seconds() + max(0, short_by))
+        if not self.stalled:
+            self.run_on(table)
+
+    # What is due, and when.
+
+    def plan(self, table: Table, attended: bool) -> None:
+        """Set the timer for whatever comes next. Called after every change."""
+        if self._ended:
+            return
+        self._keep(Chore.ABANDON, not attended, ABANDON_SECONDS)
+        self._keep(Chore.ROLL_CALL, self.stalled, RETRY_SECONDS)
+        if self.in_grace:
+            self._agenda.setdefault(Chore.ROLL_CALL, self._grace_ends)
+        moving = not (self.stalled or self.in_grace)
+        self._plan_countdown(table, moving and table.phase == "lobby" and table.opened.countdown)
+        self._plan_deadline(table.rules.deadline if moving else None)
+        self._plan_bots(table, moving and table.phase == "playing")
+        self._set_timer()
+
+    def _plan_countdown(self, table: Table, wanted: bool) -> None:
+        ready = wanted and sum(not seat.away for seat in table.seats) >= table.game.min_seats
+        self._keep(Chore.COUNTDOWN, ready, COUNTDOWN_SECONDS)
+        if ready and table.is_full:
+            self._agenda[Chore.COUNTDOWN] = self._clock.seconds()
+
+    def _plan_deadline(self, deadline: float | None) -> None:
+        if deadline != self._warning_for:
+            self._warning_for = deadline
+            self._agenda.pop(Chore.WARNING, None)
+            if deadline and self._zero + deadline - WARNING_SECONDS > self._clock.seconds() + 0.01:
+                self._agenda[Chore.WARNING] = self._zero + deadline - WARNING_SECONDS
+        self._agenda.pop(Chore.DEADLINE, None)
+        if deadline is not None:
+            self._agenda[Chore.DEADLINE] = self._zero + deadline
+
+    def _plan_bots(self, table: Table, wanted: bool) -> None:
+        bots = {number: seat.bot for number, seat in enumerate(table.seats) if seat.bot}
+        if not (wanted and bots):
+            self._agenda = {
+                item: at for item, at in self._agenda.items() if isinstance(item, Chore)
+            }
+            return
+        left = self.seconds_left(table)
+        view_for = table.views(left)
+        for seat, level in bots.items():
+            paces = table.game.bots[level].patience(view_for(seat), self._venue.random)
+            seconds = (paces or 0) * table.opened.options["pace"]
+            if left is not None and seat == table.rules.turn:
+                seconds = min(seconds, left * 0.8)  # However slow the pace, it doesn't time out.
+            self._keep(seat, paces is not None and seat not in self.stumped, seconds)
+
+    def _keep(self, item: Item, wanted: bool, seconds: float) -> None:
+        """Put an item on the agenda, leave it there if it is, or take it off."""
+        if wanted:
+            self._agenda.setdefault(item, self._clock.seconds() + seconds)
+        else:
+            self._agenda.pop(item, None)
+
+    def take_due(self) -> Item | None:
+        item = min(self._agenda, key=self._agenda.__getitem__, default=None)
+        # A timer may fire a hair early.
+        if item is None or self._agenda[item] > self._clock.seconds() + 1e-4:
+            return None
+        del self._agenda[item]
+        return item
+
+    def _set_timer(self) -> None:
+        if self._timer is not None and self._timer.active():
+            self._timer.cancel()
+        if self._agenda:
+            seconds = max(0, min(self._agenda.values()) - self._clock.seconds())
+            self._timer = self._clock.callLater(seconds, self._on_due)
+
+    def end(self) -> None:
+        self._ended = True
+        self._agenda.clear()
+        self._set_timer()

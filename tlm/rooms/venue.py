@@ -1,0 +1,48 @@
+"""What every room shares."""
+
+from dataclasses import dataclass, field
+from random import Random, SystemRandom
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from twisted.internet.interfaces import IReactorTime
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.games.rules import Context
+from tlm.messages import Push
+from tlm.store.backend import Job
+from tlm.store.database import Database
+
+if TYPE_CHECKING:
+    from tlm.rooms.room import Room
+
+
+@dataclass(frozen=True)
+class Venue:
+    clock: IReactorTime
+    database: Database
+    dictionary: Dictionary
+    random: Random = field(default_factory=SystemRandom)
+
+    def context(self, game_time: float) -> Context:
+        return Context(game_time, self.random, self.dictionary)
+
+
+class Listener(Protocol):
+    """A player's connection, as a room sees it."""
+
+    def push(self, push: Push) -> None: ...
+
+    def hold_pushes(self) -> None:
+        """What comes next was caused by your command, so keep it until your reply has gone."""
+
+    def show_in(self, room: "Room") -> None: ...
+
+    def show_out(self) -> None: ...
+
+
+class Entrant(NamedTuple):
+    player: str
+    name: str
+    listener: Listener
+    # Stores a player who is new. It shares the entry's transaction, so a refusal leaves no name.
+    enrolment: Job[None] | None = None

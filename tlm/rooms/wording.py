@@ -1,0 +1,88 @@
+"""What a room says, whatever its game."""
+
+from tlm.games.game import Game
+from tlm.games.phrases import name_of, score_line
+from tlm.games.rules import Ended, Event, View
+from tlm.messages import plural
+from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Returned, Seated
+
+
+def tell(event: Event, view: View, game: Game) -> str | None:
+    match event:
+        case Opened():
+            return f"Rematch! {_roll(view)}"
+        case Seated():
+            return f"{event.name} joined."
+        case Left():
+            return f"{event.name} left."
+        case Dropped():
+            return f"{name_of(event.seat, view)} lost the connection."
+        case Returned():
+            return f"{name_of(event.seat, view)} is back."
+        case Renamed():
+            return f"{event.old} is now {event.name}."
+        case HostChanged():
+            host = view["host"]
+            return (
+                "You are now the host."
+                if host == view["you"]
+                else f"{name_of(host, view)} is now the host."
+            )
+        case Ended():
+            return "\n".join(filter(None, [game.wording.tell(event, view), *_standings(view)]))
+    return game.wording.tell(event, view)
+
+
+def glance(view: View, game: Game) -> list[str]:
+    heading = f"Room {view['room']}: {game.title}" + (" (watching)" if view["you"] is None else "")
+    if view["phase"] == "lobby":
+        return [
+            f"{heading}, {len(view['players'])}/{game.max_seats}.",
+            _roll(view),
+            next_step(view, game),
+        ]
+    if view["phase"] == "over":
+        return [f"{heading}.", *_standings(view)]
+    absent = [player["name"] for player in view["players"] if not player["connected"]]
+    scores = score_line(view) + (f" Not here: {', '.join(absent)}." if absent else "")
+    return [f"{heading}.", *game.wording.glance(view), scores]
+
+
+def next_step(view: View, game: Game) -> str:
+    """What a lobby is waiting for."""
+    if view["seconds_left"] is not None:
+        return f"The game starts in {plural(round(view['seconds_left']), 'second')}."
+    if view["you"] != view["host"]:
+        return f"Waiting for {name_of(view['host'], view)} to START."
+    invite = f"Friends can JOIN {view['room']}; BOT adds a bot."
+    missing = game.min_seats - len(view["players"])
+    if missing > 0:
+        return f"Waiting for {plural(missing, 'more player')}. {invite}"
+    return "Type START when you are ready." + (
+        f" {invite}" if len(view["players"]) < game.max_seats else ""
+    )
+
+
+def _roll(view: View) -> str:
+    names = [
+        player["name"]
+        + (" (host)" if seat == view["host"] else "")
+        + ("" if player["connected"] else " (away)")
+        for seat, player in enumerate(view["players"])
+    ]
+    return f"Players: {', '.join(names)}."
+
+
+def _standings(view: View) -> list[str]:
+    winners = [name_of(seat, view) for seat in view["winners"]]
+    verdict = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'share the win'}!"
+    width = max(len(player["name"]) for player in view["players"])
+    rows = [
+        f"  {player['place']}. {player['name']:<{width}} {player['score']:>4}"
+        + (" (left)" if player["left"] else "")
+        for player in sorted(view["players"], key=lambda player: player["place"])
+    ]
+    onward = (
+        "LEAVE stops watching." if view["you"] is None else "AGAIN plays a rematch; LEAVE leaves."
+    )
+    return [f"Game over. {verdict} Final scores:", *rows, onward]

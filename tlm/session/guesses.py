@@ -1,0 +1,25 @@
+"""Bare guesses: in some games, a person need not type SUBMIT before each word."""
+
+from tlm.messages import Refusal, Reply
+from tlm.rooms.table import Table
+
+REMINDER = " Here a word alone is a guess; type commands in capitals or with /, as in /help."
+
+
+def are_taken(table: Table, player: str) -> bool:
+    # After the end too: a word that was being typed as the game ended might be `leave` or `quit`.
+    return table.game.bare_guesses and table.phase != "lobby" and player in table.people
+
+
+def is_guess(typed: str) -> bool:
+    return typed != "" and " " not in typed and not typed.isupper() and typed[0] != "/"
+
+
+def with_reminder(message: Reply | Refusal, typed: str, is_command: bool) -> Reply | Refusal:
+    """Add a reminder wherever a guess may have been meant as a command, or the reverse."""
+    if isinstance(message, Refusal):
+        if is_guess(typed) or message.code == "unknown_command":
+            return Refusal(message.code, message.text + REMINDER)
+    elif is_command and is_guess(typed):
+        return Reply(f"{message.text} (for the command, type {typed.upper()})", message.fields)
+    return message

@@ -1,0 +1,140 @@
+"""The commands of rooms and games, each passed to wherever the session is."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import count
+
+from tlm.games.game import Game
+from tlm.games.rules import Move
+from tlm.messages import Refusal, Reply, plural, quoted
+from tlm.rooms.room import Room
+from tlm.rooms.venue import Entrant
+from tlm.session.identity import introduction
+from tlm.session.session import Session
+from tlm.session.table import suggestion
+from tlm.throttle import Throttle
+
+CHAT_BURST = 10
+CHATS_PER_SECOND = 1
+SOLO_VERBS = ("SET", "SUBMIT", "LIST")
+
+
+async def new(session: Session, typed: str) -> Reply:
+    _check_outside(session)
+    key, _, options = typed.partition(" ")
+    return await _enter(session, partial(session.world.hall.open, _game(session, key), options))
+
+
+async def join(session: Session, typed: str) -> Reply:
+    _check_outside(session)
+    hall = session.world.hall
+    if game := hall.games.get(typed.lower()):
+        return await _enter(session, partial(hall.seat_anywhere, game))
+    return await _enter(session, (await session.world.doorman.find(typed, session.origin)).join)
+
+
+async def watch(session: Session, typed: str) -> Reply:
+    _check_outside(session)
+    return await _enter(session, (await session.world.doorman.find(typed, session.origin)).watch)
+
+
+async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]]) -> Reply:
+    """Go into a room, under a name made up on the spot if need be."""
+    if player := session.player:
+        return await go_in(Entrant(player.id, player.name, session))
+    roster = session.world.roster
+    digits = count(3)
+    while True:
+        guest, enrolment = roster.draft(roster.guest_name(next(digits)), session.solo)
+        try:
+            reply = await go_in(Entrant(guest.id, guest.name, session, enrolment))
+        except Refusal as refusal:
+            if refusal.code != "name_taken":
+                raise
+        else:
+            session.become(guest)
+            hello = introduction(guest)
+            return Reply(f"{hello.text}\n{reply.text}", hello.fields | reply.fields)
+
+
+def rooms(session: Session, _: str) -> Reply:
+    return session.world.hall.listing()
+
+
+def start(session: Session, _: str) -> Awaitable[Reply]:
+    room, player = _inside(session)
+    return room.start(player)
+
+
+def bot(session: Session, level: str) -> Awaitable[Reply]:
+    room, player = _inside(session)
+    return room.add_bot(player, level.lower() or "easy")
+
+
+def say(session: Session, typed: str) -> Reply:
+    room, player = _inside(session)
+    now = session.world.venue.clock.seconds()
+    throttle = session.chat_throttle = session.chat_throttle or Throttle(
+        CHATS_PER_SECOND, CHAT_BURST
+    )
+    if throttle.wait(now):
+        raise Refusal(
+            "chat_flood", "You are chatting too fast, so that was not sent. Wait a second."
+        )
+    assert session.player is not None
+    reply = room.say(player, session.player.name, typed)
+    throttle.spend(now)
+    return reply
+
+
+async def leave(session: Session, _: str) -> Reply:
+    room, player = _inside(session)
+    await room.leave(player)
+    assert session.player is not None
+    solo = session.solo.glance(session.player.name)
+    return Reply(f"You left {room.table.code}. Back to {solo.text}", solo.fields)
+
+
+async def again(session: Session, _: str) -> Reply:
+    if session.room is not None:
+        room, player = _inside(session)
+        return await room.again(player)
+    score = session.solo.match.score
+    session.solo = await session.solo.again()
+    if session.player is not None:
+        session.player.solo = session.solo
+    text = f"That game ended on {plural(score, 'point')}. A new one begins: SET a substring."
+    return Reply(text, {"score": score})
+
+
+def move(verb: str, session: Session, typed: str) -> Reply | Awaitable[Reply]:
+    if session.room is None and verb in SOLO_VERBS:
+        return session.solo.play(verb, typed)
+    room, player = _inside(session)
+    if room.verb(verb).asks:
+        return room.ask(player, Move(verb, typed))
+    return room.play(player, Move(verb, typed))
+
+
+def _game(session: Session, typed: str) -> Game:
+    games = session.world.hall.games
+    if typed.lower() not in games:
+        keys = [key.upper() for key in games]
+        raise Refusal(
+            "unknown_game",
+            f"No game is called {quoted(typed)}.{suggestion(typed, keys)}"
+            f" The games are {', '.join(keys)}.",
+        )
+    return games[typed.lower()]
+
+
+def _inside(session: Session) -> tuple[Room, str]:
+    if session.room is None or session.player is None:
+        raise Refusal("not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS.")
+    return session.room, session.player.id
+
+
+def _check_outside(session: Session) -> None:
+    if session.room is not None:
+        code = session.room.table.code
+        raise Refusal("already_in_room", f"You are already in room {code}. LEAVE it first.")

@@ -1,0 +1,1 @@
+"""SQL and migrations. Nothing here knows what an event means."""

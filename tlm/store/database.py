@@ -1,0 +1,106 @@
+"""Group commit: the reactor queues jobs, and one thread commits whatever has queued."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from twisted.internet.defer import Deferred
+from twisted.internet.interfaces import IReactorTime
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+
+from tlm.messages import Refusal
+from tlm.store.backend import Backend, Cursor, Job, T, Unavailable
+
+log = Logger()
+
+COMPLAINT_SECONDS = 60  # A full disk is no place for a log line a move.
+
+Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
+
+
+class StoreRefusal(Refusal):
+    def __init__(self, cause: Unavailable) -> None:
+        super().__init__(
+            "store_unavailable",
+            f"The server cannot save right now ({cause}), so nothing changed. Try again shortly.",
+        )
+
+
+class Database:
+    """Runs jobs in the order given, reads too, so each sees all that was asked before it.
+
+    Every connection and room waits for one job at a time, which bounds the queue.
+    """
+
+    def __init__(self, backend: Backend, clock: IReactorTime, writer: Writer) -> None:
+        self._backend = backend
+        self._clock = clock
+        self._writer = writer
+        self._queue: list[tuple[Job[Any], Deferred[Any]]] = []
+        self._busy = False
+        self._quiet_until = 0.0
+
+    def run(self, job: Job[T]) -> Deferred[T]:
+        """The job's result, once it is on disk."""
+        done: Deferred[T] = Deferred()
+        self._queue.append((job, done))
+        if not self._busy:
+            self._busy = True
+            # After this turn of the reactor, so that all its moves share one wait for the disk.
+            self._clock.callLater(0, self._send_batch)
+        return done
+
+    def run_if_possible(self, job: Job[object]) -> Deferred[None]:
+        """For housekeeping, which nobody is waiting on and a later pass would repeat."""
+
+        def failed(failure: Failure) -> None:
+            if not failure.check(Refusal):
+                log.failure("Housekeeping failed", failure)
+
+        return self.run(job).addCallbacks(lambda _: None, failed)
+
+    def flush(self) -> Deferred[None]:
+        """Fires once every job that is queued now has run."""
+        return self.run_if_possible(lambda cursor: None)
+
+    def _send_batch(self) -> None:
+        batch, self._queue = self._queue, []
+        jobs = [job for job, _ in batch]
+        self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch)
+
+    def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
+        """In the writer thread: each job's result, or its exception."""
+        try:
+            with self._backend.transaction() as cursor:
+                return [_attempt(job, cursor) for job in jobs]
+        except Exception as error:
+            if len(jobs) == 1:
+                return [error]
+        # One job's failure is not the others': a read still works on a full disk.
+        return [self._commit([job])[0] for job in jobs]
+
+    def _report(self, outcomes: list[Any], batch: list[tuple[Job[Any], Deferred[Any]]]) -> None:
+        for outcome, (_, done) in zip(outcomes, batch, strict=True):
+            if isinstance(outcome, Unavailable):
+                self._complain(outcome)
+                done.errback(StoreRefusal(outcome))
+            elif isinstance(outcome, Exception):
+                done.errback(outcome)
+            else:
+                done.callback(outcome)
+        if self._queue:
+            self._clock.callLater(0, self._send_batch)
+        else:
+            self._busy = False
+
+    def _complain(self, cause: Unavailable) -> None:
+        if self._clock.seconds() >= self._quiet_until:
+            self._quiet_until = self._clock.seconds() + COMPLAINT_SECONDS
+            log.error("Moves are refused until the database works again: {cause}", cause=str(cause))
+
+
+def _attempt(job: Job[T], cursor: Cursor) -> T | Refusal:
+    try:
+        return job(cursor)
+    except Refusal as refusal:
+        return refusal

@@ -1,0 +1,116 @@
+"""Games, their seats and their logs, and the rooms that are live."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from tlm.store.backend import Cursor
+
+# Callers know a game by its id, which they can make up before anything is stored.
+_NUMBER = "(SELECT number FROM games WHERE id = ?)"
+_EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock"
+
+
+class EventRow(NamedTuple):
+    seq: int
+    version: int
+    type: str
+    data: str
+    at: float
+    clock: float
+    seat: int | None = None
+    player: str | None = None
+    response: float | None = None
+    points: int | None = None
+
+
+class SeatRow(NamedTuple):
+    seat: int
+    player: str | None
+    name: str
+    bot: str | None = None
+    score: int | None = None
+    place: int | None = None
+    left_early: int = 0
+
+
+class LiveRoom(NamedTuple):
+    code: str
+    game_id: str
+    kind: str
+    events: list[EventRow]
+
+
+def open_game(
+    cursor: Cursor, game_id: str, kind: str, room: str | None, options: str, now: float
+) -> None:
+    cursor.execute(
+        "INSERT INTO games (id, kind, room, options, opened_at) VALUES (?, ?, ?, ?, ?)",
+        (game_id, kind, room, options, now),
+    )
+
+
+def start_game(cursor: Cursor, game_id: str, now: float) -> None:
+    cursor.execute("UPDATE games SET started_at = ? WHERE id = ?", (now, game_id))
+
+
+def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> None:
+    cursor.execute(
+        "UPDATE games SET ended_at = ?, outcome = ? WHERE id = ? AND ended_at IS NULL",
+        (now, outcome, game_id),
+    )
+
+
+def save_seats(cursor: Cursor, game_id: str, seats: Sequence[SeatRow]) -> None:
+    cursor.executemany(
+        "INSERT INTO seats (game, seat, player, name, bot, score, place, left_early)"
+        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game, seat) DO UPDATE SET"
+        " name = excluded.name, score = excluded.score, place = excluded.place,"
+        " left_early = excluded.left_early",
+        [(game_id, *seat) for seat in seats],
+    )
+
+
+def append(cursor: Cursor, game_id: str, events: Sequence[EventRow]) -> None:
+    cursor.executemany(
+        "INSERT INTO events"
+        " (game, seq, version, type, data, at, clock, seat, player, response, points)"
+        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(game_id, *event) for event in events],
+    )
+
+
+def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[EventRow]:
+    cursor.execute(
+        f"SELECT {_EVENT} FROM events e WHERE game = {_NUMBER} AND seq > ? ORDER BY seq LIMIT ?",
+        (game_id, seq, limit),
+    )
+    return [EventRow(*row) for row in cursor.fetchall()]
+
+
+def save_room(cursor: Cursor, code: str, game_id: str, seq: int, now: float) -> None:
+    cursor.execute(
+        f"INSERT INTO rooms (code, game, seq, changed_at) VALUES (?, {_NUMBER}, ?, ?)"
+        " ON CONFLICT (code) DO UPDATE SET"
+        " game = excluded.game, seq = excluded.seq, changed_at = excluded.changed_at",
+        (code, game_id, seq, now),
+    )
+
+
+def close_room(cursor: Cursor, code: str, game_id: str, now: float) -> None:
+    end_game(cursor, game_id, "abandoned", now)
+    cursor.execute("DELETE FROM rooms WHERE code = ?", (code,))
+
+
+def live_rooms(cursor: Cursor) -> list[LiveRoom]:
+    """Oldest first."""
+    # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
+    cursor.execute(
+        f"SELECT r.code, g.id, g.kind, {_EVENT}"
+        " FROM rooms r CROSS JOIN games g CROSS JOIN events e"
+        " WHERE g.number = r.game AND e.game = r.game ORDER BY r.game, e.seq"
+    )
+    return [
+        LiveRoom(code, game_id, kind, [EventRow(*row[3:]) for row in rows])
+        for (code, game_id, kind), rows in groupby(cursor.fetchall(), key=lambda row: row[:3])
+    ]

@@ -1,0 +1,119 @@
+"""The SQLite back end: one file, one server, any number of readers."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tlm.store.backend import Cursor, Unavailable, Unusable, migrations
+
+APPLICATION_ID = b"tlm!"  # SQLite keeps four bytes of a file's header for its owner's mark.
+_DIALECT = {"serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT", "clustered": "WITHOUT ROWID"}
+
+
+class SQLite:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, the database is in memory."""
+        self.path = path.resolve() if path else None
+        self._lock: BinaryIO | None = None
+        self._connection: sqlite3.Connection | None = None
+
+    def open(self) -> None:
+        """Take the file for this server, and bring it up to date."""
+        try:
+            if self.path:
+                _inspect(self.path)
+                self._lock = _lock(self.path)
+            self._migrate()
+        except (OSError, sqlite3.Error) as error:
+            self.close()
+            cause = getattr(error, "strerror", None) or error
+            raise Unusable(f"Cannot open {self.path}: {cause}. Check --db and the disk.") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection is None:
+            # Used by one thread at a time: the main one at start-up, then the writer.
+            connection = sqlite3.connect(
+                self.path or ":memory:", isolation_level=None, check_same_thread=False
+            )
+            connection.execute("PRAGMA synchronous = FULL")  # A commit outlives a power cut too.
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA journal_size_limit = 16777216")
+            self._connection = connection
+        return self._connection
+
+    def _migrate(self) -> None:
+        connection = self._connect()
+        scripts = migrations()
+        version = _version(connection)
+        if self.path and 0 < version < len(scripts):
+            with closing(sqlite3.connect(f"{self.path}.v{version}.bak")) as backup:
+                connection.backup(backup)
+        for number, script in enumerate(scripts[version:], version + 1):
+            connection.executescript(
+                f"BEGIN; PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
+                f" {script.format(**_DIALECT)}; PRAGMA user_version = {number}; COMMIT;"
+            )
+        # Last, so that a new file's mark is in the file itself and not only in its log.
+        connection.execute("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def transaction(self) -> Iterator[Cursor]:
+        try:
+            with self._connect() as connection:
+                yield connection.execute("BEGIN")
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise  # Our own mistakes.
+        except sqlite3.DatabaseError as error:
+            raise Unavailable(str(error)) from error
+
+    def disconnect(self) -> None:
+        """Let go of the connection, which must not cross a fork. The next use makes a new one."""
+        if self._connection and self.path:
+            self._connection.close()
+            self._connection = None
+
+    def close(self) -> None:
+        for resource in (self._connection, self._lock):
+            if resource:
+                resource.close()
+
+
+def _inspect(path: Path) -> None:
+    """Refuse a file that is not ours to change, without changing it or anything beside it."""
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    if not path.is_file():
+        raise Unusable(f"{path} is not a file. Give --db a file's name, such as tlm.sqlite.")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if not header.startswith(b"SQLite format 3\0") or header[68:72] != APPLICATION_ID:
+        raise Unusable(f"{path} is not a tlm database, and was left alone. Choose another --db.")
+    version = int.from_bytes(header[60:64])
+    if Path(f"{path}-wal").exists():  # The log may hold a newer header than the file.
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as reader:
+            version = _version(reader)
+    if version > len(migrations()):
+        raise Unusable(
+            f"{path} is from a newer version of tlm (format {version}; this one reads up to"
+            f" {len(migrations())}), and was left alone. Upgrade tlm, or choose another --db."
+        )
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _lock(path: Path) -> BinaryIO:
+    # On a file of its own, so that readers get in. The system frees it however we end.
+    file = Path(f"{path}.lock").open("ab")  # noqa: SIM115
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        raise Unusable(
+            f"{path} is in use by another tlm server. Stop that one, or choose another --db."
+        ) from None
+    return file
