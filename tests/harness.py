@@ -33,7 +33,10 @@ def bundled_words():
 
 
 class Server:
-    def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
+    def __init__(
+        self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, thinkers=None, **limits
+    ):
+        self.thinkers = thinkers
         self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
         self.store = SQLite(path)
         self.store.open()
@@ -49,7 +52,9 @@ class Server:
         database = Database(
             self.store, clock, lambda work: deferLater(clock, self.commit_seconds, work)
         )
-        self.hall = Hall(Venue(clock, database, self.dictionary, self.random), games, max_rooms)
+        self.hall = Hall(
+            Venue(clock, database, self.dictionary, self.random, self.thinkers), games, max_rooms
+        )
         self.world = World(self.hall)
         self.factory = GameFactory(clock, limits, self.world.new_session)
         self.factory.doStart()

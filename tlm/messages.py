@@ -43,4 +43,4 @@ def quoted(typed: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    return f"{count:,} {noun}" if abs(count) == 1 else f"{count:,} {noun}s"

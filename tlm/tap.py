@@ -19,6 +19,7 @@ from tlm.net.gate import Limits
 from tlm.net.line import GameFactory
 from tlm.options import Options
 from tlm.rooms.hall import Hall
+from tlm.rooms.thinkers import Thinkers
 from tlm.rooms.venue import Venue
 from tlm.session.world import World
 from tlm.store.backend import Unavailable, Unusable
@@ -58,7 +59,9 @@ class GameService(Service):
         self._store = SQLite(None if options["db"] == ":memory:" else Path(options["db"]))
         self._writer = ThreadPool(1, 1, "store")
         in_writer = partial(threads.deferToThreadPool, reactor, self._writer)
-        venue = Venue(reactor, Database(self._store, reactor, in_writer), dictionary)
+        self._thinkers = Thinkers(reactor)
+        database = Database(self._store, reactor, in_writer)
+        venue = Venue(reactor, database, dictionary, thinkers=self._thinkers)
         self._world = World(Hall(venue, GAMES, options["max-rooms"]))
 
         clients = _max_clients(options["max-clients"])
@@ -94,6 +97,7 @@ class GameService(Service):
 
     async def _stop(self) -> None:
         self._world.stop()
+        self._thinkers.stop()
         # A listener that fails to close, as when its socket file is gone, keeps nobody waiting.
         closing = [defer.maybeDeferred(port.stopListening) for port in self._ports]
         await defer.DeferredList(closing, consumeErrors=True)

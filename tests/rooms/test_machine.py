@@ -20,19 +20,28 @@ from tlm.rooms import journal
 from tlm.store.games import live_rooms
 
 WORDS = ["ate", "eat", "tea", "late", "date", "eel", "leave", "elate", "teal"]
-OPENINGS = ["NEW CHAIN target=12 seconds=15", "NEW TLM rounds=2 seconds=15", "NEW CHAIN pace=0"]
+OPENINGS = [
+    "NEW CHAIN target=12 seconds=15",
+    "NEW TLM rounds=2 seconds=15",
+    "NEW CHAIN pace=0",
+    "NEW HEARTS seconds=15",
+    "NEW HEARTS level=2 pace=0",
+]
 ANYTHING = [
     *OPENINGS,
     *(f"JOIN {key}" for key in GAMES),
     *("JOIN {code}", "WATCH {code}", "RESUME {token}", "NAME Ann", "NAME bob", "NAME ANN"),
     *("START", "BOT", "BOT hard", "LEAVE", "AGAIN", "QUIT", "SAY hi", "STATE", "ROOMS"),
-    *("SET ate", "LIST", "SUBMIT late", "SUBMIT zzz", "", "leave", "x" * 600),
+    *("HAND", "PLAY 2C", "SET ate", "LIST", "SUBMIT late", "SUBMIT zzz", "", "leave", "x" * 600),
     *("MODE TEXT", "MODE JSON"),
 ]
 
 
 def moves_for(view):
     """Lines that stand a good chance of being a move in this game."""
+    if view["game"] == "hearts":
+        passes = [f"PASS {' '.join(view['hand'][: view['to_pass']])}"]
+        return [f"PLAY {card}" for card in view["legal"]] or passes
     return [f"SUBMIT {word}" for word in WORDS]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from tlm.games.options import EVERY_ROOM, Option, read_options
 from tlm.games.rules import Context, Event, Move, Rules, View
@@ -25,13 +25,20 @@ class Verb:
 SUBMIT = Verb("SUBMIT", "word", "play a word", "SUBMIT late")
 
 
+Search: TypeAlias = Callable[[View, Random], Move]
+
+
 class Bot(Protocol):
     """A player that sees only its view, and remembers nothing."""
 
     def patience(self, view: View, random: Random) -> float | None:
         """How long it takes over its next move, in units of `pace`; None if it has none."""
 
-    def move(self, view: View, context: Context) -> Move | None: ...
+    def search(self, view: View) -> Search | None:
+        """A slow way to a better move, if it has one here. It runs in another process."""
+
+    def move(self, view: View, context: Context) -> Move | None:
+        """A quick move, for when there is no search or the search cannot be had."""
 
 
 class Wording(Protocol):
@@ -63,6 +70,8 @@ class Game:
     # Checks options against each other and the dictionary, and may complete them.
     settle: Callable[[Fields, Context], Fields] = lambda options, context: options
     bare_guesses: bool = False
+    # For a game that needs every seat: the bot that fills one, or plays for an absent person.
+    stand_in: str | None = None
 
     @property
     def options(self) -> tuple[Option, ...]:

@@ -32,6 +32,17 @@ def number(name: str, default: float, lowest: float, highest: float, whole: bool
     return Option(name, default, f"{name}={default}", read)
 
 
+def choice(name: str, *values: str) -> Option:
+    """The first value is the default."""
+
+    def read(typed: str) -> str:
+        if typed not in values:
+            raise Refusal("bad_option", f"{name} takes {' or '.join(values)}.")
+        return typed
+
+    return Option(name, values[0], f"{name}={'|'.join(values)}", read)
+
+
 EVERY_ROOM = (Option("private", False, "private"), number("pace", 1, 0, 10))
 
 

@@ -86,6 +86,10 @@ class Rules(ABC):
     def view(self, viewer: int | None) -> View:
         """This game's own fields, with no more than this seat (None: a spectator) may know."""
 
+    def redact(self, event: Event, viewer: int | None) -> Event:
+        """An event with no more than this viewer may know. Nothing else is put into words."""
+        return event
+
     @abstractmethod
     def waiting_since(self, seat: int) -> float:
         """When this seat could first have made its next move."""

@@ -29,19 +29,17 @@ class Audience(dict[str, Listener]):
         but: str | None,
     ) -> None:
         """One push each for a whole change, so that a program sees each view once."""
-        name = _snake_case(type(events[-1 if isinstance(events[-1], Ended) else 0]).__name__)
-        in_lobby = table.phase == "lobby"
+        waiting = table.phase == "lobby"
         if isinstance(events[0], Opened):
             events = events[:1]  # It names the players, who need no announcing one by one.
-            # A host's AGAIN starts the game next, so there is nothing to wait for.
-            in_lobby = actor != table.host or len(table.seats) < table.game.min_seats
+            waiting = not (actor == table.host and table.can_start)  # Else it starts next.
+        reply_tells_first = not any(isinstance(event, Opened | Started) for event in events)
         view_for = table.views(seconds_left)
         people = table.people
 
         @cache  # Spectators share one.
         def push_for(seat: int | None) -> Push:
-            view = view_for(seat)
-            return Push(name, _story(table, events, view, in_lobby), {"view": view})
+            return news(table, events, view_for(seat), waiting)
 
         for player, listener in list(self.items()):
             if player == but:
@@ -49,17 +47,25 @@ class Audience(dict[str, Listener]):
             push = push_for(people.get(player))
             if player == actor:
                 listener.hold_pushes()
-                if not isinstance(events[0], Started | Opened):  # The reply tells the first.
-                    rest = _story(table, events[1:], push.fields["view"], in_lobby)
-                    push = Push(name, rest or push.text, push.fields, redundant=not rest)
+                if reply_tells_first:
+                    rest = _story(table, events[1:], push.fields["view"], waiting)
+                    push = Push(push.event, rest or push.text, push.fields, redundant=not rest)
             listener.push(push)
 
 
-def _story(table: Table, events: Sequence[Event], view: View, in_lobby: bool) -> str:
-    lines = [wording.tell(event, view, table.game) for event in events]
+def news(table: Table, events: Sequence[Event], view: View, waiting: bool = False) -> Push:
+    """A change as one viewer is told it, named for the event that matters most."""
+    headline = next((event for event in events if isinstance(event, Started | Ended)), events[0])
+    name = _snake_case(type(headline).__name__)
+    return Push(name, _story(table, events, view, waiting), {"view": view})
+
+
+def _story(table: Table, events: Sequence[Event], view: View, waiting: bool) -> str:
+    known = (table.rules.redact(event, view["you"]) for event in events)
+    lines = [wording.tell(event, view, table.game) for event in known]
     # What a lobby waits for is news to its host, and to everyone when a start is near.
     concerned = view["you"] == view["host"] or view["seconds_left"] is not None
-    if in_lobby and view["host"] is not None and (concerned or table.opened.rematch):
+    if waiting and view["host"] is not None and (concerned or table.opened.rematch):
         lines.append(wording.next_step(view, table.game))
     return "\n".join(filter(None, lines))
 

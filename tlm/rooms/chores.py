@@ -1,10 +1,13 @@
 """What a room does by itself: timeouts, warnings, countdowns, roll calls and its bots' moves."""
 
+from collections.abc import Awaitable
+from contextlib import suppress
+
 from tlm.games.phrases import name_of
 from tlm.games.rules import Event, Move
 from tlm.messages import Push, Refusal
 from tlm.rooms import seating
-from tlm.rooms.engine import Engine
+from tlm.rooms.engine import Engine, in_background
 from tlm.rooms.timekeeper import ABANDON_SECONDS, WARNING_SECONDS, Chore
 
 
@@ -22,6 +25,8 @@ async def do_next(engine: Engine) -> None:
             case Chore.ABANDON:
                 minutes = ABANDON_SECONDS // 60
                 engine.close(f"No player came back for {minutes} minutes, so the room is closed.")
+            case Chore.DESERTED:
+                engine.close("Every player has left, so the room is closed.")
             case int(seat):
                 await _move_bot(engine, seat)
 
@@ -74,9 +79,33 @@ def _warn(engine: Engine) -> None:
 
 
 async def _move_bot(engine: Engine, seat: int) -> None:
+    level = engine.table.bot_at(seat) or ""
+    view = engine.view(seat)
+    if engine.venue.thinkers and engine.table.game.bots[level].search(view):
+        engine.time.thinking.add(seat)
+        in_background(_think(engine, seat, engine.venue.thinkers.think(level, view)))
+    else:
+        await _make_bots_move(engine, seat, None)
+
+
+async def _think(engine: Engine, seat: int, search: Awaitable[Move | None]) -> None:
+    """The room is not kept waiting meanwhile, so it may have moved on."""
+    table = engine.table
+    move = await search
+    async with engine.turn():
+        engine.time.thinking.discard(seat)
+        if engine.table is table and not engine.suspended:
+            await _make_bots_move(engine, seat, move)
+
+
+async def _make_bots_move(engine: Engine, seat: int, searched: Move | None) -> None:
     table, now = engine.table, engine.venue.clock.seconds()
-    bot = table.game.bots[table.seats[seat].bot or ""]
+    bot = table.game.bots[table.bot_at(seat) or ""]
     engine.time.stumped.add(seat)  # Until a change, such as this move, gives it more to go on.
-    move = bot.move(engine.view(seat), engine.venue.context(engine.time.moment(table).game))
-    if move is not None:
+    context = engine.venue.context(engine.time.moment(table).game)
+    if searched is not None:
+        with suppress(Refusal):  # It is stale if the seat timed out meanwhile.
+            await make_move(engine, seat, searched, now)
+            return
+    if move := bot.move(engine.view(seat), context):
         await make_move(engine, seat, move, now)

@@ -66,7 +66,7 @@ class Engine:
 
     def _tidy(self) -> None:
         table = self.table
-        if not table.people:
+        if not table.people and not (table.phase == "playing" and table.game.stand_in):
             self.close("The last player has left, so the room is closed.")
         elif table.seq - table.first_seq >= MAX_EVENTS:
             self.close(f"The room is closed: its game reached the limit of {MAX_EVENTS:,} events.")
@@ -98,7 +98,9 @@ class Engine:
         who gets no push, since the reply says it all.
         """
         when = when or self.time.moment(self.table)
-        await self._store(together(also, journal.entry(table or self.table, events, when, mover)))
+        await self._store(
+            together(also, journal.entry(table or self.table, events, when, mover, actor))
+        )
         self.table = table or self.table
         for event in events:
             self.table.apply(event, when.game)

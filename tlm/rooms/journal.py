@@ -1,12 +1,12 @@
 """A table's events as work for the store, and a table from its stored events."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tlm.games.game import Game
 from tlm.games.rules import Event, Started
 from tlm.rooms import codec
-from tlm.rooms.events import ROOM_EVENTS, Opened
+from tlm.rooms.events import ROOM_EVENTS, Opened, Seated
 from tlm.rooms.table import Table
 from tlm.store import games
 from tlm.store.backend import Cursor, Job
@@ -17,14 +17,16 @@ class Moment(NamedTuple):
     game: float
 
 
-def entry(table: Table, events: Sequence[Event], when: Moment, mover: int | None) -> Job[None]:
+def entry(
+    table: Table, events: Sequence[Event], when: Moment, mover: int | None, actor: str | None
+) -> Job[None]:
     """The rows are made here, on the reactor: the writer thread never reads a live table."""
     code, kind, game_id = table.code, table.game.key, table.game_id
     rows = [codec.encode(event, seq, *when) for seq, event in enumerate(events, table.seq + 1)]
     if mover is not None:
         rows[0] = rows[0]._replace(
             seat=mover,
-            player=table.seats[mover].player,
+            player=actor,
             response=round(when.game - table.rules.waiting_since(mover), 3),
             points=getattr(events[0], "points", None),
         )
@@ -63,6 +65,7 @@ def closing(table: Table, now: float) -> Job[None]:
 def _seats(table: Table, events: Sequence[Event], places: list[int]) -> list[games.SeatRow]:
     scores = events[-1].scores if places else table.rules.scores  # Ended comes last.
     gone = table.gone_after(events)
+    arrivals: list[Any] = [event for event in events if isinstance(event, Seated)]
     return [
         games.SeatRow(
             number,
@@ -73,7 +76,7 @@ def _seats(table: Table, events: Sequence[Event], places: list[int]) -> list[gam
             places[number] if places else None,
             int(number in gone),
         )
-        for number, seat in enumerate(table.seats)
+        for number, seat in enumerate([*table.seats, *arrivals])
     ]
 
 

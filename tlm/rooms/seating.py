@@ -1,7 +1,7 @@
 """Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
 
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import count, islice
 
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
@@ -20,9 +20,14 @@ def add_bot(table: Table, player: str, level: str) -> list[Event]:
         levels = " or ".join(f"BOT {known}" for known in table.game.bots)
         raise Refusal("bad_arguments", f"No bot is called {quoted(level)}. Use {levels}.")
     _check_room_for_one_more(table, "Bots join a NEW room that has a free seat.")
+    return _bots(table, level, 1)
+
+
+def _bots(table: Table, level: str, number: int) -> list[Event]:
     taken = {seat.name.lower() for seat in table.seats}
-    names = (f"{level.title()}Bot{number if number > 1 else ''}" for number in count(1))
-    return [Seated(None, next(name for name in names if name.lower() not in taken), level)]
+    names = (f"{level.title()}Bot{n if n > 1 else ''}" for n in count(1))
+    free = (name for name in names if name.lower() not in taken)
+    return [Seated(None, name, level) for name in islice(free, number)]
 
 
 def start(table: Table, player: str | None, context: Context) -> list[Event]:
@@ -33,13 +38,15 @@ def start(table: Table, player: str | None, context: Context) -> list[Event]:
         raise Refusal("game_over", "This game is over. AGAIN plays another.")
     if player is not None:
         _check_host(table, player, "start the game")
-    if len(table.seats) < table.game.min_seats:
+    if not table.can_start:
         raise Refusal(
             "too_few_players",
             f"{table.game.title} needs at least {plural(table.game.min_seats, 'player')}."
             f" Add a BOT, or have a friend JOIN {table.code}.",
         )
-    return [Started(len(table.seats)), *table.rules.begin(len(table.seats), context)]
+    seats = max(len(table.seats), table.game.min_seats)
+    fillers = _bots(table, table.game.stand_in or "", seats - len(table.seats))
+    return [*fillers, Started(seats), *table.rules.begin(seats, context)]
 
 
 def leave(table: Table, player: str, present: Collection[str], context: Context) -> list[Event]:
@@ -65,7 +72,7 @@ def roll_call(table: Table, present: Collection[str]) -> list[Event]:
 
 def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] = ()) -> list[Event]:
     """If the host is not connected, the next person who is becomes host."""
-    if table.host is None or table.host in present:
+    if table.host not in table.people or table.host in present:
         return []
     heirs = [*(player for player in _after_host(table) if player in present), *newcomers]
     return [HostChanged(heirs[0])] if heirs else []

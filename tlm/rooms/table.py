@@ -56,14 +56,18 @@ class Table:
                 self.rules.scores = [0] * event.seats
             case Ended():
                 self.phase, self.winners = "over", event.winners
-                self.places = self.places_after([event])
+                self.places = self.places_after([event], leavers_last=not self.game.stand_in)
                 self.rules.turn = self.rules.deadline = None
             case _:
                 self.rules.apply(event, at)
 
-    def places_after(self, events: Sequence[Event]) -> list[int]:
-        """Each seat's place, if these events end the game. Whoever left comes last."""
-        gone = self.gone_after(events)
+    def places_after(self, events: Sequence[Event], leavers_last: bool = True) -> list[int]:
+        """Each seat's place, if these events end the game.
+
+        On a player's record, leaving is last place. At the table, a seat that a bot played on
+        has the place that it earned.
+        """
+        gone = self.gone_after(events) if leavers_last else set()
         for ended in events:
             if isinstance(ended, Ended):
                 keys = [
@@ -89,6 +93,15 @@ class Table:
     @property
     def is_full(self) -> bool:
         return len(self.seats) >= self.game.max_seats
+
+    @property
+    def can_start(self) -> bool:
+        return bool(self.game.stand_in) or len(self.seats) >= self.game.min_seats
+
+    def bot_at(self, seat: int) -> str | None:
+        """The level of the bot that plays this seat now, if one does."""
+        absent = self.seats[seat].away or seat in self.rules.gone
+        return self.seats[seat].bot or (self.game.stand_in if absent else None)
 
     @property
     def is_private(self) -> bool:

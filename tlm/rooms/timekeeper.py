@@ -18,6 +18,7 @@ from tlm.rooms.venue import Venue
 WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
 ABANDON_SECONDS = 10 * 60
+DESERTED_SECONDS = 60  # How long stand-ins play on after the last person has left.
 RECONNECT_SECONDS = 30
 LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
 RETRY_SECONDS = 3
@@ -29,6 +30,7 @@ class Chore(Enum):
     COUNTDOWN = auto()
     ROLL_CALL = auto()
     ABANDON = auto()
+    DESERTED = auto()
 
 
 Item: TypeAlias = Chore | int  # A number is the seat of a bot that is due to move.
@@ -46,6 +48,7 @@ class Timekeeper:
         self._warning_for: float | None = None
         self._ended = False
         self.stalled = False
+        self.thinking: set[int] = set()  # Bots whose search is with a worker.
         self.stumped: set[int] = set()  # Bots with no move until something changes.
 
     # The game's time.
@@ -90,6 +93,7 @@ class Timekeeper:
         if self._ended:
             return
         self._keep(Chore.ABANDON, not attended, ABANDON_SECONDS)
+        self._keep(Chore.DESERTED, not table.people, DESERTED_SECONDS)
         self._keep(Chore.ROLL_CALL, self.stalled, RETRY_SECONDS)
         if self.in_grace:
             self._agenda.setdefault(Chore.ROLL_CALL, self._grace_ends)
@@ -100,7 +104,8 @@ class Timekeeper:
         self._set_timer()
 
     def _plan_countdown(self, table: Table, wanted: bool) -> None:
-        ready = wanted and sum(not seat.away for seat in table.seats) >= table.game.min_seats
+        enough = table.is_full or sum(not seat.away for seat in table.seats) >= table.game.min_seats
+        ready = wanted and enough
         self._keep(Chore.COUNTDOWN, ready, COUNTDOWN_SECONDS)
         if ready and table.is_full:
             self._agenda[Chore.COUNTDOWN] = self._clock.seconds()
@@ -116,20 +121,20 @@ class Timekeeper:
             self._agenda[Chore.DEADLINE] = self._zero + deadline
 
     def _plan_bots(self, table: Table, wanted: bool) -> None:
-        bots = {number: seat.bot for number, seat in enumerate(table.seats) if seat.bot}
-        if not (wanted and bots):
-            self._agenda = {
-                item: at for item, at in self._agenda.items() if isinstance(item, Chore)
-            }
-            return
+        for seat in range(len(table.seats)):
+            level = table.bot_at(seat) if wanted else None
+            idle = level is None or seat in self.stumped or seat in self.thinking
+            seconds = None if idle else self._patience(table, seat, level or "")
+            self._keep(seat, seconds is not None, seconds or 0)
+
+    def _patience(self, table: Table, seat: int, level: str) -> float | None:
         left = self.seconds_left(table)
-        view_for = table.views(left)
-        for seat, level in bots.items():
-            paces = table.game.bots[level].patience(view_for(seat), self._venue.random)
-            seconds = (paces or 0) * table.opened.options["pace"]
-            if left is not None and seat == table.rules.turn:
-                seconds = min(seconds, left * 0.8)  # However slow the pace, it doesn't time out.
-            self._keep(seat, paces is not None and seat not in self.stumped, seconds)
+        paces = table.game.bots[level].patience(table.views(left)(seat), self._venue.random)
+        if paces is None:
+            return None
+        seconds = paces * float(table.opened.options["pace"])
+        # However slow the pace, it doesn't time out.
+        return min(seconds, left * 0.8) if left and seat == table.rules.turn else seconds
 
     def _keep(self, item: Item, wanted: bool, seconds: float) -> None:
         """Put an item on the agenda, leave it there if it is, or take it off."""

@@ -9,6 +9,7 @@ from twisted.internet.interfaces import IReactorTime
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.rules import Context
 from tlm.messages import Push
+from tlm.rooms.thinkers import Thinkers
 from tlm.store.backend import Job
 from tlm.store.database import Database
 
@@ -22,6 +23,7 @@ class Venue:
     database: Database
     dictionary: Dictionary
     random: Random = field(default_factory=SystemRandom)
+    thinkers: Thinkers | None = None
 
     def context(self, game_time: float) -> Context:
         return Context(game_time, self.random, self.dictionary)

@@ -8,15 +8,16 @@ from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Return
 
 
 def tell(event: Event, view: View, game: Game) -> str | None:
+    covered = " A bot plays that seat." if game.stand_in and view["phase"] == "playing" else ""
     match event:
         case Opened():
             return f"Rematch! {_roll(view)}"
         case Seated():
             return f"{event.name} joined."
         case Left():
-            return f"{event.name} left."
+            return f"{event.name} left.{covered}"
         case Dropped():
-            return f"{name_of(event.seat, view)} lost the connection."
+            return f"{name_of(event.seat, view)} lost the connection.{covered}"
         case Returned():
             return f"{name_of(event.seat, view)} is back."
         case Renamed():
@@ -56,6 +57,8 @@ def next_step(view: View, game: Game) -> str:
         return f"Waiting for {name_of(view['host'], view)} to START."
     invite = f"Friends can JOIN {view['room']}; BOT adds a bot."
     missing = game.min_seats - len(view["players"])
+    if missing > 0 and game.stand_in:
+        return f"{invite} START fills the empty seats with bots."
     if missing > 0:
         return f"Waiting for {plural(missing, 'more player')}. {invite}"
     return "Type START when you are ready." + (

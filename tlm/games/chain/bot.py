@@ -14,6 +14,9 @@ class ChainBot:
     def patience(self, view: View, random: Random) -> float | None:
         return self.vocabulary.patience(random) if view["turn"] == view["you"] else None
 
+    def search(self, view: View) -> None:
+        return None
+
     def move(self, view: View, context: Context) -> Move | None:
         if view["turn"] != view["you"]:
             return None

@@ -14,6 +14,9 @@ class RaceBot:
     def patience(self, view: View, random: Random) -> float | None:
         return None if view["listed"] else self.vocabulary.patience(random)
 
+    def search(self, view: View) -> None:
+        return None
+
     def move(self, view: View, context: Context) -> Move | None:
         if view["listed"]:
             return None

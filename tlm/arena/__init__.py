@@ -1,0 +1,1 @@
+"""Plays Hearts bots against each other, with no server."""

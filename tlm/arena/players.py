@@ -1,0 +1,122 @@
+"""The arena's two kinds of player: the built-in bots, and a user's program."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from random import Random
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.games.game import Bot
+from tlm.games.rules import Context, Move, View
+from tlm.messages import Push, Refusal, Reply, quoted
+from tlm.session import wire
+
+MAX_LINE = 512
+START_SECONDS = 10  # On top of a move's time, for the first.
+# A bot written for the server opens with these. Here they need no more than an answer.
+_PLEASANTRIES = ("MODE", "NAME", "JOIN", "NEW", "START", "PING", "SAY")
+
+
+class Fault(Exception):
+    """One line that names the bot at fault, and what it did."""
+
+
+class BuiltIn:
+    def __init__(self, name: str, bot: Bot, random: Random) -> None:
+        self.name = name
+        self._bot = bot
+        self._context = Context(0, random, Dictionary([]))
+
+    def hear(self, message: Callable[[], Reply | Push]) -> None:
+        """It needs no news: it is given the view when it moves."""
+
+    def move(self, view: View) -> Move:
+        search = self._bot.search(view)
+        move = search(view, self._context.random) if search else self._bot.move(view, self._context)
+        assert move is not None
+        return move
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
+class Program:
+    """A command that is spoken to as the server speaks in JSON mode."""
+
+    def __init__(self, name: str, command: list[str], seconds: float) -> None:
+        self.name = name
+        self._seconds = seconds
+        self._spare = START_SECONDS
+        self._unread = b""
+        pipe = subprocess.PIPE
+        try:
+            # In a group of its own, so that what it starts can be ended with it.
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
+        except OSError as error:
+            raise Fault(f"{name} could not be started: {command[0]}: {error.strerror}.") from None
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
+        os.set_blocking(self._input, False)
+
+    def hear(self, message: Callable[[], Reply | Push]) -> None:
+        data = wire.as_json(message())
+        while data:
+            if not select.select([], [self._input], [], self._seconds + self._spare)[1]:
+                raise Fault(f"{self.name} hung: it is not reading its input.")
+            try:
+                data = data[os.write(self._input, data) :]
+            except BrokenPipeError:
+                raise self._crashed() from None
+
+    def move(self, view: View) -> Move:
+        deadline = time.monotonic() + self._seconds + self._spare
+        while True:
+            typed = self._read_line(deadline)
+            verb, _, text = typed.removeprefix("/").partition(" ")
+            verb = verb.upper()
+            if verb in ("PLAY", "PASS"):
+                self._spare = 0
+                return Move(verb, text.strip())
+            if verb not in ("STATE", "HAND", *_PLEASANTRIES):
+                raise Fault(
+                    f"{self.name} sent {quoted(typed)}, which is no move."
+                    " Its standard output is for commands; print anything else to standard error."
+                )
+            shown = {"STATE": {"view": view}, "HAND": {key: view[key] for key in ("hand", "legal")}}
+            self.hear(partial(Reply, "OK", shown.get(verb, {})))
+
+    def _read_line(self, deadline: float) -> str:
+        while b"\n" not in self._unread and len(self._unread) <= MAX_LINE:
+            left = deadline - time.monotonic()
+            if left <= 0 or not select.select([self._output], [], [], left)[0]:
+                raise Fault(
+                    f"{self.name} hung: no move in {self._seconds:g} s."
+                    " Does it flush its output? --seconds allows more time."
+                )
+            if not (data := os.read(self._output, 4096)):
+                raise self._crashed()
+            self._unread += data
+        line, _, self._unread = self._unread.partition(b"\n")
+        if len(line) > MAX_LINE:
+            raise Fault(f"{self.name} sent a line over the {MAX_LINE}-byte limit.")
+        try:
+            return wire.decode(line)
+        except Refusal:
+            raise Fault(f"{self.name} sent a line that is not UTF-8.") from None
+
+    def _crashed(self) -> Fault:
+        with suppress(subprocess.TimeoutExpired):
+            return Fault(f"{self.name} crashed: it ended with status {self._process.wait(1)}.")
+        return Fault(f"{self.name} crashed: it closed its input or output.")
+
+    def close(self) -> None:
+        with suppress(subprocess.TimeoutExpired, OSError):
+            self._process.communicate(timeout=1)  # The end of its input asks it to stop.
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()

@@ -1,0 +1,1 @@
+"""Hearts: three levels, and the standard game."""

@@ -1,0 +1,51 @@
+"""Rules of thumb: keep low cards, duck tricks, and shed dangerous cards when you can."""
+
+from tlm.games.hearts.cards import SEATS, Card, highest, rank, suit
+from tlm.games.hearts.levels import LEVELS, points
+from tlm.games.rules import View
+
+QUEEN = rank("QS")
+
+
+def _danger(card: Card, view: View, queen_is_out: bool) -> int:
+    """How much a card is worth being rid of."""
+    if card == "QS":
+        return 40
+    if suit(card) == "S" and queen_is_out:
+        return rank(card) + (15 if rank(card) > QUEEN else -10)  # Low spades guard against her.
+    if LEVELS[view["level"]].queen_of_clubs and suit(card) == "C" and rank(card) >= QUEEN:
+        return -20  # These win the queen of clubs.
+    return rank(card) + 3 * (suit(card) == "H")
+
+
+def choose_pass(view: View) -> list[Card]:
+    by_danger = sorted(view["hand"], key=lambda card: -_danger(card, view, queen_is_out=True))
+    return by_danger[: view["to_pass"]]
+
+
+def choose_card(view: View) -> Card:
+    legal: list[Card] = view["legal"]
+    trick = [play["card"] for play in view["trick"]]
+    seen = {*trick, *(card for old in view["tricks"] for card in old["cards"])}
+    queen_is_out = "QS" not in seen
+
+    def danger(card: Card) -> int:
+        return _danger(card, view, queen_is_out)
+
+    if not trick:
+        guarding = "QS" in view["hand"]
+        return min(legal, key=lambda c: max(danger(c), rank(c)) + 8 * (guarding and suit(c) == "S"))
+    if suit(legal[0]) != suit(trick[0]):
+        return max(legal, key=danger)
+    level = LEVELS[view["level"]]
+    winners = [card for card in legal if highest([*trick, card]) == card]
+    ducks = [card for card in legal if card not in winners]
+    worth = {card: points(level, [*trick, card]) for card in winners}
+    last = len(trick) == SEATS - 1
+    if prizes := [card for card in winners if worth[card] < 0 and (last or card != "QC")]:
+        return max(prizes, key=rank)
+    if last and "QS" not in ducks and (free := [card for card in winners if not worth[card]]):
+        return max(free, key=danger)
+    if ducks:
+        return max(ducks, key=danger)
+    return min(winners, key=lambda card: (worth[card], -rank(card) if last else rank(card)))

@@ -1,0 +1,47 @@
+from tlm.games.game import Game, Verb
+from tlm.games.hearts import bot, wording
+from tlm.games.hearts.cards import SEATS
+from tlm.games.hearts.rules import Hearts
+from tlm.games.options import Option, choice, number
+from tlm.games.rules import Context
+from tlm.messages import Fields, Refusal
+
+STANDARD_TARGET = 100
+
+
+def _settle(options: Fields, context: Context) -> Fields:
+    if options["rules"] != "standard":
+        if options["target"]:
+            raise Refusal("bad_option", "Only rules=standard has a target. Add that, or drop it.")
+        return options
+    if options["level"]:
+        raise Refusal("bad_option", "rules=standard has no levels. Give one or the other.")
+    return options | {"target": options["target"] or STANDARD_TARGET}
+
+
+def _unset(option: Option) -> Option:
+    return Option(option.name, None, option.usage, option.read)
+
+
+HEARTS = Game(
+    key="hearts",
+    title="Hearts",
+    min_seats=SEATS,
+    max_seats=SEATS,
+    rules=Hearts,
+    wording=wording,
+    verbs=(
+        Verb("PLAY", "card", "play a card", "PLAY 10H"),
+        Verb("PASS", "card card ...", "choose the cards to pass", "PASS QS AH"),
+        Verb("HAND", "", "show your cards and your choices", asks=True),
+    ),
+    own_options=(
+        _unset(number("level", 1, 1, 3, whole=True)),
+        choice("rules", "levels", "standard"),
+        _unset(number("target", STANDARD_TARGET, 1, 1000, whole=True)),
+        number("seconds", 60, 0.1, 3600),
+    ),
+    bots={"easy": bot.EASY, "hard": bot.HARD},
+    settle=_settle,
+    stand_in="easy",
+)

@@ -1,0 +1,84 @@
+"""How the four kinds of Hearts differ, and the two rules that depend on it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from tlm.games.hearts.cards import SEATS, SUITS, Card, suit
+
+MOON = 26
+
+
+@dataclass(frozen=True)
+class Level:
+    title: str
+    pass_cards: int = 0
+    pass_offsets: tuple[int, ...] = (1,)  # Seats up that a pass goes, deal by deal; 0 is none.
+    hearts_must_break: bool = False
+    strict_first_trick: bool = False  # 2C leads it, and it takes no points.
+    moon: bool = False
+    queen_of_clubs: int = 0
+    both_queens: int = 0  # For taking QH and QS.
+
+
+# By a view's `level`.
+LEVELS: dict[int | None, Level] = {
+    1: Level("Level I"),
+    2: Level("Level II", pass_cards=2),
+    3: Level(
+        "Level III", pass_cards=2, hearts_must_break=True, queen_of_clubs=-10, both_queens=-14
+    ),
+    None: Level(
+        "Standard",
+        pass_cards=3,
+        pass_offsets=(1, 3, 2, 0),
+        hearts_must_break=True,
+        strict_first_trick=True,
+        moon=True,
+    ),
+}
+
+
+def is_penalty(card: Card) -> bool:
+    return suit(card) == "H" or card == "QS"
+
+
+def playable(
+    level: Level, hand: Sequence[Card], trick: Sequence[Card], taken: Collection[Card]
+) -> tuple[list[Card], str]:
+    """The cards that may be played, and the rule that bars the rest.
+
+    `taken` holds the cards of this deal's finished tricks.
+    """
+    opening = level.strict_first_trick and not taken
+    choices: list[Card] = []
+    rule = ""
+    if trick:
+        led = suit(trick[0])
+        choices, rule = [c for c in hand if suit(c) == led], f"you must follow {SUITS[led]}"
+        if opening and not choices:
+            choices, rule = (
+                [c for c in hand if not is_penalty(c)],
+                "the first trick takes no points",
+            )
+    elif opening:
+        choices, rule = [c for c in hand if c == "2C"], "the two of clubs leads"
+    elif level.hearts_must_break and not any(map(is_penalty, taken)):
+        choices, rule = [c for c in hand if suit(c) != "H"], "hearts are not broken yet"
+    # Each rule gives way when it would leave nothing to play.
+    return choices or list(hand), rule
+
+
+def points(level: Level, taken: Collection[Card]) -> int:
+    """For the cards that one player has taken in a deal."""
+    return (
+        sum(suit(card) == "H" for card in taken)
+        + 13 * ("QS" in taken)
+        + level.queen_of_clubs * ("QC" in taken)
+        + level.both_queens * ("QS" in taken and "QH" in taken)
+    )
+
+
+def after_moon(level: Level, deal_points: Sequence[int]) -> list[int]:
+    if level.moon and MOON in deal_points:
+        return [MOON - deal_points[seat] for seat in range(SEATS)]
+    return list(deal_points)

@@ -1,0 +1,239 @@
+"""The referee of a match of Hearts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import TypeAlias
+
+from tlm.games.hearts import easy, wording
+from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
+from tlm.games.hearts.deal import Deal, Trick
+from tlm.games.hearts.events import (
+    EVENTS,
+    DealScored,
+    Dealt,
+    Exchanged,
+    Passed,
+    Played,
+    TimedOut,
+    TrickTaken,
+    TurnBegan,
+)
+from tlm.games.hearts.levels import LEVELS, MOON, after_moon, points
+from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.messages import Fields, Refusal, Reply, plural
+
+TRICKS = 13
+
+Hands: TypeAlias = tuple[tuple[Card, ...], ...]
+
+
+def shuffled(random: Random) -> Hands:
+    deck = random.sample(DECK, len(DECK))
+    return tuple(tuple(in_order(deck[seat::SEATS])) for seat in range(SEATS))
+
+
+def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
+    offsets = LEVELS[level].pass_offsets
+    offset = offsets[deals_before % len(offsets)]
+    dealt = Dealt(level, hands, LEVELS[level].pass_cards if offset else 0, offset)
+    if dealt.pass_cards:
+        return [dealt]
+    return [dealt, TurnBegan(next(seat for seat in range(SEATS) if "2C" in hands[seat]))]
+
+
+class Hearts(Rules):
+    events = EVENTS
+
+    def __init__(self, options: Fields) -> None:
+        super().__init__(options)
+        self.results: list[tuple[int | None, tuple[int, ...]]] = []  # Level and points, by deal.
+        self.deal = Deal(self._next_level())
+        self.asked_at = 0.0
+
+    def rank(self, score: int) -> int:
+        return score
+
+    # Deciding.
+
+    def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        return dealing(self._next_level(), len(self.results), shuffled(context.random))
+
+    def _next_level(self) -> int | None:
+        if self.options["rules"] == "standard":
+            return None
+        return int(self.options["level"] or len(self.results) + 1)
+
+    def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
+        if move.verb == "PASS":
+            passed = Passed(seat, self._check_pass(seat, move.text))
+            return [passed, *self._after_passes({seat: passed.cards})]
+        return self._play(seat, self._check_play(seat, move.text))
+
+    def _check_pass(self, seat: int, typed: str) -> tuple[Card, ...]:
+        hand, wanted = self.deal.hands[seat], self.deal.to_pass(seat)
+        if not wanted:
+            raise Refusal("no_pass", f"You have nothing to pass now. {self._advice(seat)}")
+        cards = self._read(seat, typed)
+        if missing := [card for card in cards if card not in hand]:
+            raise Refusal("card_not_held", f"You do not hold {missing[0]}. {self._advice(seat)}")
+        if len(cards) != wanted:
+            cause = f"That is {plural(len(cards), 'card')}."
+        elif len(set(cards)) != wanted:
+            cause = "That names one card twice."
+        else:
+            return tuple(in_order(cards))
+        raise Refusal("bad_pass", f"{cause} {self._advice(seat)}")
+
+    def _check_play(self, seat: int, typed: str) -> Card:
+        if seat != self.turn:
+            raise Refusal("not_your_turn", f"It is not your turn to play. {self._advice(seat)}")
+        cards = self._read(seat, typed)
+        if len(cards) != 1:
+            raise Refusal("bad_card", f"Play one card at a time. {self._advice(seat)}")
+        (card,), (legal, rule) = cards, self.deal.playable(seat)
+        if card not in self.deal.hands[seat]:
+            raise Refusal("card_not_held", f"You do not hold {card}. {self._advice(seat)}")
+        if card not in legal:
+            raise Refusal("illegal_card", f"Not {card}: {rule}. {self._advice(seat)}")
+        return card
+
+    def _read(self, seat: int, typed: str) -> list[Card]:
+        try:
+            return read_cards(typed)
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"{refusal.text} {self._advice(seat)}") from None
+
+    def _advice(self, seat: int) -> str:
+        return wording.advice(self.view(seat))
+
+    def _after_passes(self, latest: Mapping[int, tuple[Card, ...]]) -> list[Event]:
+        passes = {**self.deal.passes, **latest}
+        if len(passes) < SEATS:
+            return []
+        for seat, cards in passes.items():
+            if "2C" in cards:
+                return [Exchanged(), TurnBegan((seat + self.deal.pass_offset) % SEATS)]
+        return [Exchanged(), TurnBegan(next(s for s in passes if "2C" in self.deal.hands[s]))]
+
+    def _play(self, seat: int, card: Card) -> list[Event]:
+        deal, level = self.deal, LEVELS[self.deal.level]
+        trick = [*deal.trick, card]
+        if len(trick) < SEATS:
+            return [Played(seat, card), TurnBegan((seat + 1) % SEATS)]
+        winner = (deal.leader + trick.index(highest(trick))) % SEATS
+        totals = deal.points
+        # Scored as a whole, because a queen's worth can depend on an earlier trick.
+        gained = points(level, deal.taken_by(winner) + trick) - totals[winner]
+        events: list[Event] = [Played(seat, card), TrickTaken(winner, gained)]
+        if len(deal.tricks) + 1 < TRICKS:
+            return events
+        totals[winner] += gained
+        return events + self._score(totals)
+
+    def _score(self, taken: list[int]) -> list[Event]:
+        level = LEVELS[self.deal.level]
+        moon = taken.index(MOON) if level.moon and MOON in taken else None
+        scored = DealScored(tuple(after_moon(level, taken)), moon)
+        scores = [old + new for old, new in zip(self.scores, scored.points, strict=True)]
+        if self.deal.level is None:
+            over = max(scores) >= self.options["target"]
+        else:
+            over = self.deal.level == (self.options["level"] or 3)
+        # A leaver's seat was played to the end, so it can still have the lowest total.
+        return [scored, self.ending("scored", scores, among=range(SEATS))] if over else [scored]
+
+    def expire(self, context: Context) -> Sequence[Event]:
+        deal = self.deal
+        if deal.passing:
+            late = {
+                seat: tuple(in_order(easy.choose_pass(self._own_view(seat))))
+                for seat in range(SEATS)
+                if deal.to_pass(seat)
+            }
+            made = [event for s in late for event in (TimedOut(s), Passed(s, late[s]))]
+            return [*made, *self._after_passes(late)]
+        if self.turn is not None:
+            card = easy.choose_card(self._own_view(self.turn))
+            return [TimedOut(self.turn), *self._play(self.turn, card)]
+        if len(deal.tricks) < TRICKS:  # The pause after a trick is over.
+            return [TurnBegan(deal.tricks[-1].winner)]
+        return self.begin(SEATS, context)
+
+    def _own_view(self, seat: int) -> View:
+        return {**self.view(seat), "you": seat}
+
+    def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
+        if viewer is None:
+            raise Refusal("watching", "You are only watching, so you have no hand. Try STATE.")
+        return wording.hand_reply(self.view(viewer))
+
+    # Applying.
+
+    def apply(self, event: Event, at: float) -> None:
+        deal = self.deal
+        match event:
+            case Dealt():
+                self.deal = Deal.of(event)
+                self._ask(None, at)
+            case Passed():
+                deal.choose_pass(event.seat, event.cards)
+            case Exchanged():
+                deal.exchange()
+            case TurnBegan():
+                if len(deal.trick) in (0, SEATS):
+                    deal.leader, deal.trick = event.seat, []
+                self._ask(event.seat, at)
+            case Played():
+                deal.hands[event.seat].remove(event.card)
+                deal.trick.append(event.card)
+            case TrickTaken():
+                deal.tricks.append(Trick(deal.leader, tuple(deal.trick), event.seat, event.points))
+                self.turn, self.deadline = None, at + self.options["pace"]
+            case DealScored():
+                self.results.append((deal.level, event.points))
+                self.scores = [
+                    old + new for old, new in zip(self.scores, event.points, strict=True)
+                ]
+
+    def _ask(self, seat: int | None, at: float) -> None:
+        self.turn, self.asked_at, self.deadline = seat, at, at + self.options["seconds"]
+
+    def waiting_since(self, seat: int) -> float:
+        return self.asked_at
+
+    # Showing. Every hidden card is hidden here.
+
+    def view(self, viewer: int | None) -> View:
+        deal = self.deal
+        shown = {
+            "level": deal.level,
+            "trick": [
+                {"seat": (deal.leader + place) % SEATS, "card": card}
+                for place, card in enumerate(deal.trick)
+            ],
+            "tricks": [{**trick._asdict(), "cards": list(trick.cards)} for trick in deal.tricks],
+            "points": deal.points,
+            "deals": [{"level": level, "points": list(taken)} for level, taken in self.results],
+            "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
+        }
+        own = {"hand": [], "legal": [], "to_pass": 0, "pass_to": None, "passed": [], "received": []}
+        if viewer is None:
+            return shown | own
+        return shown | {
+            "hand": deal.hands[viewer].copy(),
+            "legal": deal.playable(viewer)[0] if viewer == self.turn else [],
+            "to_pass": deal.to_pass(viewer),
+            "pass_to": (viewer + deal.pass_offset) % SEATS if deal.pass_cards else None,
+            "passed": list(deal.passes.get(viewer, ())),
+            "received": list(deal.received(viewer)),
+        }
+
+    def redact(self, event: Event, viewer: int | None) -> Event:
+        """An event is told without its cards; the viewer's own are in the view."""
+        match event:
+            case Dealt():
+                return replace(event, hands=())
+            case Passed():
+                return replace(event, cards=())
+        return event

@@ -1,0 +1,160 @@
+"""What Hearts says. It names a card only when the view holds it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from tlm.games.hearts.cards import SEATS, Card, suit
+from tlm.games.hearts.events import (
+    DealScored,
+    Dealt,
+    Exchanged,
+    Passed,
+    Played,
+    TimedOut,
+    TrickTaken,
+    TurnBegan,
+)
+from tlm.games.hearts.levels import LEVELS
+from tlm.games.phrases import name_of
+from tlm.games.rules import Event, Started, View
+from tlm.messages import Reply, plural
+
+RULES = """\
+Hearts: follow suit if you can. The highest card of the suit led takes the trick, and leads.
+Each heart counts 1 and the queen of spades 13. The lowest total wins. A match is three deals:
+Level I is just that. At Level II everyone first passes 2 cards to the next seat.
+At Level III hearts cannot be led until a heart or the queen of spades is taken, the queen of clubs
+counts -10, and the queens of hearts and spades together count nothing.
+rules=standard passes 3 cards, lets you shoot the moon, and plays to a target.
+Write a card as rank then suit: 2C, 10H, QS, AD."""
+
+_REMINDERS = {
+    1: "Each heart counts 1 and the queen of spades 13; the lowest total wins.",
+    2: "It scores as Level I, after a pass.",
+    3: "The queen of clubs counts -10; the queens of hearts and spades together count nothing.",
+    None: "Each heart counts 1 and the queen of spades 13; take all 26 to shoot the moon.",
+}
+
+
+def reply(event: Passed | Played, view: View) -> Reply:
+    if isinstance(event, Played):
+        return Reply(f"You played {event.card}.", {"card": event.card})
+    text = f"You passed {_list(event.cards)} to {name_of(view['pass_to'], view)}."
+    return Reply(text, {"cards": event.cards})
+
+
+def hand_reply(view: View) -> Reply:
+    return Reply(f"{_hand(view)}\n{advice(view)}", {"hand": view["hand"], "legal": view["legal"]})
+
+
+def advice(view: View) -> str:
+    """The legal choices."""
+    if view["to_pass"]:
+        return f"PASS {view['to_pass']} of: {_list(view['hand'])}"
+    if view["legal"]:
+        return f"PLAY one of: {_list(view['legal'])}"
+    return "Wait for the others to pass." if view["passing"] else "Wait for your turn."
+
+
+def tell(event: Event, view: View) -> str | None:
+    you = view["you"]
+    match event:
+        case Started():
+            return f"Game starting! In seat order: {', '.join(p['name'] for p in view['players'])}."
+        case Dealt():
+            lines = [f"{_title(view, len(view['deals']) + 1)}. {_REMINDERS[event.level]}"]
+            if event.pass_cards:
+                lines += _pass_prompt(view)
+            elif you not in (None, view["turn"]):
+                lines.append(_hand(view))
+            return "\n".join(lines)
+        case Passed(seat) if seat == you:
+            return f"You passed {_list(view['passed'])}."
+        case Passed(seat):
+            return f"{name_of(seat, view)} has passed."
+        case Exchanged() if you is not None:
+            giver = name_of((2 * you - view["pass_to"]) % SEATS, view)
+            got = f"You received {_list(view['received'])} from {giver}."
+            return got if you == view["turn"] else f"{got}\n{_hand(view)}"
+        case TurnBegan():
+            return "\n".join(_turn_prompt(view))
+        case Played(seat, card):
+            return f"{name_of(seat, view)} played {card}."
+        case TimedOut(seat):
+            return f"{name_of(seat, view)} ran out of time, so a bot makes this move."
+        case TrickTaken(seat, points):
+            trick = f"trick {len(view['tricks'])}"
+            took = f"{name_of(seat, view)} takes {trick}: {plural(points, 'point')}."
+            return took if len(view["tricks"]) == 13 else f"{took}\n{_tally(view)}"
+        case DealScored(points, moon):
+            shot = "" if moon is None else f"{name_of(moon, view)} shot the moon!\n"
+            totals = [player["score"] for player in view["players"]]
+            return (
+                f"{shot}{_title(view, len(view['deals']))} is over: {_by_name(points, view)}.\n"
+                f"Totals: {_by_name(totals, view)}."
+            )
+    return None
+
+
+def glance(view: View) -> Sequence[str]:
+    if len(view["tricks"]) == 13:
+        return ["The next deal is about to begin."]
+    lines = [f"{_title(view, len(view['deals']) + 1)}. {_tally(view)}"]
+    if view["to_pass"]:
+        return lines + _pass_prompt(view)
+    if view["legal"]:
+        return lines + _turn_prompt(view)
+    if view["passing"]:
+        lines.append(
+            f"Still to pass: {', '.join(name_of(seat, view) for seat in view['passing'])}."
+        )
+    elif view["trick"]:
+        lines.append(_trick(view))
+    if view["turn"] is not None:
+        lines += _turn_prompt(view)
+    return lines if view["you"] is None else [*lines, _hand(view)]
+
+
+def _title(view: View, number: int) -> str:
+    return f"Deal {number}" if view["level"] is None else LEVELS[view["level"]].title
+
+
+def _pass_prompt(view: View) -> list[str]:
+    if view["you"] is None:
+        return ["The players are choosing cards to pass."]
+    return [
+        _hand(view),
+        f"Choose {view['to_pass']} cards for {name_of(view['pass_to'], view)}, and type"
+        f" PASS{' card' * view['to_pass']}. {view['seconds_left']:.0f} s left.",
+    ]
+
+
+def _turn_prompt(view: View) -> list[str]:
+    if view["turn"] != view["you"]:
+        return [f"{name_of(view['turn'], view)}'s turn."]
+    table = _trick(view) if view["trick"] else "You lead."
+    return [f"Your turn, {view['seconds_left']:.0f} s left. {table}", _hand(view), advice(view)]
+
+
+def _trick(view: View) -> str:
+    plays = (f"{name_of(play['seat'], view)} {play['card']}" for play in view["trick"])
+    return f"On the table: {', '.join(plays)}."
+
+
+def _hand(view: View) -> str:
+    suits = (_list(cards) for _, cards in groupby(view["hand"], key=suit))
+    return f"Your hand: {'   '.join(suits) or '(empty)'}"
+
+
+def _tally(view: View) -> str:
+    pairs = zip(view["players"], view["points"], strict=True)
+    scores = (f"{player['name']} {now} ({player['score'] + now})" for player, now in pairs)
+    return f"This deal (and in all): {', '.join(scores)}."
+
+
+def _by_name(numbers: Iterable[int], view: View) -> str:
+    return ", ".join(f"{name_of(seat, view)} {number}" for seat, number in enumerate(numbers))
+
+
+def _list(cards: Iterable[Card]) -> str:
+    return " ".join(cards)
