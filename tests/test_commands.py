@@ -106,6 +106,7 @@ class JsonTests(SynchronousTestCase):
                 "host": 0,
                 "turn": None,
                 "seconds_left": None,
+                "paused": False,
                 "winners": [],
                 "options": {},
                 "substring": "ate",

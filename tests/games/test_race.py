@@ -61,6 +61,15 @@ class RoundTests(SynchronousTestCase):
             server.advance(2)
         self.assertEqual((len(substrings), ann.view["phase"], ann.scores), (3, "over", [3]))
 
+    def test_a_word_for_the_round_just_gone_costs_nothing_for_a_moment(self):
+        server = Server(["aaa", "bbb"])
+        (ann,) = server.room("NEW TLM", "Ann")
+        late = f"SUBMIT {ann.view['substring']}"
+        server.advance(62)
+        self.assertEqual(ann.error(late), "round_over")
+        server.advance(3)
+        self.assertEqual(ann.ask(late)["points"], -1)
+
     def test_substrings_have_plenty_of_common_words(self):
         context = Context(0, Random(7), bundled_words())
         for _ in range(100):

@@ -75,4 +75,5 @@ class RaceBotTests(BotCase):
 
     def test_unpaced_it_finds_every_word_and_then_rests(self):
         ann = self.against("NEW TLM substring=ate pace=0", "hard", words=["ate", "late", "cat"])
+        self.server.advance(1)
         self.assertEqual(ann.scores, [0, 2])

@@ -41,6 +41,7 @@ class ChatTests(SynchronousTestCase):
         replies = [self.ann.send("SAY spam") for _ in range(11)]
         self.assertEqual(replies[:10], ["Sent."] * 10)
         self.assertRegex(replies[10], "^Error: You are chatting too fast")
+        self.assertRegex(self.ann.send("NAME Spam"), "^Error: You are chatting too fast")
         self.assertEqual(len(self.bob.read()), 10)
         self.assertIn("is valid", self.ann.send("cat"))
         self.server.advance(1)

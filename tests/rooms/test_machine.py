@@ -165,7 +165,7 @@ class Tables(RuleBasedStateMachine):
             client.token = message["token"]
             self.tokens.append(client.token)
         if message and (view := message.get("view")):
-            if "event" in message and client.seen[0] == view["room"]:
+            if message.get("event", "refresh") != "refresh" and client.seen[0] == view["room"]:
                 assert view["seq"] > client.seen[1], "a push with an old view"
             client.seen = view["room"], view["seq"]
 

@@ -33,6 +33,20 @@ class CrashTests(SynchronousTestCase):
         self.server.advance(1)
         self.assertEqual(ann.scores, [7, -2])
 
+    def test_nobody_waits_for_someone_who_was_away_before(self):
+        self.bob.drop()
+        self.server.crash()
+        view = self.server.resume(self.ann).view
+        self.assertEqual((view["paused"], view["seconds_left"]), (False, 30))
+
+    def test_the_wait_is_explained_and_the_move_has_no_response_time(self):
+        self.server.crash()
+        bob = self.server.resume(self.bob)
+        self.assertIn("The server was interrupted", bob.ask("STATE")["text"])
+        bob.ask("SUBMIT egg")
+        responses = self.server.query("SELECT response FROM events WHERE type = 'Played'")
+        self.assertEqual(responses, [(0,), (None,)])
+
     def test_a_turn_that_was_nearly_over_has_five_seconds(self):
         self.server.advance(29)
         self.bob.ask("SUBMIT zzz")
@@ -93,9 +107,33 @@ class UnwritableTests(SynchronousTestCase):
             self.assertEqual(self.ann.ask("SAY hm")["text"], "Sent.")
         self.server.advance(3)
         events = [push["event"] for push in self.bob.pushes()]
-        self.assertEqual(events, ["stalled", "chat", "unstalled"])
+        self.assertEqual(events, ["stalled", "chat", "unstalled", "refresh"])
         self.assertEqual((self.bob.scores, self.bob.view["seconds_left"]), ([0, 0], 30))
         self.assertTrue(self.ann.ask("SUBMIT apple")["valid"])
+
+    def test_replies_still_come_before_their_pushes(self):
+        with self.server.unwritable():
+            self.ann.write(b"SUBMIT apple\n")
+            self.server.settle()
+        self.ann.write(b"SUBMIT apple\n")
+        self.server.settle()
+        order = [message.get("event", "reply") for message in self.ann.pushes()]
+        self.assertEqual(order, ["reply", "stalled", "reply", "unstalled", "played"])
+
+    def test_a_room_that_closed_meanwhile_stays_closed(self):
+        for wait in (0, 30):
+            server = Server(WORDS)
+            (ann,) = server.room("NEW CHAIN", "Ann", start=False)
+            ann.drop()
+            with server.unwritable():
+                server.advance(601)
+            ann = server.resume(ann)
+            code = ann.ask("NEW TLM")["room"]
+            server.advance(wait)
+            self.assertEqual(len(server.query("SELECT * FROM rooms")), 1 if wait else 2)
+            server.crash()
+            self.assertEqual(server.query("SELECT code FROM rooms"), [(code,)])
+            self.assertEqual(server.resume(ann).view["room"], code)
 
     def test_a_timeout_that_cannot_be_stored_is_not_charged(self):
         with self.server.unwritable():
@@ -116,9 +154,9 @@ class UnwritableTests(SynchronousTestCase):
         ]
         with self.server.unwritable():
             for client, line in attempts:
-                before = client.view
+                before = {**client.view, "paused": None}
                 self.assertEqual(client.error(line), "store_unavailable", line)
-                self.assertEqual(client.view, before)
+                self.assertEqual({**client.view, "paused": None}, before)
         self.assertEqual(len(self.server.hall.rooms), 1)
 
     def test_resume_and_nameless_play_still_work(self):

@@ -156,6 +156,17 @@ class JoinByGameTests(RoomCase):
         self.server.advance(60)
         self.assertEqual((ann.view["phase"], ann.view["seconds_left"]), ("lobby", None))
 
+    def test_strangers_are_not_held_up_by_someone_long_gone(self):
+        ann, bob = self.server.player("Ann"), self.server.player("Bob")
+        ann.ask("JOIN CHAIN")
+        bob.ask("JOIN CHAIN")
+        ann.drop()
+        self.server.advance(59)
+        self.assertEqual(len(bob.view["players"]), 2)
+        self.server.advance(1)
+        self.assertEqual([player["name"] for player in bob.view["players"]], ["Bob"])
+        self.assertIsNone(self.server.resume(ann).view["room"])
+
     def test_a_crowd_at_once_fills_rooms_in_turn(self):
         crowd = [self.server.connect() for _ in range(12)]
         for client in crowd:
@@ -211,6 +222,22 @@ class AgainTests(RoomCase):
         self.assertGreater(view["seq"], before["seq"])
         self.assertEqual(view["seconds_left"], 30)
         self.assertTrue(ann.ask("SUBMIT cat")["valid"])
+
+    def test_someone_long_gone_is_left_out(self):
+        ann, bob, cy = self.finished()
+        ann.drop()
+        self.server.advance(30)
+        cy.drop()
+        self.server.advance(30)
+        bob.ask("AGAIN")
+        self.assertEqual([player["name"] for player in bob.view["players"]], ["Bob", "Cy"])
+        self.assertIsNone(self.server.resume(ann).view["room"])
+
+    def test_strangers_are_not_sent_to_a_rematch(self):
+        ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob")
+        ann.ask("LEAVE")
+        bob.ask("AGAIN")
+        self.assertNotEqual(ann.ask("JOIN CHAIN")["room"], self.server.code)
 
     def test_a_guest_only_sets_it_up(self):
         ann, bob, cy = self.finished()

@@ -70,6 +70,7 @@ class Game:
     # Checks options against each other and the dictionary, and may complete them.
     settle: Callable[[Fields, Context], Fields] = lambda options, context: options
     bare_guesses: bool = False
+    least_bot_seconds: float = 0  # For a game with no turns, where pace=0 would never rest.
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
 

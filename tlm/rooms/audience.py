@@ -1,7 +1,7 @@
 """Everyone who is connected to a room, seated or watching, and what each is told."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from tlm.games.rules import Ended, Event, Started, View
@@ -20,11 +20,21 @@ class Audience(dict[str, Listener]):
             if player != but:
                 listener.push(push)
 
+    def refresh(
+        self, table: Table, view_for: Callable[[int | None], View], but: str | None
+    ) -> None:
+        """The view again, so that a program whose move was refused makes it anew."""
+        people = table.people
+        for player, listener in list(self.items()):
+            if player != but:
+                fields = {"view": view_for(people.get(player))}
+                listener.push(Push("refresh", "The game as it stands.", fields, redundant=True))
+
     def announce(
         self,
         table: Table,
         events: Sequence[Event],
-        seconds_left: float | None,
+        view_for: Callable[[int | None], View],
         actor: str | None,
         but: str | None,
     ) -> None:
@@ -34,7 +44,6 @@ class Audience(dict[str, Listener]):
             events = events[:1]  # It names the players, who need no announcing one by one.
             waiting = not (actor == table.host and table.can_start)  # Else it starts next.
         reply_tells_first = not any(isinstance(event, Opened | Started) for event in events)
-        view_for = table.views(seconds_left)
         people = table.people
 
         @cache  # Spectators share one.

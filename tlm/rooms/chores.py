@@ -25,6 +25,8 @@ async def do_next(engine: Engine) -> None:
             case Chore.ABANDON:
                 minutes = ABANDON_SECONDS // 60
                 engine.close(f"No player came back for {minutes} minutes, so the room is closed.")
+            case Chore.GHOST:
+                await _unseat_ghost(engine)
             case Chore.DESERTED:
                 engine.close("Every player has left, so the room is closed.")
             case int(seat):
@@ -55,7 +57,7 @@ async def make_move(
 
 async def call_roll(engine: Engine, but: str | None = None) -> None:
     table, present, time = engine.table, engine.audience, engine.time
-    if time.in_grace and present.keys() >= table.people.keys():
+    if time.in_grace and present.keys() >= time.awaited & table.people.keys():
         time.end_grace(table)
     events = seating.roll_call(table, present)
     if not time.in_grace:  # A host who is slow to reconnect after our restart is still host.
@@ -69,6 +71,13 @@ async def _expire(engine: Engine, wall: float) -> None:
     deadline = engine.table.rules.deadline
     if deadline is not None and when.game >= round(deadline, 3):
         await engine.commit(engine.table.rules.expire(engine.venue.context(when.game)), when)
+
+
+async def _unseat_ghost(engine: Engine) -> None:
+    ghost = seating.longest_away(engine.table)
+    if ghost and ghost.player and ghost.player not in engine.audience:
+        context = engine.venue.context(0)
+        await engine.commit(seating.leave(engine.table, ghost.player, engine.audience, context))
 
 
 def _warn(engine: Engine) -> None:

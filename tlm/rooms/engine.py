@@ -16,6 +16,7 @@ from tlm.games.rules import Event, View
 from tlm.messages import Push, Refusal
 from tlm.rooms import journal
 from tlm.rooms.audience import Audience
+from tlm.rooms.events import Left, Seated
 from tlm.rooms.journal import Moment
 from tlm.rooms.table import Table
 from tlm.rooms.timekeeper import Timekeeper
@@ -30,7 +31,11 @@ MAX_EVENTS = 100_000  # In one game's log. It bounds the time to rebuild a room.
 
 class Engine:
     def __init__(
-        self, venue: Venue, table: Table, on_due: Callable[[], object], on_close: Callable[[], None]
+        self,
+        venue: Venue,
+        table: Table,
+        on_due: Callable[[], object],
+        on_seating: Callable[[], None],
     ) -> None:
         self.venue = venue
         self.table = table
@@ -38,7 +43,7 @@ class Engine:
         self.time = Timekeeper(venue, on_due)
         self.closed = False
         self.suspended = False
-        self._on_close = on_close
+        self._on_seating = on_seating  # Called when people come or go, and at the close.
         self._lock = DeferredLock()  # Each connection waits here at most once.
 
     @asynccontextmanager
@@ -98,46 +103,57 @@ class Engine:
         who gets no push, since the reply says it all.
         """
         when = when or self.time.moment(self.table)
-        await self._store(
-            together(also, journal.entry(table or self.table, events, when, mover, actor))
+        move = (
+            None if mover is None else (mover, actor, self.time.response(self.table, mover, when))
         )
+        try:
+            await self.venue.database.run(
+                together(also, journal.entry(table or self.table, events, when, move))
+            )
+        except StoreRefusal:
+            if not self.time.stalled:
+                self.time.stall(self.table)
+                self._tell_players(
+                    "stalled", "The server cannot save. The clock is stopped.", actor
+                )
+            raise
         self.table = table or self.table
         for event in events:
             self.table.apply(event, when.game)
-        if self.time.stalled and self.table.phase == "playing":
-            self.audience.tell(Push("unstalled", "The server can save again. Play goes on."))
-        if self.time.stalled or table:
+        if any(isinstance(event, Seated | Left) for event in events):
+            self._on_seating()
+        was_stalled = self.time.stalled
+        if was_stalled or table:
             self.time.run_on(self.table)
+        if was_stalled:
+            self._tell_players("unstalled", "The server can save again. Play goes on.", actor)
         self.time.stumped.clear()
         if events:
             if self.table.phase == "lobby":
                 self.plan()  # The view shows the countdown.
-            self.audience.announce(self.table, events, self.seconds_left, actor, but)
+            self.audience.announce(self.table, events, self.views(), actor, but)
+        elif was_stalled and self.table.phase == "playing":
+            self.audience.refresh(self.table, self.views(), but)
 
-    async def _store(self, job: Job[None]) -> None:
-        try:
-            await self.venue.database.run(job)
-        except StoreRefusal:
-            if not self.time.stalled and self.table.phase == "playing":
-                self.audience.tell(Push("stalled", "The server cannot save. The clock is stopped."))
-            self.time.stalled = True
-            raise
+    def _tell_players(self, event: str, text: str, actor: str | None) -> None:
+        if self.table.phase == "playing":
+            if actor and actor in self.audience:
+                self.audience[actor].hold_pushes()
+            self.audience.tell(Push(event, text))
 
-    @property
-    def seconds_left(self) -> float | None:
-        return self.time.seconds_left(self.table)
+    def views(self) -> Callable[[int | None], View]:
+        return self.time.views(self.table)
 
     def view(self, seat: int | None) -> View:
-        return self.table.views(self.seconds_left)(seat)
+        return self.views()(seat)
 
     def close(self, reason: str) -> None:
         if self.closed:
             return
         self.closed = True
         self.time.end()
-        self._on_close()
-        # If this is lost, the next start finds the room with nobody in it and closes it again.
-        self.venue.database.run_if_possible(journal.closing(self.table, self.venue.clock.seconds()))
+        self._on_seating()
+        self.venue.database.run_eventually(journal.closing(self.table, self.venue.clock.seconds()))
         self.audience.tell(Push("room_closed", reason))
         while self.audience:
             self.audience.popitem()[1].show_out()

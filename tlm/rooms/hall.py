@@ -87,19 +87,25 @@ class Hall:
         return Reply("\n".join(lines), {"rooms": rooms, "total": len(public)})
 
     def recover(self, live: Iterable[stored.LiveRoom]) -> None:
-        for room in live:
+        tables = []
+        taken: set[str] = set()
+        for room in sorted(live, key=lambda room: -room.events[-1].at):
             try:
                 table = journal.replay(room, self.games[room.kind])
             except Exception:
-                log.failure(
-                    "Game {game} cannot be rebuilt, so its room is closed", game=room.game_id
-                )
-                now = self.venue.clock.seconds()
-                self.venue.database.run_if_possible(
-                    partial(stored.close_room, code=room.code, game_id=room.game_id, now=now)
-                )
+                log.failure("Game {game} cannot be rebuilt, so it is closed", game=room.game_id)
             else:
-                self._add(table).recover()
+                # If a player has sat down elsewhere since, it closed while the disk was full.
+                if taken.isdisjoint(table.people):
+                    taken.update(table.people)
+                    tables.append(table)
+                    continue
+            now = self.venue.clock.seconds()
+            self.venue.database.run_eventually(
+                partial(stored.close_room, code=room.code, game_id=room.game_id, now=now)
+            )
+        for table in reversed(tables):
+            self._add(table).recover()
 
     def suspend(self) -> None:
         for room in self.rooms.values():
@@ -124,6 +130,7 @@ def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
     return (
         table.phase == "lobby"
         and table.game is game
+        and not table.opened.rematch
         and table.opened.options == defaults
         and len(table.seats) + room.arriving < game.max_seats
         and room.is_attended

@@ -1,7 +1,7 @@
 """A table's events as work for the store, and a table from its stored events."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from tlm.games.game import Game
 from tlm.games.rules import Event, Started
@@ -17,19 +17,18 @@ class Moment(NamedTuple):
     game: float
 
 
-def entry(
-    table: Table, events: Sequence[Event], when: Moment, mover: int | None, actor: str | None
-) -> Job[None]:
+# Who moved (a seat, and the person in it unless a bot did), and the seconds that they took.
+Mover: TypeAlias = tuple[int, str | None, float | None]
+
+
+def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | None) -> Job[None]:
     """The rows are made here, on the reactor: the writer thread never reads a live table."""
     code, kind, game_id = table.code, table.game.key, table.game_id
     rows = [codec.encode(event, seq, *when) for seq, event in enumerate(events, table.seq + 1)]
     if mover is not None:
-        rows[0] = rows[0]._replace(
-            seat=mover,
-            player=actor,
-            response=round(when.game - table.rules.waiting_since(mover), 3),
-            points=getattr(events[0], "points", None),
-        )
+        seat, player, response = mover
+        points = getattr(events[0], "points", None)
+        rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
     last_seq = table.seq + len(rows)
     options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
     started = any(isinstance(event, Started) for event in events)

@@ -24,9 +24,10 @@ class Room:
         self, venue: Venue, table: Table, seats: dict[str, "Room"], on_close: Callable[[], None]
     ) -> None:
         self._venue = venue
-        self._engine = Engine(venue, table, self._on_due, self._on_close)
+        self._engine = Engine(venue, table, self._on_due, self._index_seats)
         self._audience = self._engine.audience
         self._seats = seats  # The server's index of who is seated where.
+        self._indexed: set[str] = set()
         self._unlist = on_close
         self._moves: Counter[str] = Counter()
         self.arriving = 0  # Players whose JOIN is waiting its turn.
@@ -47,7 +48,6 @@ class Room:
                 if not self._engine.time.in_grace:
                     events += seating.hand_over(self.table, self._audience, [player])
                 await self._engine.commit(events, also=entrant.enrolment)
-                self._seats[player] = self
                 self._admit(player, entrant.listener)
                 return self.glance(player)
         finally:
@@ -76,7 +76,6 @@ class Room:
                 context = self._venue.context(when.game)
                 events = seating.leave(self.table, player, self._audience, context)
                 await self._engine.commit(events, when, also=also, but=player)
-                del self._seats[player]
             elif also:
                 await self._venue.database.run(also)
             self._audience.pop(player).show_out()
@@ -120,10 +119,10 @@ class Room:
             self._seat_of(player)
             old = self.table
             if old.phase == "over":
-                opened = Opened(old.opened.options, old.opened.countdown, rematch=True)
+                opened = Opened(old.opened.options, countdown=False, rematch=True)
                 table = Table(old.code, old.game, codec.new_id(), opened, old.seq)
                 when = Moment(self._venue.clock.seconds(), 0)
-                events = [opened, *seating.rematch(old)]
+                events = [opened, *seating.rematch(old, self._engine.time.moment(old).game)]
                 await self._engine.commit(events, when, table=table, actor=player)
                 self._moves.clear()
             elif not (old.phase == "lobby" and old.opened.rematch):
@@ -185,7 +184,7 @@ class Room:
 
     def recover(self) -> None:
         """Carry on after a restart, when nobody is connected yet."""
-        self._seats.update(dict.fromkeys(self.table.people, self))
+        self._index_seats()
         self._engine.time.begin_grace(self.table)
         self._call_roll()
 
@@ -205,7 +204,11 @@ class Room:
     def _on_due(self) -> None:
         in_background(chores.do_next(self._engine))
 
-    def _on_close(self) -> None:
-        self._unlist()
-        for player in self.table.people:
-            self._seats.pop(player, None)
+    def _index_seats(self) -> None:
+        seated = set() if self._engine.closed else set(self.table.people)
+        for player in self._indexed - seated:
+            del self._seats[player]
+        self._seats.update(dict.fromkeys(seated, self))
+        self._indexed = seated
+        if self._engine.closed:
+            self._unlist()

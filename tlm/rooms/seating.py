@@ -6,7 +6,9 @@ from itertools import count, islice
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
 from tlm.rooms.events import Dropped, HostChanged, Left, Returned, Seated
-from tlm.rooms.table import Table
+from tlm.rooms.table import Seat, Table
+
+GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
 
 def join(table: Table, player: str, name: str) -> list[Event]:
@@ -78,13 +80,18 @@ def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] =
     return [HostChanged(heirs[0])] if heirs else []
 
 
-def rematch(table: Table) -> list[Event]:
-    """Seat the same players for a new game, under the same host."""
+def rematch(table: Table, now: float) -> list[Event]:
+    """Seat the same players for a new game, under the same host, but for those long gone."""
     stayed = [table.seats[seat] for seat in table.rules.remaining()]
+    stayed = [seat for seat in stayed if not seat.away or now < seat.away_since + GHOST_SECONDS]
     events: list[Event] = [Seated(seat.player, seat.name, seat.bot, seat.away) for seat in stayed]
-    if table.host and table.host != next(iter(table.people)):
+    if table.host and table.host in [seat.player for seat in stayed if seat.player][1:]:
         events.append(HostChanged(table.host))
     return events
+
+
+def longest_away(table: Table) -> Seat | None:
+    return min((s for s in table.seats if s.away), key=lambda s: s.away_since, default=None)
 
 
 def _after_host(table: Table) -> list[str]:

@@ -112,6 +112,7 @@ class SoloGame:
             "host": 0,
             "turn": None,
             "seconds_left": None,
+            "paused": False,
             "winners": [],
             "options": {},
             **self.match.view(),

@@ -15,6 +15,7 @@ class Seat:
     name: str
     bot: str | None
     away: bool
+    away_since: float = 0
 
 
 class Table:
@@ -47,6 +48,7 @@ class Table:
                 self.rules.gone.add(event.seat)  # The seat stays: the game knows it by number.
             case Dropped() | Returned():
                 self.seats[event.seat].away = isinstance(event, Dropped)
+                self.seats[event.seat].away_since = at
             case Renamed():
                 self.seats[event.seat].name = event.name
             case HostChanged():
@@ -110,7 +112,9 @@ class Table:
     def score(self, seat: int) -> int:
         return 0 if self.phase == "lobby" else self.rules.scores[seat]
 
-    def views(self, seconds_left: float | None) -> Callable[[int | None], View]:
+    def views(
+        self, seconds_left: float | None, paused: bool = False
+    ) -> Callable[[int | None], View]:
         """The one way out for a game's state. The part that is the same for all is built once."""
         gone = self.rules.gone
         shared = {
@@ -132,6 +136,7 @@ class Table:
             "host": self.people.get(self.host or ""),
             "turn": self.rules.turn,
             "seconds_left": None if seconds_left is None else round(max(0, seconds_left), 1),
+            "paused": paused,
             "winners": list(self.winners),
             "options": {
                 option.name: self.opened.options.get(option.name, option.default)

@@ -11,6 +11,8 @@ from typing import TypeAlias
 
 from twisted.internet.interfaces import IDelayedCall
 
+from tlm.games.rules import View
+from tlm.rooms import seating
 from tlm.rooms.journal import Moment
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Venue
@@ -31,6 +33,7 @@ class Chore(Enum):
     ROLL_CALL = auto()
     ABANDON = auto()
     DESERTED = auto()
+    GHOST = auto()
 
 
 Item: TypeAlias = Chore | int  # A number is the seat of a bot that is due to move.
@@ -46,7 +49,9 @@ class Timekeeper:
         self._zero = self._clock.seconds()  # When the game's clock read 0.
         self._grace_ends = 0.0
         self._warning_for: float | None = None
+        self._interrupted_at = -1.0
         self._ended = False
+        self.awaited: set[str] = set()  # Who was connected when the server went down.
         self.stalled = False
         self.thinking: set[int] = set()  # Bots whose search is with a worker.
         self.stumped: set[int] = set()  # Bots with no move until something changes.
@@ -70,13 +75,31 @@ class Timekeeper:
     def in_grace(self) -> bool:
         return self._clock.seconds() < self._grace_ends
 
+    def views(self, table: Table) -> Callable[[int | None], View]:
+        return table.views(self.seconds_left(table), paused=self.stalled or self.in_grace)
+
+    def response(self, table: Table, seat: int, when: Moment) -> float | None:
+        """The seconds that a move took; not known if the clock was stopped meanwhile."""
+        since = table.rules.waiting_since(seat)
+        return None if since <= self._interrupted_at else round(when.game - since, 3)
+
+    def stall(self, table: Table) -> None:
+        self.stalled, self._interrupted_at = True, table.time
+
     def run_on(self, table: Table) -> None:
         """Let time go on from the table's last event, once any grace is over."""
         self.stalled = False
+        self._interrupted_at = min(
+            self._interrupted_at, table.time if table.phase == "playing" else -1
+        )
         self._zero = max(self._clock.seconds(), self._grace_ends) - table.time
 
     def begin_grace(self, table: Table) -> None:
         self._grace_ends = self._clock.seconds() + RECONNECT_SECONDS
+        self._interrupted_at = table.time
+        people = table.people
+        # If all were away, that may be only from a restart just before this one.
+        self.awaited = {p for p in people if not table.seats[people[p]].away} or set(people)
         self.run_on(table)
 
     def end_grace(self, table: Table) -> None:
@@ -98,7 +121,11 @@ class Timekeeper:
         if self.in_grace:
             self._agenda.setdefault(Chore.ROLL_CALL, self._grace_ends)
         moving = not (self.stalled or self.in_grace)
-        self._plan_countdown(table, moving and table.phase == "lobby" and table.opened.countdown)
+        among_strangers = moving and table.phase == "lobby" and table.opened.countdown
+        self._plan_countdown(table, among_strangers)
+        self._agenda.pop(Chore.GHOST, None)
+        if among_strangers and attended and (ghost := seating.longest_away(table)):
+            self._agenda[Chore.GHOST] = self._zero + ghost.away_since + seating.GHOST_SECONDS
         self._plan_deadline(table.rules.deadline if moving else None)
         self._plan_bots(table, moving and table.phase == "playing")
         self._set_timer()
@@ -129,10 +156,10 @@ class Timekeeper:
 
     def _patience(self, table: Table, seat: int, level: str) -> float | None:
         left = self.seconds_left(table)
-        paces = table.game.bots[level].patience(table.views(left)(seat), self._venue.random)
+        paces = table.game.bots[level].patience(self.views(table)(seat), self._venue.random)
         if paces is None:
             return None
-        seconds = paces * float(table.opened.options["pace"])
+        seconds = max(table.game.least_bot_seconds, paces * float(table.opened.options["pace"]))
         # However slow the pace, it doesn't time out.
         return min(seconds, left * 0.8) if left and seat == table.rules.turn else seconds
 

@@ -46,6 +46,8 @@ def glance(view: View, game: Game) -> list[str]:
         return [f"{heading}.", *_standings(view)]
     absent = [player["name"] for player in view["players"] if not player["connected"]]
     scores = score_line(view) + (f" Not here: {', '.join(absent)}." if absent else "")
+    if view["paused"]:
+        heading += ". The server was interrupted, so the clock has extra time on it"
     return [f"{heading}.", *game.wording.glance(view), scores]
 
 

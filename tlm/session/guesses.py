@@ -18,7 +18,9 @@ def is_guess(typed: str) -> bool:
 def with_reminder(message: Reply | Refusal, typed: str, is_command: bool) -> Reply | Refusal:
     """Add a reminder wherever a guess may have been meant as a command, or the reverse."""
     if isinstance(message, Refusal):
-        if is_guess(typed) or message.code == "unknown_command":
+        if message.code == "unknown_command" or (
+            is_guess(typed) and message.code != "store_unavailable"
+        ):
             return Refusal(message.code, message.text + REMINDER)
     elif is_command and is_guess(typed):
         return Reply(f"{message.text} (for the command, type {typed.upper()})", message.fields)

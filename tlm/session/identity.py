@@ -29,6 +29,7 @@ async def name(session: Session, typed: str) -> Reply:
         if session.room is None:
             await database.run(rename)
         else:
+            session.spend_chat()  # The room is told, so it would be a way round chat's limit.
             await session.room.rename(player.id, wanted, rename)
         player.name = wanted
     return introduction(player)

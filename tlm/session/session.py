@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 log = Logger()
 
+CHAT_BURST = 10
+CHATS_PER_SECOND = 1
+
 
 class Link(Protocol):
     """What a session needs of its connection."""
@@ -38,7 +41,7 @@ class Session:
         self.player: Player | None = None
         self.room: Room | None = None
         self.origin: str | None = None
-        self.chat_throttle: Throttle | None = None
+        self._chat: Throttle | None = None
         self.json = False
         self.quitting = False
         self._typed_among_guesses: str | None = None
@@ -109,6 +112,15 @@ class Session:
         else:
             self._idle.append(idle)
         return idle
+
+    def spend_chat(self) -> None:
+        now = self.world.venue.clock.seconds()
+        self._chat = self._chat or Throttle(CHATS_PER_SECOND, CHAT_BURST)
+        if self._chat.wait(now):
+            raise Refusal(
+                "chat_flood", "You are chatting too fast, so that was not sent. Wait a bit."
+            )
+        self._chat.spend(now)
 
     # As a room's listener.
 

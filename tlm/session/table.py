@@ -72,7 +72,9 @@ class CommandTable(Generic[Caller]):
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
-        play = f" To play it as a word: SUBMIT {verb}." if re.fullmatch("[a-z]{,30}", verb) else ""
+        play = (
+            f" To play it as a word: SUBMIT {verb}." if re.fullmatch("[A-Za-z]{,30}", verb) else ""
+        )
         return Refusal(
             "unknown_command",
             f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}{play}"

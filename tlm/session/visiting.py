@@ -12,10 +12,7 @@ from tlm.rooms.venue import Entrant
 from tlm.session.identity import introduction
 from tlm.session.session import Session
 from tlm.session.table import suggestion
-from tlm.throttle import Throttle
 
-CHAT_BURST = 10
-CHATS_PER_SECOND = 1
 SOLO_VERBS = ("SET", "SUBMIT", "LIST")
 
 
@@ -73,18 +70,9 @@ def bot(session: Session, level: str) -> Awaitable[Reply]:
 
 def say(session: Session, typed: str) -> Reply:
     room, player = _inside(session)
-    now = session.world.venue.clock.seconds()
-    throttle = session.chat_throttle = session.chat_throttle or Throttle(
-        CHATS_PER_SECOND, CHAT_BURST
-    )
-    if throttle.wait(now):
-        raise Refusal(
-            "chat_flood", "You are chatting too fast, so that was not sent. Wait a second."
-        )
     assert session.player is not None
-    reply = room.say(player, session.player.name, typed)
-    throttle.spend(now)
-    return reply
+    session.spend_chat()
+    return room.say(player, session.player.name, typed)
 
 
 async def leave(session: Session, _: str) -> Reply:

@@ -13,6 +13,7 @@ from tlm.store.backend import Backend, Cursor, Job, T, Unavailable
 
 log = Logger()
 
+RETRY_SECONDS = 30
 COMPLAINT_SECONDS = 60  # A full disk is no place for a log line a move.
 
 Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
@@ -58,6 +59,17 @@ class Database:
                 log.failure("Housekeeping failed", failure)
 
         return self.run(job).addCallbacks(lambda _: None, failed)
+
+    def run_eventually(self, job: Job[object]) -> None:
+        """For a room's closing. No room opens while the store is down, so these are bounded."""
+
+        def failed(failure: Failure) -> None:
+            if failure.check(StoreRefusal):
+                self._clock.callLater(RETRY_SECONDS, self.run_eventually, job)
+            else:
+                log.failure("Housekeeping failed", failure)
+
+        self.run(job).addErrback(failed)
 
     def flush(self) -> Deferred[None]:
         """Fires once every job that is queued now has run."""

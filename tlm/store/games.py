@@ -103,7 +103,6 @@ def close_room(cursor: Cursor, code: str, game_id: str, now: float) -> None:
 
 
 def live_rooms(cursor: Cursor) -> list[LiveRoom]:
-    """Oldest first."""
     # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
     cursor.execute(
         f"SELECT r.code, g.id, g.kind, {_EVENT}"

@@ -22,4 +22,5 @@ RACE = Game(
     ),
     bots={"easy": bot.EASY, "hard": bot.HARD},
     settle=race.settle,
+    least_bot_seconds=0.1,
 )

@@ -10,6 +10,7 @@ from tlm.games.rules import Context, Event, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
 PLENTY = range(40, 400)  # Common words. With more, it is an ending such as -ing, and no puzzle.
+LATE_SECONDS = 4
 TRIES = 24
 MISSED_SHOWN = 12
 # Found in many innocent words, but nothing to put before a class.
@@ -68,6 +69,7 @@ class Race(Rules):
         super().__init__(options)
         self.substrings: list[str] = []
         self.running = False
+        self.round_began = 0.0
         self.claimed: set[str] = set()
         self.found: list[str] = []  # The claimed words that contain this round's substring.
         self.missed: tuple[str, ...] = ()
@@ -80,8 +82,16 @@ class Race(Rules):
         if not self.running:
             raise Refusal("round_over", "This round is over. Wait for the next substring.")
         word = read_guess(move.text)
+        if self._is_late(word, context.now):
+            raise Refusal("round_over", f'Too late for that. Now find "{self.substrings[-1]}".')
         verdict = judge(word, self.substrings[-1], context.dictionary, self.claimed)
         return [Guessed(seat, word, verdict, POINTS[verdict])]
+
+    def _is_late(self, word: str, now: float) -> bool:
+        """It was being typed as the round changed, and should cost nothing."""
+        *earlier, substring = self.substrings
+        fits_the_last = bool(earlier) and earlier[-1] in word and substring not in word
+        return fits_the_last and now < self.round_began + LATE_SECONDS
 
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
         if question.verb == "SET":
@@ -104,7 +114,7 @@ class Race(Rules):
         match event:
             case RoundBegan(substring):
                 self.substrings.append(substring)
-                self.running, self.missed = True, ()
+                self.running, self.round_began, self.missed = True, at, ()
                 self.found = sorted(word for word in self.claimed if substring in word)
                 self.ready_since = [at] * len(self.scores)
                 self.deadline = at + self.options["seconds"]
