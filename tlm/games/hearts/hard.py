@@ -1,15 +1,150 @@
-"""The searching bot."""
+"""The searching bot: try each plan on the same imagined deals, and keep the cheapest."""
 
+from collections.abc import Callable, Sequence
+from itertools import combinations
 from random import Random
+from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts import easy
-from tlm.games.hearts.cards import Card
+from tlm.games.hearts import policy
+from tlm.games.hearts.cards import DECK, SEATS, Card
+from tlm.games.hearts.levels import LEVELS, Level
+from tlm.games.hearts.masks import (
+    ALL,
+    PENALTIES,
+    QH,
+    QS,
+    SUIT_MASKS,
+    SUIT_OF,
+    TWO_OF_CLUBS,
+    Mask,
+    cards_of,
+    mask_of,
+    singles,
+)
+from tlm.games.hearts.rollout import Position, draw_whims, play_out, prize_at, score
+from tlm.games.hearts.sampling import Dealer
 from tlm.games.rules import View
 
+# The work for one move, in cards played in rollouts. A count, so a seed always gives one answer.
+BUDGET = 45_000
+ROLLOUT_OVERHEAD = 6  # Setting up and scoring a rollout costs as much as playing this many cards,
+DEAL_OVERHEAD = 30  # and imagining a deal as much as this many.
+ENOUGH_DEALS = 400  # For one round. Near the end of a deal there are few to tell apart.
 
-def choose_pass(view: View, random: Random) -> list[Card]:
-    return easy.choose_pass(view)
+# Handicaps, in points. Without them the luckiest plan in a small sample beats the soundest.
+UNUSUAL = 0.3  # For a plan that the quick rules would not have chosen.
+MOON_DOUBT = 10.0  # For shooting: real opponents stop it more often than imagined ones.
+
+PASS_SHORTLIST = 5
+
+
+class Plan(NamedTuple):
+    cards: Mask  # To play or to pass.
+    shoots: bool = False
+
+
+# Imagines one deal, and gives what each plan costs in it.
+Trial: TypeAlias = Callable[[Sequence[Plan]], list[float]]
 
 
 def choose_card(view: View, random: Random) -> Card:
-    return easy.choose_card(view)
+    me, position, dealer = view["you"], _position(view), Dealer(view)
+    level, legal = position.level, mask_of(view["legal"])
+    usual = policy.sensible(legal, dealer.unseen, prize_at(level), position.trick, position.top)
+    choices = _distinct(level, legal, dealer.unseen | position.trick, usual)
+    if len(choices) == 1:
+        return cards_of(usual)[0]
+    plans = [Plan(card) for card in choices]
+    if level.moon and not (sum(position.taken) ^ position.taken[me]) & PENALTIES:
+        plans += [Plan(card, shoots=True) for card in choices]
+    starts = {card: position.after(card) for card in choices}
+
+    def trial(rivals: Sequence[Plan]) -> list[float]:
+        hands, whims = dealer.deal(random), draw_whims(random)
+        return [
+            _cost(level, me, play_out(starts[card], hands, whims, me, shoots))
+            for card, shoots in rivals
+        ]
+
+    return cards_of(_race(plans, Plan(usual), trial, SEATS * len(view["hand"])).cards)[0]
+
+
+def choose_pass(view: View, random: Random) -> list[Card]:
+    me, level, dealer = view["you"], LEVELS[view["level"]], Dealer(view)
+    hand, count, offset = mask_of(view["hand"]), view["to_pass"], view["pass_to"] - view["you"]
+
+    def trial(rivals: Sequence[Plan]) -> list[float]:
+        dealt, whims = dealer.deal(random), draw_whims(random)
+        passes = [_worst(level, cards, count) for cards in dealt]
+        costs = []
+        for passes[me], shoots in rivals:
+            hands = [dealt[s] ^ passes[s] | passes[(s - offset) % SEATS] for s in range(SEATS)]
+            opener = next(seat for seat in range(SEATS) if hands[seat] & TWO_OF_CLUBS)
+            taken = play_out(Position(level, opener), hands, whims, me, shoots)
+            costs.append(_cost(level, me, taken))
+        return costs
+
+    usual = Plan(_worst(level, hand, count))
+    return cards_of(_race(_passes(level, hand, count), usual, trial, len(DECK) + 20).cards)
+
+
+def _position(view: View) -> Position:
+    taken = [0] * SEATS
+    for trick in view["tricks"]:
+        taken[trick["winner"]] |= mask_of(trick["cards"])
+    leader = (view["you"] - len(view["trick"])) % SEATS
+    position = Position(LEVELS[view["level"]], leader, taken)
+    for play in view["trick"]:
+        position = position.after(mask_of([play["card"]]))
+    return position
+
+
+def _distinct(level: Level, legal: Mask, others: Mask, usual: Mask) -> list[Mask]:
+    """One card from each run that plays alike: equal in points, with none of `others` between."""
+    special = QS | prize_at(level) | (QH if level.both_queens else 0)
+    runs = {
+        (SUIT_OF[card], others & (card - 1), card & special): card
+        for card in [*singles(legal), usual]  # Last, so that it stands for its run.
+    }
+    return list(runs.values())
+
+
+def _worst(level: Level, hand: Mask, count: int) -> Mask:
+    """The cards that the quick rules would discard first."""
+    kept = hand
+    for _ in range(count):
+        kept ^= policy.discard(kept, ALL ^ hand, prize_at(level))
+    return hand ^ kept
+
+
+def _passes(level: Level, hand: Mask, count: int) -> list[Plan]:
+    """The passes worth trying: bad cards, whole suits, and what would spoil a moon."""
+    passes = [sum(c) for c in combinations(singles(_worst(level, hand, PASS_SHORTLIST)), count)]
+    for suit in SUIT_MASKS:
+        if (short := hand & suit).bit_count() <= count:
+            passes.append(short | _worst(level, hand ^ short, count - short.bit_count()))
+    plans = [Plan(cards) for cards in dict.fromkeys(passes)]
+    if level.moon:
+        by_losers = sorted(singles(hand), key=lambda c: -(SUIT_OF[c] & ~hand & -c).bit_count())
+        plans.append(Plan(sum(by_losers[:count]), shoots=True))
+    return plans
+
+
+def _cost(level: Level, me: int, taken: Sequence[Mask]) -> float:
+    """Our points less the mean of the others', since a match is won by the difference."""
+    points = score(level, taken)
+    return points[me] - (sum(points) - points[me]) / (SEATS - 1)
+
+
+def _race(plans: list[Plan], usual: Plan, trial: Trial, cards_left: int) -> Plan:
+    """Share the budget between rounds, and drop the worse half of the plans after each."""
+    rounds = (len(plans) - 1).bit_length()
+    handicaps = {plan: MOON_DOUBT * plan.shoots + UNUSUAL * (plan != usual) for plan in plans}
+    totals = dict.fromkeys(plans, 0.0)
+    for _ in range(rounds):
+        work = len(plans) * (cards_left + ROLLOUT_OVERHEAD) + DEAL_OVERHEAD
+        for _ in range(min(BUDGET // rounds // work, ENOUGH_DEALS)):
+            for plan, cost in zip(plans, trial(plans), strict=True):
+                totals[plan] += cost + handicaps[plan]
+        plans = sorted(plans, key=totals.__getitem__)[: (len(plans) + 1) // 2]
+    return plans[0]
