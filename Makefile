@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run play test trial lint bench lock clean
+.PHONY: run play test trial lint bench proto lock clean
 
 run: .venv/core
 	$(BIN)/tlm_server $(ARGS)
@@ -26,6 +26,11 @@ lint: .venv/lint
 bench: .venv/core
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
+	$(BIN)/python -m benchmarks.puzzles
+
+proto: .venv/test
+	$(BIN)/python -m grpc_tools.protoc -I . --python_out=. --pyi_out=. --grpc_python_out=. \
+		tlm/proto/bee.proto
 
 # Needs uv. Add ARGS=--upgrade to move to newer versions.
 lock:

@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.load import load_dictionary
 from tlm.games.catalogue import GAMES
-from tlm.net.gate import Limits
+from tlm.net.gate import Gate, Limits
 from tlm.net.line import GameFactory
 from tlm.rooms.hall import MAX_ROOMS, Hall
 from tlm.rooms.venue import Venue
@@ -33,10 +33,8 @@ def bundled_words():
 
 
 class Server:
-    def __init__(
-        self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, thinkers=None, **limits
-    ):
-        self.thinkers = thinkers
+    def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
+        self._venue = {key: limits.pop(key) for key in ("thinkers", "outbox") if key in limits}
         self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
         self.store = SQLite(path)
         self.store.open()
@@ -53,10 +51,10 @@ class Server:
             self.store, clock, lambda work: deferLater(clock, self.commit_seconds, work)
         )
         self.hall = Hall(
-            Venue(clock, database, self.dictionary, self.random, self.thinkers), games, max_rooms
+            Venue(clock, database, self.dictionary, self.random, **self._venue), games, max_rooms
         )
         self.world = World(self.hall)
-        self.factory = GameFactory(clock, limits, self.world.new_session)
+        self.factory = GameFactory(clock, Gate(limits), self.world.new_session)
         self.factory.doStart()
         with self.store.transaction() as cursor:
             live = live_rooms(cursor)

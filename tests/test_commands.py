@@ -3,10 +3,8 @@
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.games.catalogue import GAMES
-from tlm.session.commands import command_table
 
-COMMANDS = command_table(GAMES.values())
+COMMANDS = Server().world.commands
 
 
 class CommandTests(SynchronousTestCase):

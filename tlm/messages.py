@@ -1,7 +1,7 @@
-"""The three things the server can say, before they become text or JSON."""
+"""What the server can say, before it becomes text or JSON."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -25,6 +25,17 @@ class Push:
     text: str
     fields: Fields = field(default_factory=dict)
     redundant: bool = False  # A reply has said it in words; only a program needs the fields.
+
+
+class Notice(NamedTuple):
+    """News for people outside a room. Until it is stored, `{game}` stands for the game's number."""
+
+    topic: str
+    text: str
+    fields: Fields
+    veiled_text: str  # What sockets are told, without the `word`, while that is a secret.
+    veiled_until: float
+    id: str = ""
 
 
 class Refusal(Exception):

@@ -1,11 +1,12 @@
-"""The flags of `twistd tlm`."""
+"""The flags of `twistd tlm` and `twistd tlm-stats`."""
 
 import math
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import urlsplit
 
 from twisted.python import usage
 
@@ -13,59 +14,96 @@ from tlm.net.gate import Limits
 from tlm.rooms.hall import MAX_ROOMS
 
 
-def _number(flag: str, kind: type, lowest: int, highest: float = math.inf) -> Callable[[str], Any]:
+def _number(
+    flag: str,
+    default: float | None,
+    doc: str,
+    lowest: int,
+    highest: float = math.inf,
+    kind: type = int,
+) -> list[Any]:
     noun = "a whole number" if kind is int else "a number"
     span = f"of {lowest} or more" if highest == math.inf else f"from {lowest} to {highest}"
 
     def read(typed: str) -> Any:
         try:
-            if lowest <= (number := kind(typed)) <= highest:
+            if lowest <= (number := kind(typed)) <= highest and number != math.inf:
                 return number
         except ValueError:
             pass
         raise usage.UsageError(f"--{flag} takes {noun} {span}, not {typed!r}")
 
-    return read
+    return [flag, None, default, doc, read]
 
 
-def _numeric(flag: str, default: float | None, doc: str, *bounds: Any) -> list[Any]:
-    return [flag, None, default, doc, _number(flag, *bounds)]
+def _port(flag: str, default: int | None, doc: str) -> list[Any]:
+    return _number(flag, default, doc, 0, 65535)
 
 
-class Options(usage.Options):
+class _CommonOptions(usage.Options):
     synopsis = "[options]"
-    longdesc = "Serves tlm's games over TCP, a command a line."
 
     optParameters: ClassVar = [
-        _numeric("port", 9000, "The game port; 0 picks a free one.", int, 0, 65535),
         ["interface", None, None, "The address to listen on. [default: all, IPv4 and IPv6]"],
-        ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
-        ["db", None, None, "The SQLite file, or :memory:. [default: $TLM_DB, or tlm.sqlite]"],
-        _numeric("max-rooms", MAX_ROOMS, "Rooms at once.", int, 1),
-        _numeric(
-            "max-clients",
-            None,
-            f"Connections at once. [default: {Limits.max_clients}, if the file limit allows]",
-            int,
-            1,
-        ),
-        _numeric(
-            "max-per-address",
-            Limits.max_per_address,
-            "Connections from one address; loopback is exempt.",
-            int,
-            1,
-        ),
-        _numeric("rate", Limits.rate, "Commands a second per connection; 0 is no limit.", float, 0),
+        ["db", None, None, "The SQLite file. [default: $TLM_DB, or tlm.sqlite]"],
+        ["amqp", None, None, "RabbitMQ's URL. [default: $AMQP_URL, or none]"],
+        _number("max-clients", None, f"Connections at once. [default: {Limits.max_clients}]", 1),
+        _number("max-per-address", Limits.max_per_address, "Loopback is exempt.", 1),
+        _number("rate", Limits.rate, "Commands a second each; 0 is no limit.", 0, kind=float),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.update({"listen": [], "add-words": [], "block-words": []})
+        self["listen"] = []
 
     def opt_listen(self, endpoint: str) -> None:
         """One more listener, as a Twisted endpoint such as unix:tlm.sock. May be repeated."""
         self["listen"].append(endpoint)
+
+    def parseArgs(self, *arguments: str) -> None:
+        if arguments:
+            raise usage.UsageError(f"unexpected {arguments[0]!r}; a port is given as --port 9000")
+
+    def postOptions(self) -> None:
+        # A URL is never echoed: it may hold a password.
+        self["db"] = self["db"] or os.environ.get("TLM_DB") or "tlm.sqlite"
+        if "://" in self["db"]:
+            raise usage.UsageError("--db takes the path of a SQLite file, not a URL")
+        self["amqp"] = self["amqp"] or os.environ.get("AMQP_URL")
+        if self["amqp"] and not _is_amqp_url(self["amqp"]):
+            raise usage.UsageError("--amqp takes a URL such as amqp://user:password@host:5672/")
+
+    def parseOptions(self, options: Sequence[str] | None = None) -> None:
+        # Left to twistd, the message would come under two screens of usage.
+        try:
+            super().parseOptions(options)
+        except usage.UsageError as error:
+            sys.exit(f"tlm: {error}. --help lists the flags.")
+
+
+def _is_amqp_url(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        return url.scheme in ("amqp", "amqps") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        return False
+
+
+class Options(_CommonOptions):
+    longdesc = "Serves tlm's games over TCP, a command a line."
+
+    optParameters: ClassVar = [
+        _port("port", 9000, "The game port; 0 picks a free one."),
+        _port("stats-port", None, "A port that serves only statistics and pangrams."),
+        _port("grpc", None, "A port for Spelling Bee over gRPC."),
+        ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
+        ["stats-json", None, None, "A file to keep Spelling Bee's statistics in, too.", Path],
+        _number("max-rooms", MAX_ROOMS, "Rooms at once.", 1),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.update({"add-words": [], "block-words": []})
 
     def opt_add_words(self, path: str) -> None:
         """A word file to add to the dictionary. May be repeated."""
@@ -75,18 +113,14 @@ class Options(usage.Options):
         """A word file to take out of the dictionary. May be repeated."""
         self["block-words"].append(Path(path))
 
-    def parseArgs(self, *arguments: str) -> None:
-        if arguments:
-            raise usage.UsageError(f"unexpected {arguments[0]!r}; a port is given as --port 9000")
-
     def postOptions(self) -> None:
-        self["db"] = self["db"] or os.environ.get("TLM_DB") or "tlm.sqlite"
-        if "://" in self["db"]:  # Not echoed: a URL may hold a password.
-            raise usage.UsageError("--db takes the path of a SQLite file, not a URL")
+        super().postOptions()
+        ports = [self[flag] for flag in ("port", "stats-port", "grpc") if self[flag]]
+        if len(set(ports)) < len(ports):
+            raise usage.UsageError("--port, --stats-port and --grpc each need a port of their own")
 
-    def parseOptions(self, options: Sequence[str] | None = None) -> None:
-        # Left to twistd, the message would come under two screens of usage.
-        try:
-            super().parseOptions(options)
-        except usage.UsageError as error:
-            sys.exit(f"tlm: {error}. --help lists the flags.")
+
+class StatsOptions(_CommonOptions):
+    longdesc = "Serves a tlm server's statistics and pangrams, from its database."
+
+    optParameters: ClassVar = [_port("port", 9001, "The statistics port; 0 picks a free one.")]

@@ -1,121 +1,94 @@
-"""Builds the server from its flags, for twistd."""
+"""`twistd tlm`: builds the game server from its flags."""
 
-import sys
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from twisted.application.service import Service
-from twisted.internet import defer, threads
-from twisted.logger import Logger
-from twisted.python.threadpool import ThreadPool
+from twisted.internet import threads
 
+from tlm import extras
 from tlm.dictionary.load import load_dictionary
-from tlm.dictionary.wordfile import WordFileError
+from tlm.events import stats_file
+from tlm.events.outbox import outbox
 from tlm.games.catalogue import GAMES
+from tlm.hosting import GOODBYE_SECONDS, Host, build, log
 from tlm.messages import plural
-from tlm.net import listen, sockets
-from tlm.net.gate import Limits
-from tlm.net.line import GameFactory
+from tlm.net import listen
 from tlm.options import Options
 from tlm.rooms.hall import Hall
 from tlm.rooms.thinkers import Thinkers
 from tlm.rooms.venue import Venue
 from tlm.session.world import World
-from tlm.store.backend import Unavailable, Unusable
-from tlm.store.database import Database
 from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
 
+if TYPE_CHECKING:
+    from tlm.net.rpc import RpcServer
+
 __all__ = ["Options", "makeService"]
-
-log = Logger(namespace="tlm")
-
-SPARE_FILES = 256  # For listeners, logs, and connections that are being turned away.
-GOODBYE_SECONDS = 3  # How long a client that is not reading can delay a stop.
 
 
 def makeService(options: Options) -> "GameService":
-    from twisted.internet import reactor  # Not at the top, or `twistd --reactor` could not choose.
-
-    try:
-        return GameService(reactor, options)
-    except (WordFileError, listen.ListenError, Unusable) as error:
-        sys.exit(f"tlm: {error}")
-    except Unavailable as error:
-        sys.exit(f"tlm: Cannot read {options['db']}: {error}. Restore it, or choose another --db.")
+    return build(GameService, options)
 
 
-class GameService(Service):
+class GameService(Host):
     def __init__(self, reactor: Any, options: Options) -> None:
-        """Does all that can fail, while twistd still has the terminal and an exit status."""
+        path = None if options["db"] == ":memory:" else Path(options["db"])
+        super().__init__(reactor, options, SQLite(path))
         dictionary = load_dictionary(
             options["words"],
             options["add-words"],
             options["block-words"],
             report=lambda line: log.info("{line}", line=line),
         )
-        self._reactor = reactor
-        self._store = SQLite(None if options["db"] == ":memory:" else Path(options["db"]))
-        self._writer = ThreadPool(1, 1, "store")
-        in_writer = partial(threads.deferToThreadPool, reactor, self._writer)
         self._thinkers = Thinkers(reactor)
-        database = Database(self._store, reactor, in_writer)
-        venue = Venue(reactor, database, dictionary, thinkers=self._thinkers)
-        self._world = World(Hall(venue, GAMES, options["max-rooms"]))
+        venue = Venue(
+            reactor, self.database, dictionary, thinkers=self._thinkers, outbox=bool(self.broker)
+        )
+        self._world = world = World(Hall(venue, GAMES, options["max-rooms"]))
+        if self.broker:
+            self.pumps.append(outbox(reactor, self.database, self.broker.publish))
+            venue.on_notice.append(self.pumps[-1].nudge)
 
-        clients = _max_clients(options["max-clients"])
-        limits = Limits(clients, options["max-per-address"], options["rate"])
-        self._factory = factory = GameFactory(reactor, limits, self._world.new_session)
-        interface = options["interface"]
-        self._ports = [
-            listen.listen_on_port(reactor, options["port"], interface, factory),
-            *(listen.listen_on_endpoint(reactor, e, interface, factory) for e in options["listen"]),
-        ]
+        self.listen("Listening", options["port"], options["listen"], world.new_session)
+        if options["stats-port"] is not None:
+            self.listen("Statistics", options["stats-port"], [], world.statistics.new_session)
+        self._rpc: RpcServer | None = None
+        self._rpc_address = None
+        if options["grpc"] is not None:
+            self._rpc_module = extras.require("tlm.net.rpc", "grpc", "--grpc")
+            self._rpc_address = listen.free_address(options["grpc"], options["interface"])
 
-        self._store.open()  # Last, so that a start that fails leaves no new file.
-        with self._store.transaction() as cursor:
+        self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
+
+    def _open_store(self, stats_json: Path | None) -> None:
+        figures = stats_file.read_file(stats_json) if stats_json else None
+        self.store.open()
+        with self.store.transaction() as cursor:
             self._live_rooms = live_rooms(cursor)
-        self._store.disconnect()
+            if stats_json and figures:
+                stats_file.take_over(cursor, stats_json, figures)
+        self.store.disconnect()
+        if stats_json:
+            path = stats_json.resolve()
+            keeper = stats_file.keeper(self.reactor, self.database, path, threads.deferToThread)
+            self.pumps.append(keeper)
+            self._world.venue.on_tally[stats_file.KIND] = keeper.nudge
 
-    def startService(self) -> None:
-        super().startService()
-        self._writer.start()
+    def begin(self) -> None:
         self._world.start(self._live_rooms)
         self._live_rooms = []
         log.info(
             "Saving to {path}; {rooms} carried on.",
-            path=str(self._store.path or "memory only"),
+            path=str(self.store.path or "memory only"),
             rooms=plural(len(self._world.hall.rooms), "room"),
         )
-        for port in self._ports:
-            log.info("Listening on {where}.", where=listen.describe(port))
+        if self._rpc_address:
+            self._rpc = self._rpc_module.RpcServer(self.reactor, self._world, self._rpc_address)
+            log.info("gRPC on port {port}.", port=self._rpc.port)
 
-    def stopService(self) -> defer.Deferred[None]:
-        super().stopService()
-        return defer.Deferred.fromCoroutine(self._stop())
-
-    async def _stop(self) -> None:
+    async def wind_down(self) -> None:
         self._world.stop()
         self._thinkers.stop()
-        # A listener that fails to close, as when its socket file is gone, keeps nobody waiting.
-        closing = [defer.maybeDeferred(port.stopListening) for port in self._ports]
-        await defer.DeferredList(closing, consumeErrors=True)
-        gone = self._factory.dismiss_all("The server is shutting down. Goodbye!")
-        await gone.addTimeout(GOODBYE_SECONDS, self._reactor, lambda *_: None)
-        await self._world.venue.database.flush()
-        self._writer.stop()
-        self._store.close()
-
-
-def _max_clients(asked: int | None) -> int:
-    wanted = asked or Limits.max_clients
-    files = sockets.raise_file_limit()
-    allowed = files - min(SPARE_FILES, files // 2)
-    if allowed < wanted:
-        log.warn(
-            "Serving at most {allowed} clients: the open-file limit (ulimit -Hn) is {files}.",
-            allowed=allowed,
-            files=files,
-        )
-    return min(wanted, allowed)
+        if self._rpc:
+            await self._rpc.stop(GOODBYE_SECONDS)

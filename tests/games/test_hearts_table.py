@@ -210,7 +210,7 @@ class SecrecyTests(SynchronousTestCase):
         check(clients[0], clients[0].send("START"))
         while table.phase == "playing":
             seat = random.randrange(len(clients))
-            view = table.views(0)(seat if seat < 4 else None)
+            view = table.views(None, 0)(seat if seat < 4 else None)
             mistakes = [f"PLAY {random.choice(DECK)}", f"PASS {' '.join(random.sample(DECK, 2))}"]
             line = next_move(view) or random.choice([*mistakes, "STATE", "HAND"])
             if random.random() < 0.02:

@@ -15,8 +15,8 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 30  # Seconds. A guard against hanging, never a measure of speed.
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, patience=PATIENCE):
+    deadline = time.monotonic() + patience
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)

@@ -19,11 +19,14 @@ from tlm.games.catalogue import GAMES
 from tlm.rooms import journal
 from tlm.store.games import live_rooms
 
-WORDS = ["ate", "eat", "tea", "late", "date", "eel", "leave", "elate", "teal"]
+WORDS = ["ate", "eat", "tea", "late", "date", "eel", "leave", "elate", "teal", "trailed"]
+WORDS += ["tale" + "r" * extra + "d" for extra in range(20)]  # Enough for a daily puzzle.
 OPENINGS = [
     "NEW CHAIN target=12 seconds=15",
     "NEW TLM rounds=2 seconds=15",
     "NEW CHAIN pace=0",
+    "NEW BEE pangram=trailed center=e",
+    "NEW BEE daily",
     "NEW HEARTS seconds=15",
     "NEW HEARTS level=2 pace=0",
 ]
@@ -32,6 +35,7 @@ ANYTHING = [
     *(f"JOIN {key}" for key in GAMES),
     *("JOIN {code}", "WATCH {code}", "RESUME {token}", "NAME Ann", "NAME bob", "NAME ANN"),
     *("START", "BOT", "BOT hard", "LEAVE", "AGAIN", "QUIT", "SAY hi", "STATE", "ROOMS"),
+    *("HINTS", "REVEAL", "STATS", "SUBSCRIBE"),
     *("HAND", "PLAY 2C", "SET ate", "LIST", "SUBMIT late", "SUBMIT zzz", "", "leave", "x" * 600),
     *("MODE TEXT", "MODE JSON"),
 ]
@@ -42,7 +46,7 @@ def moves_for(view):
     if view["game"] == "hearts":
         passes = [f"PASS {' '.join(view['hand'][: view['to_pass']])}"]
         return [f"PLAY {card}" for card in view["legal"]] or passes
-    return [f"SUBMIT {word}" for word in WORDS]
+    return [f"SUBMIT {word}" for word in WORDS[:10]]
 
 
 clients = st.integers(0, 3)
@@ -179,6 +183,12 @@ class Tables(RuleBasedStateMachine):
                 assert state_of(rebuilt) == state_of(room.table)
 
     @invariant()
+    def the_statistics_are_what_the_log_implies(self):
+        logged = "SELECT COUNT(*) FROM events WHERE type = 'Found'"
+        counted = "SELECT COALESCE(SUM(value), 0) FROM statistics WHERE kind = 'bee' AND name = ?"
+        assert self.server.query(counted, "valid_words") == self.server.query(logged)
+
+    @invariant()
     def the_index_of_seats_is_true(self):
         hall = self.server.hall
         assert hall.seats == {p: room for room in hall.rooms.values() for p in room.table.people}
@@ -191,9 +201,10 @@ class Tables(RuleBasedStateMachine):
         assert [client.owed for client in self.clients] == [0] * 4
         for client in self.clients:
             client.drop()
-        server.advance(601)
+        server.clock.pump([601, 24 * 3600, 601])
         assert (server.hall.rooms, server.hall.seats, server.factory.sessions) == ({}, {}, {})
         assert [p for p in server.world.roster._players.values() if p.session] == []
+        assert server.world.statistics.relay.subscribers == set()
         server.factory.doStop()
         server.world.stop()
         assert server.clock.getDelayedCalls() == []

@@ -77,4 +77,4 @@ class Arena:
         return audience.news(self._table, events, self._view(seat))
 
     def _view(self, seat: int | None) -> View:
-        return self._table.views(self._seconds)(seat)
+        return self._table.views(self._context, self._seconds)(seat)

@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import signal
 import sys
 from typing import Any
 
 from twisted.internet import defer, endpoints, error, stdio, task
 
+from tlm import extras
 from tlm.client.plain import Console, Ending, ServerConnection
 
 CONNECT_SECONDS = 10
@@ -25,6 +27,7 @@ def main() -> None:
     )
     parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: %(default)s")
     parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: %(default)s")
+    parser.add_argument("--grpc", action="store_true", help="play Spelling Bee on a gRPC port")
     arguments = parser.parse_args()
     if arguments.host.isdecimal():
         parser.error(f"give the host first, as in: tlm_client 127.0.0.1 {arguments.host}")
@@ -34,10 +37,24 @@ def main() -> None:
     if sys.stdin is None or sys.stdout is None:
         parser.error("standard input and output must both be open")
 
+    (_run_grpc if arguments.grpc else _run_plain)(arguments.host, arguments.port)
+
+
+def _run_grpc(host: str, port: int) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
+    try:
+        sys.exit(extras.require("tlm.client.rpc", "grpc", "--grpc").play(host, port))
+    except extras.MissingExtra as missing:
+        sys.exit(f"tlm: {missing}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _run_plain(host: str, port: int) -> None:
     endings: list[Ending] = []
 
     async def run(reactor: Any) -> None:
-        endings.append(await _play(reactor, arguments.host, arguments.port))
+        endings.append(await _play(reactor, host, port))
 
     try:
         task.react(run)

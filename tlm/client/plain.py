@@ -80,7 +80,7 @@ class Console(Protocol):
         self.transport.registerProducer(self._server.transport, True)
         self._server.transport.registerProducer(self.transport, True)
         if self._on_terminal:
-            self.transport.write(b"Connected. Type HELP for the commands, or start with SET ate.\n")
+            self.transport.write(b"Connected. Type HELP for the commands.\n")
         self.prompt()
 
     def dataReceived(self, data: bytes) -> None:
@@ -116,7 +116,7 @@ class Console(Protocol):
         self._unanswered -= 1
         if reply.startswith(f"Error: {TURNED_AWAY}"):
             self.ending = Ending(1)
-        elif reply.startswith("Final score: "):
+        elif reply.startswith("Final score: ") or reply == "Goodbye!":
             self.ending = Ending(0)
         self._close_if_answered()
 

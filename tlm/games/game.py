@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol, TypeAlias
 
+from tlm.dictionary.lexicon import Dictionary
 from tlm.games.options import EVERY_ROOM, Option, read_options
 from tlm.games.rules import Context, Event, Move, Rules, View
 from tlm.messages import Fields, Reply
@@ -19,6 +20,7 @@ class Verb:
     summary: str
     example: str = ""
     asks: bool = False  # It changes nothing, so a spectator may send it too.
+    host_only: bool = False
     costly: bool = False  # It searches the dictionary, or has a long reply.
 
 
@@ -67,8 +69,16 @@ class Game:
     verbs: tuple[Verb, ...]
     own_options: tuple[Option, ...]
     bots: Mapping[str, Bot]
+    statistics: tuple[str, ...] = ()  # The names in its tallies. Games are counted for it.
+    prepare: Callable[[Dictionary], object] = lambda dictionary: None  # Slow work, done at start.
     # Checks options against each other and the dictionary, and may complete them.
     settle: Callable[[Fields, Context], Fields] = lambda options, context: options
+    afresh: Callable[[Fields], Fields] = lambda options: options  # The options of a rematch.
+    once_per: str | None = (
+        None  # An option: who asks for one value of it again gets their game back.
+    )
+    shared: bool = False  # All play on one side. It starts at once, and takes players as it runs.
+    abandon_minutes: int = 10
     bare_guesses: bool = False
     least_bot_seconds: float = 0  # For a game with no turns, where pace=0 would never rest.
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.

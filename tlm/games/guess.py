@@ -16,3 +16,11 @@ def read_guess(typed: str) -> str:
     if " " in word:
         raise Refusal("bad_word", f"{quoted(typed)} is several words. Submit one word at a time.")
     raise Refusal("bad_word", f"{quoted(typed)} is not a word. Use only the letters a to z.")
+
+
+WORD_STATISTICS = ("valid_words", "highest_score")
+
+
+def word_tally(score: int, words: int = 1) -> dict[str, int]:
+    """What valid words add to a game's statistics, given the score that they bring."""
+    return {"valid_words": words, "highest_score": max(0, score)}

@@ -16,7 +16,7 @@ from random import Random
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from tlm.dictionary.lexicon import Dictionary
-from tlm.messages import Fields, Reply
+from tlm.messages import Fields, Notice, Reply
 
 Event: TypeAlias = Any
 View: TypeAlias = Fields
@@ -33,6 +33,7 @@ class Context(NamedTuple):
     now: float
     random: Random
     dictionary: Dictionary
+    wall: float = 0  # Unix time, for what depends on the date.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,8 @@ class Rules(ABC):
         self.gone: set[int] = set()  # Seats whose players left.
         self.turn: int | None = None
         self.deadline: float | None = None
+        self.joined_at: dict[int, float] = {}  # For seats that were taken in mid-game.
+        self.keep_until = 0.0  # The Unix time before which its room stays, even with nobody in it.
 
     @abstractmethod
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
@@ -86,9 +89,24 @@ class Rules(ABC):
     def view(self, viewer: int | None) -> View:
         """This game's own fields, with no more than this seat (None: a spectator) may know."""
 
-    def redact(self, event: Event, viewer: int | None) -> Event:
-        """An event with no more than this viewer may know. Nothing else is put into words."""
+    def censor(self, view: View, viewer: int | None, context: Context) -> View:
+        """The view without what is secret only for now."""
+        return view
+
+    def redact(self, event: Event, view: View) -> Event:
+        """An event with no more than this view's owner may know. Only that is put into words."""
         return event
+
+    def tally(self, events: Sequence[Event]) -> dict[str, int]:
+        """What these events, not yet applied, add to the game's statistics."""
+        return {}
+
+    def notices(self, events: Sequence[Event], context: Context) -> list[Notice]:
+        """What the world should hear of these events, not yet applied."""
+        return []
+
+    def final_score(self, seat: int) -> int:
+        return self.scores[seat]
 
     @abstractmethod
     def waiting_since(self, seat: int) -> float:

@@ -16,24 +16,24 @@ class Limits:
 
 
 class Gate:
-    """Counts connections against the caps."""
+    """Counts connections against the caps, for every line port together."""
 
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+        self.limits = limits
         self._origins: dict[Hashable, str | None] = {}
         self._per_origin: Counter[str | None] = Counter()
 
     def enter(self, connection: Hashable, origin: str | None) -> None:
         """Count a connection, or move it to the origin that it turned out to have."""
         self.leave(connection)
-        if len(self._origins) >= self._limits.max_clients:
-            cap = plural(self._limits.max_clients, "client")
+        if len(self._origins) >= self.limits.max_clients:
+            cap = plural(self.limits.max_clients, "client")
             raise Refusal(
                 "server_full",
                 f"{TURNED_AWAY}: the server is full ({cap}, --max-clients). Try again later.",
             )
-        if origin is not None and self._per_origin[origin] >= self._limits.max_per_address:
-            cap = plural(self._limits.max_per_address, "connection")
+        if origin is not None and self._per_origin[origin] >= self.limits.max_per_address:
+            cap = plural(self.limits.max_per_address, "connection")
             raise Refusal(
                 "address_full",
                 f"{TURNED_AWAY}: your address already has {cap} (--max-per-address)."

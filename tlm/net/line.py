@@ -10,10 +10,10 @@ from twisted.python.failure import Failure
 
 from tlm.messages import Refusal
 from tlm.net import sockets
-from tlm.net.gate import Gate, Limits
+from tlm.net.gate import Gate
 from tlm.net.paced import PacedLineReceiver
 from tlm.net.turnstile import Turnstile
-from tlm.session.session import Link, Session
+from tlm.session.conversation import Conversation, Link
 
 # What telnet sends for Ctrl-C. It then shows nothing more, so the kind thing is to close.
 TELNET_INTERRUPT = b"\xff\xf4\xff\xfd\x06"
@@ -33,7 +33,7 @@ class GameProtocol(PacedLineReceiver):
         self._origin_pending = False
 
     @property
-    def session(self) -> Session:
+    def session(self) -> Conversation:
         return self.factory.sessions[self]
 
     def connectionMade(self) -> None:
@@ -86,15 +86,15 @@ class GameFactory(ServerFactory[GameProtocol]):
     noisy = False
 
     def __init__(
-        self, clock: IReactorTime, limits: Limits, new_session: Callable[[Link], Session]
+        self, clock: IReactorTime, gate: Gate, new_session: Callable[[Link], Conversation]
     ) -> None:
         self.clock = clock
-        self.limits = limits
+        self.limits = gate.limits
         self.turnstile = Turnstile(clock)
-        self.sessions: dict[GameProtocol, Session] = {}
+        self.sessions: dict[GameProtocol, Conversation] = {}
         self.lingering: set[GameProtocol] = set()
         self._new_session = new_session
-        self._gate = Gate(limits)
+        self._gate = gate
         self._all_gone: Deferred[None] | None = None
         # One sweep costs less than a timer per connection that every line would reset.
         self._sweep = LoopingCall(self._dismiss_idle)
@@ -144,5 +144,5 @@ class GameFactory(ServerFactory[GameProtocol]):
         limit = self.limits.idle_seconds
         since = self.clock.seconds() - limit
         for connection, session in list(self.sessions.items()):
-            if connection.last_heard <= since and session.room is None:
+            if connection.last_heard <= since and not session.may_idle:
                 session.dismiss(f"Closing the connection: idle for {limit / 60:g} minutes.")

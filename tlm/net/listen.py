@@ -12,6 +12,8 @@ from twisted.internet.error import CannotListenError
 from twisted.internet.interfaces import IListeningPort, IProtocolFactory
 from twisted.python.failure import Failure
 
+from tlm.extras import MissingExtra
+
 BACKLOG = 4096  # Twisted's default of 50 drops connections when a whole class joins at once.
 
 
@@ -22,14 +24,25 @@ class ListenError(Exception):
 def listen_on_port(
     reactor: Any, port: int, interface: str | None, factory: IProtocolFactory
 ) -> IListeningPort:
+    # Made here, because listenTCP cannot ask for one socket that takes IPv4 and IPv6 alike.
+    with _take(port, interface) as listener:
+        listener.setblocking(False)
+        opened: IListeningPort = reactor.adoptStreamPort(
+            listener.fileno(), listener.family, factory
+        )
+        return opened
+
+
+def free_address(port: int, interface: str | None) -> str:
+    """For a library that binds by itself, too late for a clear error: try the port for it now."""
+    with _take(port, interface) as trial:
+        host = trial.getsockname()[0]
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _take(port: int, interface: str | None) -> socket.socket:
     try:
-        # Made here, because listenTCP cannot ask for one socket that takes IPv4 and IPv6 alike.
-        with _bind(port, interface) as listener:
-            listener.setblocking(False)
-            opened: IListeningPort = reactor.adoptStreamPort(
-                listener.fileno(), listener.family, factory
-            )
-            return opened
+        return _bind(port, interface)
     except (OSError, UnicodeError) as error:
         where = f"port {port}" + (f" of {interface}" if interface else "")
         raise ListenError(f"Cannot listen on {where}: {_explain(error)}") from None
@@ -94,7 +107,7 @@ def _explain(error: BaseException) -> str:
     if isinstance(error, CannotListenError):
         error = error.socketError
     if isinstance(error, ImportError):
-        return "TLS needs the tls extra. In the project's folder, run: pip install '.[tls]'"
+        return str(MissingExtra("tls", "TLS"))
     if isinstance(error, socket.gaierror | UnicodeError):
         return "that is not an address or a known name. Check --interface."
     if isinstance(error, OSError) and error.errno:

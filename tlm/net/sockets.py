@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import os
 import resource
 import socket
 from collections.abc import Iterator
@@ -89,10 +90,12 @@ def forward_half_close(transport: Any, protocol: IHalfCloseableProtocol) -> None
 def origin_of(transport: Any) -> str | None:
     """Where a peer is, for the limits per address; None if it is on this machine."""
     host = getattr(transport.getPeer(), "host", None)
-    if host is None:
-        return None
+    return None if host is None else origin_of_host(os.fsdecode(host))
+
+
+def origin_of_host(host: str) -> str | None:
     try:
-        address = ipaddress.ip_address(host.decode() if isinstance(host, bytes) else host)
+        address = ipaddress.ip_address(host)
     except ValueError:  # A PROXY header can say anything.
         return "unknown"
     address = getattr(address, "ipv4_mapped", None) or address

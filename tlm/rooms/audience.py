@@ -7,7 +7,7 @@ from functools import cache
 from tlm.games.rules import Ended, Event, Started, View
 from tlm.messages import Push
 from tlm.rooms import wording
-from tlm.rooms.events import Opened
+from tlm.rooms.events import HostChanged, Opened, Seated
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Listener
 
@@ -41,8 +41,9 @@ class Audience(dict[str, Listener]):
         """One push each for a whole change, so that a program sees each view once."""
         waiting = table.phase == "lobby"
         if isinstance(events[0], Opened):
-            events = events[:1]  # It names the players, who need no announcing one by one.
-            waiting = not (actor == table.host and table.can_start)  # Else it starts next.
+            # It names the players, who need no announcing one by one.
+            events = [event for event in events if not isinstance(event, Seated | HostChanged)]
+            waiting &= not (actor == table.host and table.can_start)  # Or it starts next.
         reply_tells_first = not any(isinstance(event, Opened | Started) for event in events)
         people = table.people
 
@@ -70,7 +71,7 @@ def news(table: Table, events: Sequence[Event], view: View, waiting: bool = Fals
 
 
 def _story(table: Table, events: Sequence[Event], view: View, waiting: bool) -> str:
-    known = (table.rules.redact(event, view["you"]) for event in events)
+    known = (table.rules.redact(event, view) for event in events)
     lines = [wording.tell(event, view, table.game) for event in known]
     # What a lobby waits for is news to its host, and to everyone when a start is near.
     concerned = view["you"] == view["host"] or view["seconds_left"] is not None

@@ -8,7 +8,7 @@ from tlm.games.rules import Event, Move
 from tlm.messages import Push, Refusal
 from tlm.rooms import seating
 from tlm.rooms.engine import Engine, in_background
-from tlm.rooms.timekeeper import ABANDON_SECONDS, WARNING_SECONDS, Chore
+from tlm.rooms.timekeeper import WARNING_SECONDS, Chore
 
 
 async def do_next(engine: Engine) -> None:
@@ -23,7 +23,7 @@ async def do_next(engine: Engine) -> None:
             case Chore.ROLL_CALL:
                 await call_roll(engine)
             case Chore.ABANDON:
-                minutes = ABANDON_SECONDS // 60
+                minutes = engine.table.game.abandon_minutes
                 engine.close(f"No player came back for {minutes} minutes, so the room is closed.")
             case Chore.GHOST:
                 await _unseat_ghost(engine)

@@ -71,7 +71,8 @@ class Engine:
 
     def _tidy(self) -> None:
         table = self.table
-        if not table.people and not (table.phase == "playing" and table.game.stand_in):
+        lives_on = table.game.stand_in or table.rules.keep_until > self.venue.clock.seconds()
+        if not table.people and not (table.phase == "playing" and lives_on):
             self.close("The last player has left, so the room is closed.")
         elif table.seq - table.first_seq >= MAX_EVENTS:
             self.close(f"The room is closed: its game reached the limit of {MAX_EVENTS:,} events.")
@@ -103,13 +104,8 @@ class Engine:
         who gets no push, since the reply says it all.
         """
         when = when or self.time.moment(self.table)
-        move = (
-            None if mover is None else (mover, actor, self.time.response(self.table, mover, when))
-        )
         try:
-            await self.venue.database.run(
-                together(also, journal.entry(table or self.table, events, when, move))
-            )
+            await self._store(table or self.table, events, when, mover, actor, also)
         except StoreRefusal:
             if not self.time.stalled:
                 self.time.stall(self.table)
@@ -134,6 +130,32 @@ class Engine:
             self.audience.announce(self.table, events, self.views(), actor, but)
         elif was_stalled and self.table.phase == "playing":
             self.audience.refresh(self.table, self.views(), but)
+
+    async def _store(
+        self,
+        table: Table,
+        events: Sequence[Event],
+        when: Moment,
+        mover: int | None,
+        actor: str | None,
+        also: Job[None] | None,
+    ) -> None:
+        """The events, their statistics and their notices, in one transaction."""
+        venue = self.venue
+        move = None if mover is None else (mover, actor, self.time.response(table, mover, when))
+        figures = journal.tally(table, events)
+        notices = table.rules.notices(events, venue.context(when.game)) if events else []
+        await venue.database.run(
+            together(
+                also,
+                journal.entry(table, events, when, move),
+                journal.publicity(table, figures, notices, venue.outbox),
+            )
+        )
+        if figures and table.game.key in venue.on_tally:
+            venue.on_tally[table.game.key]()
+        for nudge in venue.on_notice if notices else ():
+            nudge()
 
     def _tell_players(self, event: str, text: str, actor: str | None) -> None:
         if self.table.phase == "playing":

@@ -11,7 +11,7 @@ from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import codec, journal
 from tlm.rooms.events import Opened
 from tlm.rooms.room import Room
-from tlm.rooms.table import Table
+from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Venue
 from tlm.store import games as stored
 
@@ -33,20 +33,38 @@ class Hall:
         self.rooms: dict[str, Room] = {}
         self.seats: dict[str, Room] = {}  # By player, connected or not.
         self._max_rooms = max_rooms
+        for game in games.values():
+            game.prepare(venue.dictionary)
 
     async def open(
         self, game: Game, typed: str, entrant: Entrant, countdown: bool = False
     ) -> Reply:
         """A new room. It is listed here at once, and stored with its first player."""
-        options = game.settle(read_options(game.options, typed), self.venue.context(0))
+        if room := self.earlier_game(game, typed, entrant.player):
+            return await room.join(entrant)
+        options = self._options(game, typed)
         if len(self.rooms) >= self._max_rooms:
             raise Refusal(
                 "too_many_rooms",
                 f"The server is at its cap of {plural(self._max_rooms, 'room')} (--max-rooms)."
                 " Join one from ROOMS, or try again later.",
             )
-        opened = Opened(options, countdown, rematch=False)
+        opened = Opened(options, countdown and not game.shared, rematch=False)
         return await self._add(Table(self._new_code(), game, codec.new_id(), opened)).join(entrant)
+
+    def _options(self, game: Game, typed: str) -> Fields:
+        return game.settle(read_options(game.options, typed), self.venue.context(0))
+
+    def earlier_game(self, game: Game, typed: str, player: str) -> Room | None:
+        """The running game that this player got when they last asked for the same."""
+        if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
+            return None
+        for room in self.rooms.values():
+            table = room.table
+            same = table.game is game and table.opened.options[game.once_per] == wanted
+            if same and table.phase == "playing" and table.seat_once_held(player) is not None:
+                return room
+        return None
 
     async def seat_anywhere(self, game: Game, entrant: Entrant) -> Reply:
         """A seat in the oldest public room that is waiting for one, or in a new room."""
@@ -63,10 +81,10 @@ class Hall:
     def listing(self) -> Reply:
         tables = [room.table for room in self.rooms.values() if room.table.seq]
         public = [table for table in tables if not table.is_private]
-        public.sort(key=lambda table: (table.phase != "lobby", table.phase == "over"))
+        public.sort(key=lambda table: (not table.takes_newcomers, table.phase == "over"))
         shown = public[:MAX_LISTED]
         lines = [
-            f"{t.code}  {t.game.title}  {len(t.seats)}/{t.game.max_seats}  {_STATUS[t.phase]}"
+            f"{t.code}  {t.game.title}  {t.taken_seats}/{t.game.max_seats}  {_STATUS[t.phase]}"
             for t in shown
         ]
         lines.append(
@@ -79,7 +97,7 @@ class Hall:
                 "room": table.code,
                 "game": table.game.key,
                 "phase": table.phase,
-                "players": len(table.seats),
+                "players": table.taken_seats,
                 "seats": table.game.max_seats,
             }
             for table in shown
@@ -97,7 +115,7 @@ class Hall:
             else:
                 # If a player has sat down elsewhere since, it closed while the disk was full.
                 if taken.isdisjoint(table.people):
-                    taken.update(table.people)
+                    taken.update(table.people.keys() - {NOBODY})
                     tables.append(table)
                     continue
             now = self.venue.clock.seconds()
@@ -128,10 +146,10 @@ class Hall:
 def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
     table = room.table
     return (
-        table.phase == "lobby"
-        and table.game is game
+        table.game is game
+        and table.takes_newcomers
         and not table.opened.rematch
         and table.opened.options == defaults
-        and len(table.seats) + room.arriving < game.max_seats
+        and room.arriving < table.free_seats
         and room.is_attended
     )

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from tlm.games.game import Game
 from tlm.games.rules import Event, Started
+from tlm.messages import Notice
 from tlm.rooms import codec
 from tlm.rooms.events import ROOM_EVENTS, Opened, Seated
 from tlm.rooms.table import Table
-from tlm.store import games
+from tlm.store import games, notices, statistics
 from tlm.store.backend import Cursor, Job
 
 
@@ -33,7 +34,8 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
     options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
     started = any(isinstance(event, Started) for event in events)
     places = table.places_after(events)
-    seats = _seats(table, events, places) if started or places else []
+    joined = table.phase == "playing" and any(isinstance(event, Seated) for event in events)
+    seats = _seats(table, events, places) if started or joined or places else []
 
     def write(cursor: Cursor) -> None:
         if options is not None:
@@ -50,6 +52,24 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
     return write
 
 
+def tally(table: Table, events: Sequence[Event]) -> dict[str, int]:
+    if any(isinstance(event, Started) for event in events):
+        return {"games": 1}
+    return table.rules.tally(events) if events else {}
+
+
+def publicity(table: Table, figures: dict[str, int], news: list[Notice], outbox: bool) -> Job[None]:
+    kind, game_id = table.game.key, table.game_id
+    news = [notice._replace(id=codec.new_id()) for notice in news]
+
+    def write(cursor: Cursor) -> None:
+        statistics.add(cursor, kind, figures)
+        for notice in news:
+            notices.post(cursor, game_id, notice, outbox)
+
+    return write
+
+
 def closing(table: Table, now: float) -> Job[None]:
     code, game_id = table.code, table.game_id
     seats = _seats(table, [], []) if table.phase == "playing" else []
@@ -62,16 +82,21 @@ def closing(table: Table, now: float) -> Job[None]:
 
 
 def _seats(table: Table, events: Sequence[Event], places: list[int]) -> list[games.SeatRow]:
-    scores = events[-1].scores if places else table.rules.scores  # Ended comes last.
+    # Scores are for the end, whether Ended, which comes last, or the room's closing.
+    scores = events[-1].scores if places else [] if events else table.rules.scores
     gone = table.gone_after(events)
-    arrivals: list[Any] = [event for event in events if isinstance(event, Seated)]
+    arrivals: list[Any] = [
+        event
+        for event in events
+        if isinstance(event, Seated) and table.seat_once_held(event.player) is None
+    ]
     return [
         games.SeatRow(
             number,
             seat.player,
             seat.name,
             seat.bot,
-            scores[number] if scores else None,
+            scores[number] if number < len(scores) else None,
             places[number] if places else None,
             int(number in gone),
         )

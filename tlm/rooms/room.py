@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tlm.games.game import Verb
-from tlm.games.rules import Event, Move
+from tlm.games.rules import Move
 from tlm.messages import Push, Refusal, Reply
 from tlm.rooms import chat, chores, codec, seating, wording
 from tlm.rooms.engine import Engine, in_background
-from tlm.rooms.events import Opened, Renamed
+from tlm.rooms.events import Opened, Renamed, Seated
 from tlm.rooms.journal import Moment
-from tlm.rooms.table import Table
+from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Listener, Venue
 from tlm.store.backend import Job
 
@@ -43,15 +43,21 @@ class Room:
         self.arriving += 1
         try:
             async with self._engine.turn():
-                events: list[Event] = [] if self.table.seq else [self.table.opened]
-                events += seating.join(self.table, player, entrant.name)
-                if not self._engine.time.in_grace:
-                    events += seating.hand_over(self.table, self._audience, [player])
-                await self._engine.commit(events, also=entrant.enrolment)
-                self._admit(player, entrant.listener)
+                if player not in self.table.people:  # Two callers may ask for one seat at once.
+                    await self._seat(entrant)
                 return self.glance(player)
         finally:
             self.arriving -= 1
+
+    async def _seat(self, entrant: Entrant) -> None:
+        player, name, listener, enrolment = entrant
+        arrival = Seated(player, name, away=listener is None)
+        events = seating.join(self.table, arrival, self._venue.context(0))
+        if listener and not self._engine.time.in_grace:
+            events += seating.hand_over(self.table, self._audience, [player])
+        await self._engine.commit(events, also=enrolment)
+        if listener:
+            self._admit(player, listener)
 
     async def watch(self, entrant: Entrant) -> Reply:
         async with self._engine.turn():
@@ -59,6 +65,7 @@ class Room:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
             if entrant.enrolment:
                 await self._venue.database.run(entrant.enrolment)
+            assert entrant.listener is not None
             self._admit(entrant.player, entrant.listener)
             return self.glance(entrant.player)
 
@@ -71,7 +78,8 @@ class Room:
         async with self._engine.turn():
             score = None
             if player in self.table.people:
-                score = self.table.score(self.table.people[player])
+                started = self.table.phase != "lobby"
+                score = self.table.rules.final_score(self.table.people[player]) if started else 0
                 when = self._engine.time.moment(self.table)
                 context = self._venue.context(when.game)
                 events = seating.leave(self.table, player, self._audience, context)
@@ -119,15 +127,16 @@ class Room:
             self._seat_of(player)
             old = self.table
             if old.phase == "over":
-                opened = Opened(old.opened.options, countdown=False, rematch=True)
+                opened = Opened(old.game.afresh(old.opened.options), countdown=False, rematch=True)
                 table = Table(old.code, old.game, codec.new_id(), opened, old.seq)
                 when = Moment(self._venue.clock.seconds(), 0)
-                events = [opened, *seating.rematch(old, self._engine.time.moment(old).game)]
+                context = self._venue.context(self._engine.time.moment(old).game)
+                events = seating.rematch(old, table, context)
                 await self._engine.commit(events, when, table=table, actor=player)
                 self._moves.clear()
             elif not (old.phase == "lobby" and old.opened.rematch):
                 raise Refusal("not_over", "This game is not over. AGAIN works once it is.")
-            if player == self.table.host:
+            if player == self.table.host and self.table.phase == "lobby":
                 with suppress(Refusal):  # With too few players, the lobby waits for more.
                     await chores.start(self._engine, player)
             return Reply(
@@ -145,12 +154,15 @@ class Room:
         arrived = self._venue.clock.seconds()  # Time spent waiting here is not the player's.
         async with self._engine.turn():
             seat = self._seat_of(player)
+            if self.verb(move.verb).host_only:
+                seating.check_host(self.table, player, move.verb)
             if self._moves[player] >= MAX_MOVES:
                 raise Refusal(
                     "too_many_moves", f"A game takes {MAX_MOVES:,} moves each. Wait for its end."
                 )
             event = await chores.make_move(self._engine, seat, move, arrived, player)
             self._moves[player] += 1
+            self._engine.time.note_life()
             return self.table.game.wording.reply(event, self._engine.view(seat))
 
     def _seat_of(self, player: str) -> int:
@@ -205,7 +217,7 @@ class Room:
         in_background(chores.do_next(self._engine))
 
     def _index_seats(self) -> None:
-        seated = set() if self._engine.closed else set(self.table.people)
+        seated = set() if self._engine.closed else set(self.table.people) - {NOBODY}
         for player in self._indexed - seated:
             del self._seats[player]
         self._seats.update(dict.fromkeys(seated, self))

@@ -11,13 +11,21 @@ from tlm.rooms.table import Seat, Table
 GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
 
-def join(table: Table, player: str, name: str) -> list[Event]:
+def join(table: Table, arrival: Seated, context: Context) -> list[Event]:
     _check_room_for_one_more(table, f"WATCH {table.code}, or JOIN {table.game.key.upper()}.")
-    return [Seated(player, name)]
+    if table.seq:
+        return [arrival]
+    return [table.opened, arrival, *_start_if_shared(table, 1, context)]
+
+
+def _start_if_shared(table: Table, seats: int, context: Context) -> list[Event]:
+    return [Started(seats), *table.rules.begin(seats, context)] if table.game.shared else []
 
 
 def add_bot(table: Table, player: str, level: str) -> list[Event]:
-    _check_host(table, player, "add a bot")
+    check_host(table, player, "add a bot")
+    if not table.game.bots:
+        raise Refusal("wrong_game", f"{table.game.title} has no bots. Invite a friend instead.")
     if level not in table.game.bots:
         levels = " or ".join(f"BOT {known}" for known in table.game.bots)
         raise Refusal("bad_arguments", f"No bot is called {quoted(level)}. Use {levels}.")
@@ -39,7 +47,7 @@ def start(table: Table, player: str | None, context: Context) -> list[Event]:
     if table.phase == "over":
         raise Refusal("game_over", "This game is over. AGAIN plays another.")
     if player is not None:
-        _check_host(table, player, "start the game")
+        check_host(table, player, "start the game")
     if not table.can_start:
         raise Refusal(
             "too_few_players",
@@ -80,14 +88,17 @@ def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] =
     return [HostChanged(heirs[0])] if heirs else []
 
 
-def rematch(table: Table, now: float) -> list[Event]:
+def rematch(old: Table, new: Table, context: Context) -> list[Event]:
     """Seat the same players for a new game, under the same host, but for those long gone."""
-    stayed = [table.seats[seat] for seat in table.rules.remaining()]
-    stayed = [seat for seat in stayed if not seat.away or now < seat.away_since + GHOST_SECONDS]
-    events: list[Event] = [Seated(seat.player, seat.name, seat.bot, seat.away) for seat in stayed]
-    if table.host and table.host in [seat.player for seat in stayed if seat.player][1:]:
-        events.append(HostChanged(table.host))
-    return events
+    stayed = [
+        seat
+        for seat in map(old.seats.__getitem__, old.rules.remaining())
+        if not seat.away or context.now < seat.away_since + GHOST_SECONDS
+    ]
+    events: list[Event] = [new.opened, *(Seated(s.player, s.name, s.bot, s.away) for s in stayed)]
+    if old.host and old.host in [seat.player for seat in stayed if seat.player][1:]:
+        events.append(HostChanged(old.host))
+    return events + _start_if_shared(new, len(stayed), context._replace(now=0))
 
 
 def longest_away(table: Table) -> Seat | None:
@@ -100,7 +111,7 @@ def _after_host(table: Table) -> list[str]:
     return people[position + 1 :] + people[:position]
 
 
-def _check_host(table: Table, player: str, deed: str) -> None:
+def check_host(table: Table, player: str, deed: str) -> None:
     if player != table.host:
         raise Refusal("not_host", f"Only the host can {deed}. Ask {table.host_name}.")
 
@@ -109,6 +120,6 @@ def _check_room_for_one_more(table: Table, advice: str) -> None:
     if table.is_full:
         seats = plural(table.game.max_seats, "player")
         raise Refusal("room_full", f"Room {table.code} is full ({seats}). {advice}")
-    if table.phase != "lobby":
+    if not table.takes_newcomers:
         state = "is over" if table.phase == "over" else "has already started"
         raise Refusal("already_started", f"The game in {table.code} {state}. {advice}")

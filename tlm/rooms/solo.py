@@ -8,7 +8,7 @@ from tlm.games.match.wording import solo_glance, solo_reply
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.venue import Venue
-from tlm.store import games, players
+from tlm.store import games, players, statistics
 from tlm.store.backend import Cursor, Job, together
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
@@ -63,12 +63,16 @@ class SoloGame:
         response = None if self._moved_at is None else round(now - self._moved_at, 3)
         points = getattr(event, "points", None)
         row = codec.encode(event, self.seq + 1, now, 0, 0, owner, response, points)
-        await self._venue.database.run(self._entry(owner, row, first=not self.seq))
+        await self._venue.database.run(
+            self._entry(owner, row, self.match.tally(event), not self.seq)
+        )
         self._moved_at = now
         self._stored_moves += 1
         return self._apply(event)
 
-    def _entry(self, owner: str, row: games.EventRow, first: bool) -> Job[None]:
+    def _entry(
+        self, owner: str, row: games.EventRow, tally: dict[str, int], first: bool
+    ) -> Job[None]:
         if first:
             self._id = codec.new_id()
         game_id = self._id
@@ -77,6 +81,7 @@ class SoloGame:
             if first:
                 players.begin_solo_game(cursor, owner, game_id, "tlm", row.at)
             games.append(cursor, game_id, [row])
+            statistics.add(cursor, "tlm", {**tally, "games": 1} if first else tally)
 
         return write
 
@@ -85,8 +90,9 @@ class SoloGame:
         if not self.seq:
             return None
         now = self._venue.clock.seconds()
-        row = codec.encode(self.match.carry(), self.seq, now, 0, None, None, None, self.match.score)
-        return self._entry(owner, row, first=True)
+        carried = self.match.carry()
+        row = codec.encode(carried, self.seq, now, 0, None, None, None, carried.points)
+        return self._entry(owner, row, self.match.tally(carried), first=True)
 
     async def again(self) -> "SoloGame":
         """End this game, and return the next."""

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tlm.games.game import Game
-from tlm.games.rules import Ended, Event, Started, View
+from tlm.games.rules import Context, Ended, Event, Started, View
 from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Returned, Seated
+
+NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
+SEATS_PER_PLACE = 4  # Leavers' seats are kept, so this bounds a game that takes newcomers.
 
 
 @dataclass(slots=True)
@@ -40,8 +43,7 @@ class Table:
             case Opened():
                 pass
             case Seated():
-                self.seats.append(Seat(event.player, event.name, event.bot, event.away))
-                self.host = self.host or event.player
+                self._seat(event, at)
             case Left() if self.phase == "lobby":
                 del self.seats[event.seat]
             case Left():
@@ -58,10 +60,31 @@ class Table:
                 self.rules.scores = [0] * event.seats
             case Ended():
                 self.phase, self.winners = "over", event.winners
-                self.places = self.places_after([event], leavers_last=not self.game.stand_in)
+                self.places = self.places_after(
+                    [event], leavers_last=not (self.game.stand_in or self.game.shared)
+                )
                 self.rules.turn = self.rules.deadline = None
             case _:
                 self.rules.apply(event, at)
+
+    def _seat(self, event: Seated, at: float) -> None:
+        if self.host not in self.people:
+            self.host = event.player or self.host
+        number = self.seat_once_held(event.player)
+        if number is None:
+            number = len(self.seats)
+            self.seats.append(Seat(event.player, event.name, event.bot, event.away))
+        else:  # Back for more, with their share.
+            self.seats[number] = Seat(event.player, event.name, event.bot, event.away)
+            self.rules.gone.discard(number)
+        if self.phase == "playing":
+            self.rules.scores += [0] * (len(self.seats) - len(self.rules.scores))
+            self.rules.joined_at[number] = at
+
+    def seat_once_held(self, player: str | None) -> int | None:
+        return next(
+            (n for n, seat in enumerate(self.seats) if player and seat.player == player), None
+        )
 
     def places_after(self, events: Sequence[Event], leavers_last: bool = True) -> list[int]:
         """Each seat's place, if these events end the game.
@@ -80,7 +103,8 @@ class Table:
         return []
 
     def gone_after(self, events: Sequence[Event]) -> set[int]:
-        return self.rules.gone | {event.seat for event in events if isinstance(event, Left)}
+        back = {self.seat_once_held(e.player) for e in events if isinstance(e, Seated)}
+        return self.rules.gone - back | {event.seat for event in events if isinstance(event, Left)}
 
     @property
     def people(self) -> dict[str, int]:
@@ -94,7 +118,20 @@ class Table:
 
     @property
     def is_full(self) -> bool:
-        return len(self.seats) >= self.game.max_seats
+        return self.free_seats <= 0
+
+    @property
+    def taken_seats(self) -> int:
+        return len(self.seats) - (len(self.rules.gone) if self.game.shared else 0)
+
+    @property
+    def free_seats(self) -> int:
+        places = self.game.max_seats
+        return min(places - self.taken_seats, SEATS_PER_PLACE * places - len(self.seats))
+
+    @property
+    def takes_newcomers(self) -> bool:
+        return self.phase == "lobby" or (self.phase == "playing" and self.game.shared)
 
     @property
     def can_start(self) -> bool:
@@ -113,7 +150,7 @@ class Table:
         return 0 if self.phase == "lobby" else self.rules.scores[seat]
 
     def views(
-        self, seconds_left: float | None, paused: bool = False
+        self, context: Context, seconds_left: float | None, paused: bool = False
     ) -> Callable[[int | None], View]:
         """The one way out for a game's state. The part that is the same for all is built once."""
         gone = self.rules.gone
@@ -144,4 +181,9 @@ class Table:
                 if not option.secret
             },
         }
-        return lambda viewer: {**shared, "you": viewer, **self.rules.view(viewer)}
+        rules = self.rules
+        return lambda viewer: {
+            **shared,
+            "you": viewer,
+            **rules.censor(rules.view(viewer), viewer, context),
+        }

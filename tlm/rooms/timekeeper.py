@@ -19,7 +19,6 @@ from tlm.rooms.venue import Venue
 
 WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
-ABANDON_SECONDS = 10 * 60
 DESERTED_SECONDS = 60  # How long stand-ins play on after the last person has left.
 RECONNECT_SECONDS = 30
 LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
@@ -76,7 +75,8 @@ class Timekeeper:
         return self._clock.seconds() < self._grace_ends
 
     def views(self, table: Table) -> Callable[[int | None], View]:
-        return table.views(self.seconds_left(table), paused=self.stalled or self.in_grace)
+        paused = (self.stalled or self.in_grace) and table.rules.deadline is not None
+        return table.views(self._venue.context(table.time), self.seconds_left(table), paused)
 
     def response(self, table: Table, seat: int, when: Moment) -> float | None:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""
@@ -115,8 +115,9 @@ class Timekeeper:
         """Set the timer for whatever comes next. Called after every change."""
         if self._ended:
             return
-        self._keep(Chore.ABANDON, not attended, ABANDON_SECONDS)
-        self._keep(Chore.DESERTED, not table.people, DESERTED_SECONDS)
+        kept = table.rules.keep_until - self._clock.seconds()
+        self._keep(Chore.ABANDON, not attended, max(kept, table.game.abandon_minutes * 60))
+        self._keep(Chore.DESERTED, not table.people, max(kept, DESERTED_SECONDS))
         self._keep(Chore.ROLL_CALL, self.stalled, RETRY_SECONDS)
         if self.in_grace:
             self._agenda.setdefault(Chore.ROLL_CALL, self._grace_ends)
@@ -169,6 +170,10 @@ class Timekeeper:
             self._agenda.setdefault(item, self._clock.seconds() + seconds)
         else:
             self._agenda.pop(item, None)
+
+    def note_life(self) -> None:
+        """A move from someone with no connection shows that the room is not abandoned."""
+        self._agenda.pop(Chore.ABANDON, None)
 
     def take_due(self) -> Item | None:
         item = min(self._agenda, key=self._agenda.__getitem__, default=None)

@@ -1,5 +1,6 @@
 """What every room shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random, SystemRandom
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -24,9 +25,13 @@ class Venue:
     dictionary: Dictionary
     random: Random = field(default_factory=SystemRandom)
     thinkers: Thinkers | None = None
+    outbox: bool = False  # Whether notices are to be published to a broker.
+    # Called once a notice, or a change to one game's statistics, is in the store.
+    on_notice: list[Callable[[], None]] = field(default_factory=list)
+    on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
 
     def context(self, game_time: float) -> Context:
-        return Context(game_time, self.random, self.dictionary)
+        return Context(game_time, self.random, self.dictionary, self.clock.seconds())
 
 
 class Listener(Protocol):
@@ -45,6 +50,6 @@ class Listener(Protocol):
 class Entrant(NamedTuple):
     player: str
     name: str
-    listener: Listener
+    listener: Listener | None  # None for a caller who keeps no connection.
     # Stores a player who is new. It shares the entry's transaction, so a refusal leaves no name.
     enrolment: Job[None] | None = None

@@ -30,7 +30,9 @@ def tell(event: Event, view: View, game: Game) -> str | None:
                 else f"{name_of(host, view)} is now the host."
             )
         case Ended():
-            return "\n".join(filter(None, [game.wording.tell(event, view), *_standings(view)]))
+            return "\n".join(
+                filter(None, [game.wording.tell(event, view), *_standings(view, game)])
+            )
     return game.wording.tell(event, view)
 
 
@@ -43,11 +45,15 @@ def glance(view: View, game: Game) -> list[str]:
             next_step(view, game),
         ]
     if view["phase"] == "over":
-        return [f"{heading}.", *_standings(view)]
+        return [f"{heading}.", *_standings(view, game)]
     absent = [player["name"] for player in view["players"] if not player["connected"]]
     scores = score_line(view) + (f" Not here: {', '.join(absent)}." if absent else "")
     if view["paused"]:
         heading += ". The server was interrupted, so the clock has extra time on it"
+    if game.shared:
+        alone = len(view["players"]) == 1
+        invite = f"Friends can JOIN {view['room']}."
+        scores = invite if alone else scores.replace("Scores", "Shares", 1)
     return [f"{heading}.", *game.wording.glance(view), scores]
 
 
@@ -78,9 +84,11 @@ def _roll(view: View) -> str:
     return f"Players: {', '.join(names)}."
 
 
-def _standings(view: View) -> list[str]:
+def _standings(view: View, game: Game) -> list[str]:
     winners = [name_of(seat, view) for seat in view["winners"]]
     verdict = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'share the win'}!"
+    if game.shared:
+        verdict = f"Score: {sum(player['score'] for player in view['players'])}."
     width = max(len(player["name"]) for player in view["players"])
     rows = [
         f"  {player['place']}. {player['name']:<{width}} {player['score']:>4}"
@@ -90,4 +98,4 @@ def _standings(view: View) -> list[str]:
     onward = (
         "LEAVE stops watching." if view["you"] is None else "AGAIN plays a rematch; LEAVE leaves."
     )
-    return [f"Game over. {verdict} Final scores:", *rows, onward]
+    return [f"Game over. {verdict} {'Shares' if game.shared else 'Final scores'}:", *rows, onward]

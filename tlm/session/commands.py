@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from tlm.games.game import Game
 from tlm.games.options import usage
 from tlm.messages import Refusal, Reply, quoted
 from tlm.session import identity, visiting
-from tlm.session.help import help_reply
+from tlm.session.help import HELP
 from tlm.session.session import Session
 from tlm.session.table import Command, CommandTable, Topic
-
-
-def _help(session: Session, topic: str) -> Reply:
-    return help_reply(session.world.commands, topic)
 
 
 def _mode(session: Session, typed: str) -> Reply:
@@ -58,7 +55,7 @@ _ANYWHERE = Topic[Session](
     "Anywhere",
     (
         Command("STATE", "", "show your game at a glance", identity.state),
-        Command("HELP", "[topic]", "explain a game or a command", _help, "HELP TLM"),
+        HELP,
         Command("MODE", "JSON|TEXT", "choose how the server answers", _mode, "MODE JSON"),
         Command("PING", "", "check that the server is there", _ping),
         Command(
@@ -86,6 +83,27 @@ def _game_topic(game: Game) -> Topic[Session]:
     return Topic(f"{game.title} ({key})", commands, f"{game.wording.RULES}\n{how}")
 
 
-def command_table(games: Iterable[Game]) -> CommandTable[Session]:
+def _subscribe(session: Session, _: str) -> Reply:
+    session.subscribe(session.world.statistics.relay)
+    return Reply("Subscribed. You will hear of every pangram that anyone finds.")
+
+
+def _unsubscribe(session: Session, _: str) -> Reply:
+    session.unsubscribe()
+    return Reply("Unsubscribed.")
+
+
+def command_table(
+    games: Iterable[Game], statistics: Iterable[Command[Any]]
+) -> CommandTable[Session]:
     topics = {game.key.upper(): _game_topic(game) for game in games}
-    return CommandTable(topics | {"ROOMS": _ROOMS, "NAMES": _NAMES, "GENERAL": _ANYWHERE})
+    figures = Topic[Session](
+        "Statistics",
+        (
+            *statistics,
+            Command("SUBSCRIBE", "", "hear of every pangram", _subscribe),
+            Command("UNSUBSCRIBE", "", "stop hearing of them", _unsubscribe),
+        ),
+    )
+    others = {"ROOMS": _ROOMS, "NAMES": _NAMES, "STATISTICS": figures, "GENERAL": _ANYWHERE}
+    return CommandTable(topics | others)

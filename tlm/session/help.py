@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from tlm.messages import Refusal, Reply, quoted
+from tlm.session.conversation import Conversation
 from tlm.session.table import Command, CommandTable, suggestion
 
 
-def help_reply(table: CommandTable[Any], asked: str) -> Reply:
+def _help(conversation: Conversation, asked: str) -> Reply:
+    table = conversation.commands
     name = asked.removeprefix("/").upper()
     if not name:
         return _overview(table)
@@ -25,6 +27,9 @@ def help_reply(table: CommandTable[Any], asked: str) -> Reply:
     raise Refusal(
         "unknown_topic", f"There is no help on {quoted(asked)}.{nearest} HELP lists the topics."
     )
+
+
+HELP: Command[Any] = Command("HELP", "[topic]", "explain a topic or a command", _help, "HELP STATS")
 
 
 def _overview(table: CommandTable[Any]) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from tlm.games.game import Game
 from tlm.messages import Refusal, Reply, quoted
 
 Caller = TypeVar("Caller")
@@ -72,9 +73,8 @@ class CommandTable(Generic[Caller]):
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
-        play = (
-            f" To play it as a word: SUBMIT {verb}." if re.fullmatch("[A-Za-z]{,30}", verb) else ""
-        )
+        playable = "SUBMIT" in self.commands and re.fullmatch("[A-Za-z]{,30}", verb)
+        play = f" To play it as a word: SUBMIT {verb}." if playable else ""
         return Refusal(
             "unknown_command",
             f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}{play}"
@@ -86,6 +86,17 @@ def suggestion(typed: str, names: Iterable[str]) -> str:
     """A sentence that offers the name nearest to a mistyped one, or nothing if none is near."""
     nearest = difflib.get_close_matches(typed[:20].upper(), list(names), n=1)
     return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def find_game(games: Mapping[str, Game], typed: str) -> Game:
+    if typed.lower() not in games:
+        keys = [key.upper() for key in games]
+        raise Refusal(
+            "unknown_game",
+            f"No game is called {quoted(typed)}.{suggestion(typed, keys)}"
+            f" The games are {', '.join(keys)}.",
+        )
+    return games[typed.lower()]
 
 
 def _unprintable(text: str) -> Refusal:

@@ -4,22 +4,26 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import count
 
-from tlm.games.game import Game
 from tlm.games.rules import Move
-from tlm.messages import Refusal, Reply, plural, quoted
+from tlm.messages import Refusal, Reply, plural
 from tlm.rooms.room import Room
 from tlm.rooms.venue import Entrant
 from tlm.session.identity import introduction
 from tlm.session.session import Session
-from tlm.session.table import suggestion
+from tlm.session.table import find_game
 
 SOLO_VERBS = ("SET", "SUBMIT", "LIST")
 
 
 async def new(session: Session, typed: str) -> Reply:
-    _check_outside(session)
+    hall = session.world.hall
     key, _, options = typed.partition(" ")
-    return await _enter(session, partial(session.world.hall.open, _game(session, key), options))
+    game = find_game(hall.games, key)
+    room, player = session.room, session.player
+    if room and player and room is hall.earlier_game(game, options, player.id):
+        return room.glance(player.id)
+    _check_outside(session)
+    return await _enter(session, partial(hall.open, game, options))
 
 
 async def join(session: Session, typed: str) -> Reply:
@@ -102,18 +106,6 @@ def move(verb: str, session: Session, typed: str) -> Reply | Awaitable[Reply]:
     if room.verb(verb).asks:
         return room.ask(player, Move(verb, typed))
     return room.play(player, Move(verb, typed))
-
-
-def _game(session: Session, typed: str) -> Game:
-    games = session.world.hall.games
-    if typed.lower() not in games:
-        keys = [key.upper() for key in games]
-        raise Refusal(
-            "unknown_game",
-            f"No game is called {quoted(typed)}.{suggestion(typed, keys)}"
-            f" The games are {', '.join(keys)}.",
-        )
-    return games[typed.lower()]
 
 
 def _inside(session: Session) -> tuple[Room, str]:

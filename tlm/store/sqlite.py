@@ -29,8 +29,7 @@ class SQLite:
             self._migrate()
         except (OSError, sqlite3.Error) as error:
             self.close()
-            cause = getattr(error, "strerror", None) or error
-            raise Unusable(f"Cannot open {self.path}: {cause}. Check --db and the disk.") from None
+            raise _cannot_open(self.path, error) from None
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -81,10 +80,40 @@ class SQLite:
                 resource.close()
 
 
-def _inspect(path: Path) -> None:
-    """Refuse a file that is not ours to change, without changing it or anything beside it."""
+class SQLiteReader(SQLite):
+    """A server's file, opened so that it cannot be changed. It takes no lock."""
+
+    def open(self) -> None:
+        assert self.path is not None
+        try:
+            version = _inspect(self.path)
+        except (OSError, sqlite3.Error) as error:
+            raise _cannot_open(self.path, error) from None
+        if version < len(migrations()):
+            raise Unusable(
+                f"{self.path} is missing or out of date. Start the game server on it first."
+            )
+
+    def _connect(self) -> sqlite3.Connection:
+        assert self.path is not None
+        self._connection = self._connection or _read_only(self.path)
+        return self._connection
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    address = f"{path.as_uri()}?mode=ro"
+    return sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def _cannot_open(path: Path | None, error: Exception) -> Unusable:
+    cause = getattr(error, "strerror", None) or error
+    return Unusable(f"Cannot open {path}: {cause}. Check --db and the disk.")
+
+
+def _inspect(path: Path) -> int:
+    """A file's format. Refuses one that is not ours, with no change to it or beside it."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return
+        return 0
     if not path.is_file():
         raise Unusable(f"{path} is not a file. Give --db a file's name, such as tlm.sqlite.")
     with path.open("rb") as file:
@@ -93,13 +122,14 @@ def _inspect(path: Path) -> None:
         raise Unusable(f"{path} is not a tlm database, and was left alone. Choose another --db.")
     version = int.from_bytes(header[60:64])
     if Path(f"{path}-wal").exists():  # The log may hold a newer header than the file.
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as reader:
+        with closing(_read_only(path)) as reader:
             version = _version(reader)
     if version > len(migrations()):
         raise Unusable(
             f"{path} is from a newer version of tlm (format {version}; this one reads up to"
             f" {len(migrations())}), and was left alone. Upgrade tlm, or choose another --db."
         )
+    return version
 
 
 def _version(connection: sqlite3.Connection) -> int:

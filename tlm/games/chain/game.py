@@ -1,6 +1,7 @@
 from tlm.games.chain import bot, wording
 from tlm.games.chain.rules import WordChain
 from tlm.games.game import SUBMIT, Game
+from tlm.games.guess import WORD_STATISTICS
 from tlm.games.options import number
 
 WORD_CHAIN = Game(
@@ -13,5 +14,6 @@ WORD_CHAIN = Game(
     verbs=(SUBMIT,),
     own_options=(number("target", 50, 1, 100_000, whole=True), number("seconds", 30, 0.1, 3600)),
     bots={"easy": bot.EASY, "hard": bot.HARD},
+    statistics=WORD_STATISTICS,
     bare_guesses=True,
 )

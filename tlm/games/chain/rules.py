@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from tlm.dictionary.lexicon import Dictionary
-from tlm.games.guess import read_guess
+from tlm.games.guess import read_guess, word_tally
 from tlm.games.rules import Context, Event, Move, Rules, View
 from tlm.messages import Fields, Refusal
 
@@ -121,6 +121,11 @@ class WordChain(Rules):
             "letter": self.letter,
             "chain": self.chain.copy(),
         }
+
+    def tally(self, events: Sequence[Event]) -> dict[str, int]:
+        if not isinstance(played := events[0], Played):
+            return {}
+        return word_tally(self.scores[played.seat] + played.points)
 
     def waiting_since(self, seat: int) -> float:
         return self.turn_began

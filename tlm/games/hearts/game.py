@@ -42,6 +42,7 @@ HEARTS = Game(
         number("seconds", 60, 0.1, 3600),
     ),
     bots={"easy": bot.EASY, "hard": bot.HARD},
+    statistics=("deals", "moons_shot"),
     settle=_settle,
     stand_in="easy",
 )

@@ -202,6 +202,10 @@ class Hearts(Rules):
     def waiting_since(self, seat: int) -> float:
         return self.asked_at
 
+    def tally(self, events: Sequence[Event]) -> dict[str, int]:
+        scored = next((event for event in events if isinstance(event, DealScored)), None)
+        return {"deals": 1, "moons_shot": int(scored.moon is not None)} if scored else {}
+
     # Showing. Every hidden card is hidden here.
 
     def view(self, viewer: int | None) -> View:
@@ -229,7 +233,7 @@ class Hearts(Rules):
             "received": list(deal.received(viewer)),
         }
 
-    def redact(self, event: Event, viewer: int | None) -> Event:
+    def redact(self, event: Event, view: View) -> Event:
         """An event is told without its cards; the viewer's own are in the view."""
         match event:
             case Dealt():

@@ -1,4 +1,5 @@
 from tlm.games.game import SUBMIT, Game, Verb
+from tlm.games.guess import WORD_STATISTICS
 from tlm.games.match import bot, race, race_wording
 from tlm.games.match.scoring import read_substring
 from tlm.games.options import Option, number
@@ -21,6 +22,7 @@ RACE = Game(
         Option("substring", None, "substring=abc", read_substring, secret=True),
     ),
     bots={"easy": bot.EASY, "hard": bot.HARD},
+    statistics=WORD_STATISTICS,
     settle=race.settle,
     least_bot_seconds=0.1,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tlm.games.guess import read_guess
+from tlm.games.guess import read_guess, word_tally
 from tlm.games.match.scoring import POINTS, Verdict, judge
 from tlm.games.match.wording import list_reply
 from tlm.games.rules import Context, Event, Move, Rules, View
@@ -136,6 +136,11 @@ class Race(Rules):
             "missed": list(self.missed),
             "round": len(self.substrings),
         }
+
+    def tally(self, events: Sequence[Event]) -> dict[str, int]:
+        if not (isinstance(guess := events[0], Guessed) and guess.verdict == "valid"):
+            return {}
+        return word_tally(self.scores[guess.seat] + guess.points)
 
     def waiting_since(self, seat: int) -> float:
         return self.ready_since[seat]

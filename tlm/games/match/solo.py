@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from tlm.dictionary.lexicon import Dictionary
-from tlm.games.guess import read_guess
+from tlm.games.guess import read_guess, word_tally
 from tlm.games.match.scoring import POINTS, Verdict, judge, read_substring
 from tlm.messages import Fields, Refusal
 
@@ -73,6 +73,12 @@ class SoloMatch:
                 f'"{substring}" was already listed in this game. SET a different substring.',
             )
         return SubstringSet(substring)
+
+    def tally(self, event: SoloEvent | Carried) -> dict[str, int]:
+        if isinstance(event, Carried):
+            return word_tally(event.points, len(event.scored))
+        valid = isinstance(event, Submitted) and event.verdict == "valid"
+        return word_tally(self.score + 1) if valid else {}
 
     def carry(self) -> Carried:
         return Carried(self.substring, self.score, tuple(self.scored), tuple(self.spent))

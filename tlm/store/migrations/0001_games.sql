@@ -59,3 +59,22 @@ CREATE TABLE events (
     points      INTEGER,
     PRIMARY KEY (game, seq)
 ) {clustered};
+
+CREATE TABLE statistics (
+    kind        TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    value       BIGINT NOT NULL,
+    PRIMARY KEY (kind, name)
+) {clustered};
+
+CREATE TABLE notices (
+    number       {serial_key},
+    id           TEXT NOT NULL,             -- Lets a receiver know a second delivery.
+    topic        TEXT NOT NULL,
+    text         TEXT NOT NULL,
+    fields       TEXT NOT NULL,             -- JSON.
+    veiled_text  TEXT NOT NULL,             -- What sockets are told before veiled_until.
+    veiled_until DOUBLE PRECISION NOT NULL,
+    unpublished  INTEGER NOT NULL           -- 1 until the broker has confirmed it.
+);
+CREATE INDEX notices_to_publish ON notices (number) WHERE unpublished = 1;

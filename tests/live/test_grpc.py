@@ -1,0 +1,177 @@
+import os
+import socket
+import sys
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+from pytest_twisted import ensureDeferred
+
+from tests.live.processes import PATIENCE, ROOT, run
+from tlm.proto import bee_pb2 as pb
+from tlm.proto.bee_pb2_grpc import BeeServiceStub
+
+
+class Caller:
+    def __init__(self, server):
+        self.server = server
+        self.port = server.wait_for_log(r"gRPC on port (\d+)")[1]
+        self.channel = grpc.insecure_channel(f"127.0.0.1:{self.port}")
+        self.stub = BeeServiceStub(self.channel)
+
+    def start(self, seed="throwaway"):
+        return self.stub.StartGame(pb.StartGameRequest(pangram_seed=seed), timeout=PATIENCE)
+
+    def submit(self, game_id, word):
+        result = self.stub.SubmitWord(
+            pb.SubmitWordRequest(game_id=game_id, word=word), timeout=PATIENCE
+        )
+        return result.valid, result.reason, result.word_score, result.pangram, result.total_score
+
+    def status_of_start(self, seed):
+        with pytest.raises(grpc.RpcError) as refusal:
+            self.start(seed)
+        return refusal.value.code()
+
+
+@pytest.fixture
+def call(serve):
+    callers = []
+
+    def call(*flags):
+        callers.append(Caller(serve("--grpc", "0", *flags)))
+        return callers[-1]
+
+    yield call
+    for caller in callers:
+        caller.channel.close()
+
+
+def test_a_game(call):
+    caller = call()
+    game = caller.start("Throwaway")
+    assert (list(game.letters), game.current_score) == (list("ahortwy"), 0)
+    assert caller.submit(game.game_id.lower(), " THROWAWAY ") == (True, "", 16, True, 16)
+    elsewhere = next(letter for letter in game.letters if letter != game.center_letter)
+    for word, reason in [
+        ("", "too short"),
+        ("hot", "too short"),
+        (elsewhere * 4, "missing center"),
+        ("throwawayz", "bad letters"),
+        ("throw 4way", "bad letters"),
+        ("throwawayy", "not in dictionary"),
+        ("throwaway", "already found"),
+    ]:
+        assert caller.submit(game.game_id, word) == (False, reason, 0, False, 16)
+    assert caller.submit("NOSUCH", "what") == (False, "game not found", 0, False, 0)
+    random = caller.start("")
+    assert len(set(random.letters)) == 7
+    assert random.center_letter in random.letters
+
+
+def test_the_wire_format_is_the_one_that_existing_clients_speak(call):
+    channel = call().channel
+    started = channel.unary_unary("/spelling.v1.BeeService/StartGame")(b"\x0a\x09throwaway")
+    assert started[:2] == b"\x0a\x06"
+    assert started[8:-1] == b"".join(b"\x12\x01%c" % c for c in b"ahortwy") + b"\x1a\x01"
+    submit = channel.unary_unary("/spelling.v1.BeeService/SubmitWord")
+    assert submit(started[:8] + b"\x12\x09throwaway") == b"\x08\x01\x18\x10\x20\x01\x28\x10"
+    assert submit(started[:8]) == b"\x12\x09too short\x28\x10"
+
+
+def test_bad_seeds_and_the_cap_on_rooms(call):
+    caller = call("--max-rooms", "1")
+    for seed in ("arrow", "abcdefgh", "abcdef1", "throwaway private"):
+        assert caller.status_of_start(seed) == grpc.StatusCode.INVALID_ARGUMENT
+    caller.start()
+    assert caller.status_of_start("") == grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
+@ensureDeferred
+async def test_it_is_a_room_like_any_other_and_survives_a_kill(call):
+    first = call()
+    code = first.start().game_id
+    first.submit(code, "throwaway")
+    first.server.kill()
+    caller = call()
+    ann = await caller.server.connect()
+    await ann.ask("MODE JSON")
+    assert (await ann.ask("ROOMS"))["total"] == 0
+    assert (await ann.ask(f"JOIN {code}"))["view"]["found"] == ["throwaway"]
+    assert (await ann.ask("STATS"))["text"].startswith("Games: 1 | Valid words: 1 | Pangrams: 1")
+    await ann.ask("LEAVE")
+
+    code = (await ann.ask("NEW BEE letters=ahortwy center=w"))["room"]
+    assert caller.submit(code, "arrow") == (True, "", 5, False, 5)
+    assert (await ann.ask("SUBMIT arrow"))["reason"] == "already found"
+    await ann.ask("REVEAL")
+    assert caller.submit(code, "what") == (False, "game over", 0, False, 5)
+    await ann.ask("LEAVE")
+    assert caller.submit((await ann.ask("NEW TLM"))["room"], "what")[1] == "game not found"
+
+
+def test_callers_who_send_one_word_at_once_score_it_once(call):
+    caller = call()
+    request = pb.SubmitWordRequest(game_id=caller.start().game_id, word="throwaway")
+    calls = [caller.stub.SubmitWord.future(request, timeout=PATIENCE) for _ in range(40)]
+    assert sum(each.result().valid for each in calls) == 1
+
+
+def test_health_reflection_and_a_clean_stop(call):
+    caller = call()
+    for service in ("", "spelling.v1.BeeService"):
+        request = health_pb2.HealthCheckRequest(service=service)
+        status = health_pb2_grpc.HealthStub(caller.channel).Check(request).status
+        assert status == health_pb2.HealthCheckResponse.SERVING
+    ask = reflection_pb2_grpc.ServerReflectionStub(caller.channel).ServerReflectionInfo
+    (answer,) = ask(iter([reflection_pb2.ServerReflectionRequest(list_services="")]))
+    assert "spelling.v1.BeeService" in [s.name for s in answer.list_services_response.service]
+    caller.server.process.terminate()
+    caller.server.finish()
+    assert "Server Shut Down" in caller.server.log
+
+
+def test_a_second_server_cannot_share_the_port(call, serve):
+    second = serve("--grpc", call().port, "--db", "other.sqlite")
+    assert second.finish() == 1
+    (line,) = second.log.splitlines()
+    assert "already in use" in line
+
+
+@pytest.mark.parametrize(
+    ("module", "flags", "extra"),
+    [("grpc", ["--grpc", "0"], "grpc"), ("aio_pika", ["--amqp", "amqp://127.0.0.1:1/"], "amqp")],
+)
+def test_a_missing_extra_says_what_to_install(serve, tmp_path, module, flags, extra):
+    (tmp_path / f"{module}.py").write_text("raise ImportError")
+    server = serve(*flags, env={**os.environ, "PYTHONPATH": str(tmp_path)})
+    assert server.finish() == 1
+    assert server.log.endswith(f"pip install '.[{extra}]'\n")
+
+
+def test_the_client(call):
+    client = [sys.executable, "-m", "tlm.client", "--grpc", "127.0.0.1"]
+    result = run(*client, call().port, input="NEW throwaway\nthrowaway\nSUBMIT hot\nNEW cat\n")
+    assert result.returncode == 0
+    assert result.stdout.splitlines()[2:] == [
+        "Pangram! +16 points. Score: 16",
+        "That does not count: too short. Score: 16",
+        'Error: A puzzle needs exactly seven different letters, unlike "cat".',
+        "Final score: 16",
+        "Connection closed.",
+    ]
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        result = run(*client, unheard.getsockname()[1], input="what\n")
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+
+
+def test_the_stubs_are_those_of_the_proto_file(tmp_path):
+    outputs = [f"--{kind}_out={tmp_path}" for kind in ("python", "pyi", "grpc_python")]
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I", ".", *outputs]
+    run(*protoc, "tlm/proto/bee.proto", cwd=ROOT, check=True)
+    made = list((tmp_path / "tlm/proto").iterdir())
+    assert len(made) == 3
+    for file in made:
+        assert file.read_text() == (ROOT / "tlm/proto" / file.name).read_text()

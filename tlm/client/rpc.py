@@ -1,0 +1,115 @@
+"""Spelling Bee over gRPC. Each line is one call, so it needs no reactor."""
+
+import sys
+
+import grpc
+
+from tlm.messages import plural
+from tlm.proto import bee_pb2 as pb
+from tlm.proto.bee_pb2_grpc import BeeServiceStub
+
+CALL_SECONDS = 15
+_NO_SERVER = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+HELP = """\
+Type a word of 4 or more letters that uses the letter in brackets. Commands are in capitals:
+  NEW [pangram]  begin another game
+  JOIN code      go to a game that has begun
+  STATE          show the letters, the score and the words found
+  QUIT           disconnect"""
+
+
+class Game:
+    def __init__(self, stub: BeeServiceStub) -> None:
+        self._stub = stub
+        self._code = ""
+        self.score = 0
+
+    def run(self, line: str) -> str | None:
+        """What to say to a line; None if it is the last."""
+        verb, _, rest = line.removeprefix("/").partition(" ")
+        if not (rest or verb.isupper() or line.startswith("/")):
+            return self._submit(line)
+        match verb.upper(), rest.strip():
+            case "SUBMIT", word:
+                return self._submit(word)
+            case "NEW", typed:
+                seed = typed.lower().removeprefix("bee ").removeprefix("pangram=")
+                return self.start("" if seed == "bee" else seed)
+            case "JOIN", code:
+                return self._show(code.upper())
+            case (("STATE" | "FOUND"), ""):
+                return self._show(self._code or self._new(""))
+            case "HELP", _:
+                return HELP
+            case (("QUIT" | "EXIT"), ""):
+                return None
+        return "Error: Unknown command. Type a word in lower case, or HELP."
+
+    def start(self, seed: str) -> str:
+        return self._show(self._new(seed))
+
+    def _new(self, seed: str) -> str:
+        request = pb.StartGameRequest(pangram_seed=seed)
+        self._code = self._stub.StartGame(request, timeout=CALL_SECONDS).game_id
+        return self._code
+
+    def _show(self, code: str) -> str:
+        game = self._stub.GetGame(pb.GetGameRequest(game_id=code), timeout=CALL_SECONDS)
+        self._code, self.score = code, game.current_score
+        letters = " ".join(f"[{c}]" if c == game.center_letter else c for c in game.letters)
+        found = f" Found: {', '.join(game.found)}." if game.found else ""
+        return (
+            f"Game {code}. Letters: {letters.upper()}\n"
+            f"Score: {self.score} of {game.max_score}. Rank: {game.rank}.{found}"
+        )
+
+    def _submit(self, word: str) -> str:
+        opening = "" if self._code else self.start("") + "\n"
+        request = pb.SubmitWordRequest(game_id=self._code, word=word)
+        result = self._stub.SubmitWord(request, timeout=CALL_SECONDS)
+        self.score = max(self.score, result.total_score)
+        verdict = f"That does not count: {result.reason}."
+        if result.valid:
+            praise = "Pangram" if result.pangram else "Valid"
+            verdict = f"{praise}! +{plural(result.word_score, 'point')}."
+        return f"{opening}{verdict} Score: {self.score}"
+
+
+def play(host: str, port: int) -> int:
+    """Returns the exit status."""
+    on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+    def say(text: str) -> None:
+        for line in text.splitlines():
+            safe = "".join(filter(str.isprintable, line))
+            print(f"Server> {safe}" if on_terminal else safe, flush=True)
+
+    with grpc.insecure_channel(target) as channel:
+        game = Game(BeeServiceStub(channel))
+        # A person gets a puzzle at once. A script may want to choose one first.
+        line = "NEW" if on_terminal else _read(on_terminal)
+        while True:
+            try:
+                if (reply := game.run(line)) is None:
+                    break
+                say(reply)
+            except grpc.RpcError as error:
+                if error.code() in _NO_SERVER:
+                    print(
+                        f"No game is served over gRPC at {target} now. Is --grpc on?",
+                        file=sys.stderr,
+                    )
+                    return 1
+                say(f"Error: {error.details()}")
+            line = _read(on_terminal)
+    say(f"Final score: {game.score}")
+    print("Connection closed.")
+    return 0
+
+
+def _read(on_terminal: bool) -> str:
+    if on_terminal:
+        print("Client> ", end="", flush=True)
+    line = sys.stdin.buffer.readline()
+    return line.decode(errors="replace").replace("\t", " ").strip() if line else "QUIT"

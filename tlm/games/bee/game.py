@@ -1,0 +1,30 @@
+from tlm.games.bee import choosing, wording
+from tlm.games.bee.hive import hive_of
+from tlm.games.bee.rules import SpellingBee
+from tlm.games.game import SUBMIT, Game, Verb
+
+SPELLING_BEE = Game(
+    key="bee",
+    title="Spelling Bee",
+    min_seats=1,
+    max_seats=50,
+    rules=SpellingBee,
+    wording=wording,
+    verbs=(
+        SUBMIT,
+        Verb("SHUFFLE", "", "show the letters in another order", asks=True),
+        Verb("FOUND", "", "list the words found so far", asks=True),
+        Verb("HINTS", "", "count what is left to find", asks=True),
+        Verb("REVEAL", "", "end the game and show the answers (host)", host_only=True),
+    ),
+    own_options=choosing.OPTIONS,
+    bots={},
+    statistics=("valid_words", "pangrams", "highest_score"),
+    prepare=hive_of,
+    settle=choosing.settle,
+    afresh=choosing.afresh,
+    once_per="date",
+    bare_guesses=True,
+    shared=True,
+    abandon_minutes=60,
+)

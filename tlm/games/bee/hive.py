@@ -1,0 +1,122 @@
+"""Where puzzles come from: the common words, indexed by the letters that they use.
+
+A set of letters is a bit mask. The words that fit seven letters are those filed under its 127
+subsets, so no puzzle needs a scan of the dictionary.
+"""
+
+import zlib
+from collections import defaultdict
+from datetime import date
+from functools import lru_cache
+from random import Random
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from tlm.dictionary.lexicon import Dictionary
+from tlm.games.bee.scoring import LETTERS, SHORTEST
+
+GOOD_SIZE = range(20, 71)  # Common words in a generated puzzle.
+CALENDAR_DAYS = 1831  # Just over five years.
+
+_BIT = {letter: 1 << place for place, letter in enumerate(ascii_lowercase)}
+
+
+class Puzzle(NamedTuple):
+    letters: str  # In alphabetical order, which gives no pangram away.
+    center: str
+
+
+def _mask(letters: str) -> int:
+    return sum(map(_BIT.__getitem__, set(letters)))
+
+
+def _letters(mask: int) -> str:
+    return "".join(letter for letter, bit in _BIT.items() if mask & bit)
+
+
+def _scatter(text: str) -> int:
+    """The same on every machine and in every version of Python, as hash() is not."""
+    return zlib.crc32(text.encode())
+
+
+class Hive:
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._words: dict[int, list[str]] = defaultdict(list)
+        for word in dictionary.common:
+            if len(word) >= SHORTEST and (mask := _mask(word)).bit_count() <= LETTERS:
+                self._words[mask].append(word)
+        # With an S, half of the answers would be plurals of the other half.
+        pangrams = [m for m in self._words if m.bit_count() == LETTERS and not m & _BIT["s"]]
+        self._candidates = sorted(map(_letters, pangrams))
+        self._calendar: dict[int, list[str]] = defaultdict(list)
+        for letters in self._candidates:
+            self._calendar[_scatter(letters) % CALENDAR_DAYS].append(letters)
+        self._centers: dict[str, str] = {}  # At most one entry for each candidate.
+        self.daily = lru_cache(16)(self._daily)
+
+    def _fitting(self, letters: str) -> list[tuple[int, list[str]]]:
+        whole = subset = _mask(letters)
+        fitting = []
+        while subset:
+            if subset in self._words:
+                fitting.append((subset, self._words[subset]))
+            subset = (subset - 1) & whole
+        return fitting
+
+    def answers(self, puzzle: Puzzle) -> tuple[str, ...]:
+        center = _BIT[puzzle.center]
+        fitting = self._fitting(puzzle.letters)
+        return tuple(sorted(word for mask, words in fitting if mask & center for word in words))
+
+    def _sizes(self, letters: str) -> dict[str, int]:
+        fitting = self._fitting(letters)
+        return {c: sum(len(words) for mask, words in fitting if mask & _BIT[c]) for c in letters}
+
+    def best_center(self, letters: str) -> str:
+        """The centre that comes nearest to a good size, and leaves some word if any does."""
+        sizes = self._sizes(letters)
+        middle = GOOD_SIZE[len(GOOD_SIZE) // 2]
+        return min(sizes, key=lambda letter: (not sizes[letter], abs(sizes[letter] - middle)))
+
+    def _good_centers(self, letters: str) -> str:
+        if letters not in self._centers:
+            sizes = self._sizes(letters)
+            self._centers[letters] = "".join(c for c in letters if sizes[c] in GOOD_SIZE)
+        return self._centers[letters]
+
+    def random(self, random: Random, unlike: str | None) -> Puzzle | None:
+        """Any good puzzle; with other letters than `unlike`, if there is one."""
+        start = random.randrange(len(self._candidates) or 1)
+        in_turn = self._candidates[start:] + self._candidates[:start]
+        letters = next((c for c in in_turn if c != unlike and self._good_centers(c)), unlike)
+        return Puzzle(letters, random.choice(self._good_centers(letters))) if letters else None
+
+    def _daily(self, day: date) -> Puzzle | None:
+        letters = self._letters_of_day(day.toordinal())
+        if letters is None:
+            return None
+        centers = self._good_centers(letters)
+        return Puzzle(letters, centers[_scatter(day.isoformat()) % len(centers)])
+
+    def _letters_of_day(self, day: int) -> str | None:
+        """Letters that no other day within five years has.
+
+        Each set of letters belongs to one day of the calendar, by its hash, so a change to the
+        dictionary moves few dailies. A day takes its first good set. A day with none borrows a
+        spare from the days after it, where a nearer borrower has the first claim.
+        """
+        claims = 0  # On each day's sets, ahead of ours.
+        for ahead in range(CALENDAR_DAYS):
+            sets = self._calendar.get((day + ahead) % CALENDAR_DAYS, [])
+            good = [letters for letters in sets if self._good_centers(letters)]
+            if len(good) > claims:
+                return good[claims]
+            claims += 1 - len(good)
+        # A small dictionary has too few to go round.
+        good = [letters for letters in self._candidates if self._good_centers(letters)]
+        return good[day % len(good)] if good else None
+
+
+@lru_cache(2)
+def hive_of(dictionary: Dictionary) -> Hive:
+    return Hive(dictionary)

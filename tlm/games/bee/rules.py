@@ -1,0 +1,128 @@
+"""The rules of Spelling Bee."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from tlm.games.bee import choosing, scoring, wording
+from tlm.games.bee.events import EVENTS, Found, Missed, PuzzleSet, Reason, Revealed
+from tlm.games.bee.hive import hive_of
+from tlm.games.guess import read_guess
+from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.messages import Fields, Notice, Refusal, Reply
+
+
+class SpellingBee(Rules):
+    events = EVENTS
+
+    def __init__(self, options: Fields) -> None:
+        super().__init__(options)
+        self.puzzle = PuzzleSet("", "", (), 0)
+        self.found: dict[str, int] = {}  # Each word's finder, in the order of finding.
+        self.revealed = False
+        self.guessed_at: dict[int, float] = {}
+        if options["date"]:
+            self.keep_until = choosing.midnight_after(date.fromisoformat(options["date"]))
+
+    def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        puzzle = choosing.puzzle_for(self.options, context)
+        answers = hive_of(context.dictionary).answers(puzzle)
+        return [PuzzleSet(*puzzle, answers, sum(map(scoring.points, answers)))]
+
+    def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
+        if move.verb == "REVEAL":
+            if self._is_todays(context):
+                raise Refusal("daily_secret", "These are today's letters. Try after midnight UTC.")
+            return [Revealed(seat), self.ending("revealed", self.scores)]
+        word = read_guess(move.text)
+        if reason := self._reason(word, context):
+            return [Missed(seat, word, reason)]
+        return [Found(seat, word, scoring.points(word), scoring.is_pangram(word))]
+
+    def _reason(self, word: str, context: Context) -> Reason | None:
+        if len(word) < scoring.SHORTEST:
+            return "too short"
+        if self.puzzle.center not in word:
+            return "missing center"
+        if not set(word).issubset(self.puzzle.letters):
+            return "bad letters"
+        if word not in context.dictionary and word not in self.puzzle.answers:
+            return "not in dictionary"
+        return "already found" if word in self.found else None
+
+    def _is_todays(self, context: Context) -> bool:
+        # By date too, in case the dictionary has changed since the game began.
+        still_its_day = context.wall < self.keep_until
+        return still_its_day or self.puzzle.letters == choosing.todays_letters(context)
+
+    def expire(self, context: Context) -> Sequence[Event]:
+        raise AssertionError("Spelling Bee sets no deadline")
+
+    def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
+        view = self.censor(self.view(viewer), viewer, context)
+        if question.verb == "SHUFFLE":
+            return wording.shuffled(context.random.sample(view["letters"], scoring.LETTERS), view)
+        if view["veiled"]:
+            raise Refusal("daily_secret", "These are today's letters, so spectators see no words.")
+        if question.verb == "FOUND":
+            return wording.found(view)
+        return wording.hints([word for word in self.puzzle.answers if word not in self.found])
+
+    def apply(self, event: Event, at: float) -> None:
+        match event:
+            case PuzzleSet():
+                self.puzzle = event
+            case Found():
+                self.found[event.word] = event.seat
+                self.scores[event.seat] += event.points
+                self.guessed_at[event.seat] = at
+            case Missed():
+                self.guessed_at[event.seat] = at
+            case Revealed():
+                self.revealed = True
+
+    def waiting_since(self, seat: int) -> float:
+        return self.guessed_at.get(seat, self.joined_at.get(seat, 0))
+
+    def final_score(self, seat: int) -> int:
+        return sum(self.scores)
+
+    def view(self, viewer: int | None) -> View:
+        puzzle, score = self.puzzle, sum(self.scores)
+        return {
+            "letters": list(puzzle.letters),
+            "center": puzzle.center,
+            "found": list(self.found),
+            "found_count": len(self.found),
+            "score": score,
+            "max_score": puzzle.max_score,
+            "rank": scoring.rank(score, puzzle.max_score),
+            "ranks": scoring.thresholds(puzzle.max_score),
+            "answers": list(puzzle.answers) if self.revealed else [],
+            "veiled": False,
+        }
+
+    def censor(self, view: View, viewer: int | None, context: Context) -> View:
+        if viewer is None and self._is_todays(context):
+            return view | {"found": [], "answers": [], "veiled": True}
+        return view
+
+    def redact(self, event: Event, view: View) -> Event:
+        match event:
+            case PuzzleSet():
+                return replace(event, answers=())
+            case Found() if view["veiled"]:
+                return replace(event, word="")
+        return event
+
+    def tally(self, events: Sequence[Event]) -> dict[str, int]:
+        if not isinstance(found := events[0], Found):
+            return {}
+        total = sum(self.scores) + found.points
+        return {"valid_words": 1, "pangrams": int(found.pangram), "highest_score": total}
+
+    def notices(self, events: Sequence[Event], context: Context) -> list[Notice]:
+        if not (isinstance(found := events[0], Found) and found.pangram):
+            return []
+        until = choosing.midnight_after(choosing.today(context)) if self._is_todays(context) else 0
+        return [wording.pangram_notice(found.word, sum(self.scores) + found.points, until)]

@@ -1,0 +1,38 @@
+"""What a word is worth, and what a score is called."""
+
+LETTERS = 7
+SHORTEST = 4
+PANGRAM_BONUS = 7
+
+# By percent of the maximum.
+RANKS = {
+    "Beginner": 0,
+    "Good Start": 2,
+    "Moving Up": 5,
+    "Good": 8,
+    "Solid": 15,
+    "Nice": 25,
+    "Great": 40,
+    "Amazing": 50,
+    "Genius": 70,
+    "Queen Bee": 100,
+}
+
+
+def is_pangram(word: str) -> bool:
+    """Of a word that fits the puzzle."""
+    return len(set(word)) == LETTERS
+
+
+def points(word: str) -> int:
+    return 1 if len(word) == SHORTEST else len(word) + PANGRAM_BONUS * is_pangram(word)
+
+
+def thresholds(max_score: int) -> dict[str, int]:
+    # In whole numbers, because round() takes a half to the even side.
+    return {rank: (max_score * percent + 50) // 100 for rank, percent in RANKS.items()}
+
+
+def rank(score: int, max_score: int) -> str:
+    reached = [name for name, needed in thresholds(max_score).items() if score >= needed]
+    return reached[-1] if score else reached[0]  # In a tiny puzzle, several ranks need nothing.

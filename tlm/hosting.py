@@ -1,0 +1,126 @@
+"""What the game server and the statistics server share: ports, a store, and a clean stop."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from twisted.application.service import Service
+from twisted.internet import defer, threads
+from twisted.internet.interfaces import IListeningPort
+from twisted.logger import Logger
+from twisted.python import usage
+from twisted.python.threadpool import ThreadPool
+
+from tlm import extras
+from tlm.dictionary.wordfile import WordFileError
+from tlm.events.pump import Pump
+from tlm.net import listen, sockets
+from tlm.net.gate import Gate, Limits
+from tlm.net.line import GameFactory
+from tlm.session.conversation import Conversation, Link
+from tlm.store.backend import Unavailable, Unusable
+from tlm.store.database import Database
+from tlm.store.sqlite import SQLite
+
+if TYPE_CHECKING:
+    from tlm.events.amqp import Broker
+
+log = Logger(namespace="tlm")
+
+SPARE_FILES = 256  # For listeners, logs, and connections that are being turned away.
+GOODBYE_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
+
+S = TypeVar("S")
+
+
+def build(kind: Callable[[Any, Any], S], options: usage.Options) -> S:
+    """A service does all that can fail as it is made, while twistd still has the terminal."""
+    from twisted.internet import reactor  # Not at the top, or `twistd --reactor` could not choose.
+
+    try:
+        return kind(reactor, options)
+    except (WordFileError, listen.ListenError, Unusable, extras.MissingExtra) as error:
+        sys.exit(f"tlm: {error}")
+    except Unavailable as error:
+        sys.exit(f"tlm: Cannot read {options['db']}: {error}. Restore it, or choose another --db.")
+
+
+class Host(Service):
+    def __init__(self, reactor: Any, options: usage.Options, store: SQLite) -> None:
+        self.reactor = reactor
+        self.store = store
+        self._interface = options["interface"]
+        self._writer = ThreadPool(1, 1, "store")
+        in_writer = partial(threads.deferToThreadPool, reactor, self._writer)
+        self.database = Database(store, reactor, in_writer)
+        self.broker: Broker | None = None
+        if options["amqp"]:
+            amqp = extras.require("tlm.events.amqp", "amqp", "--amqp")
+            self.broker = amqp.Broker(reactor, options["amqp"])
+        self.pumps: list[Pump] = []
+        clients = _max_clients(options["max-clients"])
+        self._gate = Gate(Limits(clients, options["max-per-address"], options["rate"]))
+        self._factories: list[GameFactory] = []
+        self._ports: list[tuple[str, IListeningPort]] = []
+
+    def listen(
+        self, label: str, port: int, endpoints: list[str], new: Callable[[Link], Conversation]
+    ) -> None:
+        factory = GameFactory(self.reactor, self._gate, new)
+        self._factories.append(factory)
+        where = (self._interface, factory)
+        self._ports.append((label, listen.listen_on_port(self.reactor, port, *where)))
+        for endpoint in endpoints:
+            self._ports.append((label, listen.listen_on_endpoint(self.reactor, endpoint, *where)))
+
+    def startService(self) -> None:
+        super().startService()
+        self._writer.start()
+        if self.broker:
+            self.broker.start()
+        for pump in self.pumps:
+            pump.nudge()
+        self.begin()
+        for label, port in self._ports:
+            log.info("{label} on {where}.", label=label, where=listen.describe(port))
+
+    def begin(self) -> None:
+        """What this kind of server starts, now that twistd has forked."""
+
+    async def wind_down(self) -> None:
+        """What it stops, before its clients are told."""
+
+    def stopService(self) -> defer.Deferred[None]:
+        super().stopService()
+        return defer.Deferred.fromCoroutine(self._stop())
+
+    async def _stop(self) -> None:
+        await self._briefly([defer.maybeDeferred(port.stopListening) for _, port in self._ports])
+        await self.wind_down()
+        goodbye = "The server is shutting down. Goodbye!"
+        await self._briefly([factory.dismiss_all(goodbye) for factory in self._factories])
+        await self._briefly([pump.stop() for pump in self.pumps])
+        await self._briefly([self.broker.stop()] if self.broker else [])
+        await self.database.flush()
+        self._writer.stop()
+        self.store.close()
+
+    async def _briefly(self, steps: list[defer.Deferred[Any]]) -> None:
+        """No step's failure or delay keeps the server from stopping."""
+        done: defer.Deferred[Any] = defer.Deferred()
+        defer.DeferredList(steps, consumeErrors=True).chainDeferred(done)
+        await done.addTimeout(GOODBYE_SECONDS, self.reactor, lambda *_: None)
+
+
+def _max_clients(asked: int | None) -> int:
+    wanted = asked or Limits.max_clients
+    files = sockets.raise_file_limit()
+    allowed = files - min(SPARE_FILES, files // 2)
+    if allowed < wanted:
+        log.warn(
+            "Serving at most {allowed} clients: the open-file limit (ulimit -Hn) is {files}.",
+            allowed=allowed,
+            files=files,
+        )
+    return min(wanted, allowed)

@@ -1,0 +1,137 @@
+"""One reply to each line, in order, and before the pushes that the line causes."""
+
+from collections.abc import Awaitable
+from typing import Any, Protocol
+
+from twisted.internet.defer import Deferred
+from twisted.logger import Logger
+
+from tlm.events.relay import Relay
+from tlm.messages import Push, Refusal, Reply
+from tlm.session import wire
+from tlm.session.table import Command, CommandTable
+
+log = Logger()
+
+
+class Link(Protocol):
+    """What a conversation needs of its connection."""
+
+    def send_reply(self, data: bytes) -> None: ...
+    def send_push(self, data: bytes) -> None: ...
+    def wait_turn(self) -> Deferred[None]: ...
+    def hang_up(self) -> None: ...
+
+
+class Conversation:
+    def __init__(self, link: Link, commands: CommandTable[Any]) -> None:
+        self._link = link
+        self.commands = commands
+        self.origin: str | None = None
+        self.json = False
+        self.quitting = False
+        self._relay: Relay | None = None
+        self._held: list[Push] | None = None  # For as long as one commit takes.
+        self._idle: list[Deferred[None]] | None = None  # While a command runs: who awaits its end.
+
+    @property
+    def may_idle(self) -> bool:
+        return self._relay is not None
+
+    def handle(self, line: bytes) -> Deferred[None] | None:
+        """Run one line and send its one reply: now, or by the time that the result fires."""
+        outcome: Reply | Awaitable[Reply]
+        try:
+            command, argument = self.parse(wire.decode(line))
+            if command.costly:
+                outcome = self._in_turn(command, argument)
+            else:
+                outcome = command.handler(self, argument)
+        except Exception as error:
+            self.answer(_as_refusal(error))
+            return None
+        if isinstance(outcome, Reply):
+            self.answer(outcome)
+            return None
+        self._idle = []
+        return Deferred.fromCoroutine(self._finish(outcome))
+
+    def parse(self, typed: str) -> tuple[Command[Any], str]:
+        return self.commands.parse(typed)
+
+    async def _in_turn(self, command: Command[Any], argument: str) -> Reply:
+        await self._link.wait_turn()
+        outcome = command.handler(self, argument)
+        return outcome if isinstance(outcome, Reply) else await outcome
+
+    async def _finish(self, outcome: Awaitable[Reply]) -> None:
+        message: Reply | Refusal
+        try:
+            message = await outcome
+        except Exception as error:
+            message = _as_refusal(error)
+        waiting, self._idle = self._idle or [], None
+        self.answer(message)
+        for waiter in waiting:
+            waiter.callback(None)
+
+    def answer(self, message: Reply | Refusal) -> None:
+        self._link.send_reply(wire.as_json(message) if self.json else wire.as_text(message))
+        if self._held is not None:
+            held, self._held = self._held, None
+            for push in held:
+                self.push(push)
+        if self.quitting:
+            self._link.hang_up()
+
+    # Pushes.
+
+    def push(self, push: Push) -> None:
+        if self._held is not None:
+            self._held.append(push)
+        elif self.json:
+            self._link.send_push(wire.as_json(push))
+        elif push.text and not push.redundant:
+            self._link.send_push(wire.as_text(push))
+
+    def hold_pushes(self) -> None:
+        self._held = self._held or []
+
+    def subscribe(self, relay: Relay) -> None:
+        self._relay = relay
+        relay.subscribers.add(self)
+
+    def unsubscribe(self) -> None:
+        if self._relay is not None:
+            self._relay.subscribers.discard(self)
+            self._relay = None
+
+    # Ending. A command that is under way is finished first, so that its outcome is never in doubt.
+
+    def when_idle(self) -> Deferred[None]:
+        idle: Deferred[None] = Deferred()
+        if self._idle is None:
+            idle.callback(None)
+        else:
+            self._idle.append(idle)
+        return idle
+
+    def dismiss(self, reason: str) -> None:
+        """Say why the connection is about to close, and close it."""
+
+        def say_goodbye(_: None) -> None:
+            self.push(Push("closing", reason))
+            self._link.hang_up()
+
+        self.when_idle().addCallback(say_goodbye)
+
+    def close(self) -> None:
+        """The connection is gone."""
+        self.unsubscribe()
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    log.failure("A command failed")
+    return Refusal("internal", "The server failed at that. Tell its operator.")

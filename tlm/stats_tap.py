@@ -1,0 +1,47 @@
+"""`twistd tlm-stats`: a server that only reads the game server's database."""
+
+from pathlib import Path
+from typing import Any
+
+from twisted.internet.task import LoopingCall
+
+from tlm.events.relay import Relay
+from tlm.games.catalogue import GAMES
+from tlm.hosting import Host, build
+from tlm.options import StatsOptions as Options
+from tlm.session.statistics import Statistics
+from tlm.store import notices
+from tlm.store.sqlite import SQLiteReader
+
+__all__ = ["Options", "makeService"]
+
+POLL_SECONDS = 0.25
+
+
+def makeService(options: Options) -> "StatsService":
+    return build(StatsService, options)
+
+
+class StatsService(Host):
+    """Notices come from the database, and sooner from the broker if there is one.
+
+    So nothing is missed while either is away, and the relay knows the second copy by its id.
+    """
+
+    def __init__(self, reactor: Any, options: Options) -> None:
+        super().__init__(reactor, options, SQLiteReader(Path(options["db"])))
+        self._relay = Relay(reactor, self.database, notices.KEPT if self.broker else 0)
+        self.pumps.append(self._relay.pump)
+        self._poll = LoopingCall(self._relay.pump.nudge)
+        statistics = Statistics(self.database, GAMES, self._relay)
+        self.listen("Listening", options["port"], options["listen"], statistics.new_session)
+        self.store.open()
+        self.store.disconnect()
+
+    def begin(self) -> None:
+        self._poll.start(POLL_SECONDS)
+        if self.broker:
+            self.broker.consume(self._relay.relay)
+
+    async def wind_down(self) -> None:
+        self._poll.stop()
