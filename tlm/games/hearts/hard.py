@@ -5,7 +5,7 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts import policy
+from tlm.games.hearts import easy, policy
 from tlm.games.hearts.cards import DECK, SEATS, Card
 from tlm.games.hearts.levels import LEVELS, Level
 from tlm.games.hearts.masks import (
@@ -26,8 +26,9 @@ from tlm.games.hearts.sampling import Dealer
 from tlm.games.rules import View
 
 # The work for one move, in cards played in rollouts. A count, so a seed always gives one answer.
-BUDGET = 45_000
+BUDGET = 40_000
 ROLLOUT_OVERHEAD = 6  # Setting up and scoring a rollout costs as much as playing this many cards,
+PASS_OVERHEAD = 15  # exchanging the passes as much as this many,
 DEAL_OVERHEAD = 30  # and imagining a deal as much as this many.
 ENOUGH_DEALS = 400  # For one round. Near the end of a deal there are few to tell apart.
 
@@ -48,7 +49,7 @@ Trial: TypeAlias = Callable[[Sequence[Plan]], list[float]]
 
 
 def choose_card(view: View, random: Random) -> Card:
-    me, position, dealer = view["you"], _position(view), Dealer(view)
+    me, position, dealer = view["you"], Position.of(view), Dealer(view)
     level, legal = position.level, mask_of(view["legal"])
     usual = policy.sensible(legal, dealer.unseen, prize_at(level), position.trick, position.top)
     choices = _distinct(level, legal, dealer.unseen | position.trick, usual)
@@ -71,32 +72,22 @@ def choose_card(view: View, random: Random) -> Card:
 
 def choose_pass(view: View, random: Random) -> list[Card]:
     me, level, dealer = view["you"], LEVELS[view["level"]], Dealer(view)
-    hand, count, offset = mask_of(view["hand"]), view["to_pass"], view["pass_to"] - view["you"]
+    count, offset = view["to_pass"], view["pass_to"] - view["you"]
 
     def trial(rivals: Sequence[Plan]) -> list[float]:
         dealt, whims = dealer.deal(random), draw_whims(random)
         passes = [_worst(level, cards, count) for cards in dealt]
         costs = []
-        for passes[me], shoots in rivals:
+        for cards, shoots in rivals:
+            passes[me] = cards
             hands = [dealt[s] ^ passes[s] | passes[(s - offset) % SEATS] for s in range(SEATS)]
             opener = next(seat for seat in range(SEATS) if hands[seat] & TWO_OF_CLUBS)
             taken = play_out(Position(level, opener), hands, whims, me, shoots)
             costs.append(_cost(level, me, taken))
         return costs
 
-    usual = Plan(_worst(level, hand, count))
-    return cards_of(_race(_passes(level, hand, count), usual, trial, len(DECK) + 20).cards)
-
-
-def _position(view: View) -> Position:
-    taken = [0] * SEATS
-    for trick in view["tricks"]:
-        taken[trick["winner"]] |= mask_of(trick["cards"])
-    leader = (view["you"] - len(view["trick"])) % SEATS
-    position = Position(LEVELS[view["level"]], leader, taken)
-    for play in view["trick"]:
-        position = position.after(mask_of([play["card"]]))
-    return position
+    usual = Plan(mask_of(easy.choose_pass(view)))
+    return cards_of(_race(_passes(view), usual, trial, len(DECK) + PASS_OVERHEAD).cards)
 
 
 def _distinct(level: Level, legal: Mask, others: Mask, usual: Mask) -> list[Mask]:
@@ -117,12 +108,14 @@ def _worst(level: Level, hand: Mask, count: int) -> Mask:
     return hand ^ kept
 
 
-def _passes(level: Level, hand: Mask, count: int) -> list[Plan]:
-    """The passes worth trying: bad cards, whole suits, and what would spoil a moon."""
-    passes = [sum(c) for c in combinations(singles(_worst(level, hand, PASS_SHORTLIST)), count)]
+def _passes(view: View) -> list[Plan]:
+    """The passes worth trying: dangerous cards, whole suits, and what would spoil a moon."""
+    level, hand, count = LEVELS[view["level"]], mask_of(view["hand"]), view["to_pass"]
+    shortlist = [mask_of([card]) for card in easy.choose_pass(view | {"to_pass": PASS_SHORTLIST})]
+    passes = [*map(sum, combinations(shortlist, count)), _worst(level, hand, count)]
     for suit in SUIT_MASKS:
-        if (short := hand & suit).bit_count() <= count:
-            passes.append(short | _worst(level, hand ^ short, count - short.bit_count()))
+        if (spare := count - (hand & suit).bit_count()) >= 0:
+            passes.append(hand & suit | sum([card for card in shortlist if card & ~suit][:spare]))
     plans = [Plan(cards) for cards in dict.fromkeys(passes)]
     if level.moon:
         by_losers = sorted(singles(hand), key=lambda c: -(SUIT_OF[c] & ~hand & -c).bit_count())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tlm.games.hearts import policy
 from tlm.games.hearts.cards import DECK, SEATS
-from tlm.games.hearts.levels import MOON, Level, after_moon
+from tlm.games.hearts.levels import LEVELS, MOON, Level, after_moon
 from tlm.games.hearts.masks import (
     ALL,
     HEARTS,
@@ -18,7 +18,9 @@ from tlm.games.hearts.masks import (
     TWO_OF_CLUBS,
     Mask,
     highest,
+    mask_of,
 )
+from tlm.games.rules import View
 
 # How often an opponent plays at random when no queen is at stake. A search that expects its own
 # rules of everyone finds plans that work against nobody else.
@@ -38,6 +40,17 @@ class Position(NamedTuple):
     trick: Mask = 0
     top: Mask = 0  # The card that is winning the trick,
     winner: int = 0  # and who played it.
+
+    @classmethod
+    def of(cls, view: View) -> "Position":
+        """From the view of the seat whose turn it is."""
+        taken = [0] * SEATS
+        for trick in view["tricks"]:
+            taken[trick["winner"]] |= mask_of(trick["cards"])
+        position = cls(LEVELS[view["level"]], (view["you"] - len(view["trick"])) % SEATS, taken)
+        for play in view["trick"]:
+            position = position.after(mask_of([play["card"]]))
+        return position
 
     def after(self, card: Mask) -> "Position":
         """With one more card in the trick. A full trick is left for `play_out` to gather."""
