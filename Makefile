@@ -5,8 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
 .PHONY: run play test trial lint bench proto lock clean
 
-run: .venv/core
-	$(BIN)/tlm_server $(ARGS)
+run: .venv/web
+	$(BIN)/tlm_server --web 8080 $(ARGS)
 
 play: .venv/core
 	$(BIN)/tlm_client $(ARGS)
@@ -49,6 +49,10 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	@touch $@
 
+.venv/web: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[web]'
+	@touch $@ .venv/core
+
 .venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable '.[all,$(@F)]'
-	@touch $@ .venv/core
+	@touch $@ .venv/core .venv/web

@@ -123,7 +123,7 @@ class SlowReaderTests(SynchronousTestCase):
         self.assertTrue(self.client.transport.disconnected)
 
     def test_a_close_does_not_wait_for_it_for_ever(self):
-        self.client.protocol.dismiss("Bye.")
+        self.client.protocol.dismiss("idle", "Bye.")
         self.assertFalse(self.client.transport.disconnected)
         self.server.clock.advance(FLUSH_SECONDS)
         self.assertTrue(self.client.transport.disconnected)
@@ -145,9 +145,9 @@ class LifetimeTests(SynchronousTestCase):
         server = Server()
         person, program = server.connect(), server.connect()
         program.send("MODE JSON")
-        gone = server.factory.dismiss_all("Bye.")
+        gone = server.factory.dismiss_all("shutdown", "Bye.")
         self.assertEqual(person.read(), ["* Bye."])
-        self.assertEqual(program.read(), ['{"event":"closing","text":"Bye."}'])
+        self.assertEqual(program.read(), ['{"event":"closing","text":"Bye.","reason":"shutdown"}'])
         person.drop()
         self.assertNoResult(gone)
         program.drop()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from twisted.application.service import Service
 from twisted.internet import defer, threads
-from twisted.internet.interfaces import IListeningPort
+from twisted.internet.interfaces import IListeningPort, IProtocolFactory
 from twisted.logger import Logger
 from twisted.python import usage
 from twisted.python.threadpool import ThreadPool
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 log = Logger(namespace="tlm")
 
-SPARE_FILES = 256  # For listeners, logs, and connections that are being turned away.
+SPARE_FILES = 256  # For listeners, logs and connections on their way out; more for a web port.
 GOODBYE_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
 
 S = TypeVar("S")
@@ -59,20 +59,28 @@ class Host(Service):
             amqp = extras.require("tlm.events.amqp", "amqp", "--amqp")
             self.broker = amqp.Broker(reactor, options["amqp"])
         self.pumps: list[Pump] = []
-        clients = _max_clients(options["max-clients"])
+        clients = _max_clients(
+            options["max-clients"], SPARE_FILES * (1 if options.get("web") is None else 5)
+        )
         self._gate = Gate(Limits(clients, options["max-per-address"], options["rate"]))
         self._factories: list[GameFactory] = []
         self._ports: list[tuple[str, IListeningPort]] = []
 
     def listen(
         self, label: str, port: int, endpoints: list[str], new: Callable[[Link], Conversation]
-    ) -> None:
+    ) -> GameFactory:
         factory = GameFactory(self.reactor, self._gate, new)
         self._factories.append(factory)
         where = (self._interface, factory)
         self._ports.append((label, listen.listen_on_port(self.reactor, port, *where)))
         for endpoint in endpoints:
             self._ports.append((label, listen.listen_on_endpoint(self.reactor, endpoint, *where)))
+        return factory
+
+    def listen_for_web(self, port: int, site: IProtocolFactory) -> None:
+        self._ports.append(
+            ("Web", listen.listen_on_port(self.reactor, port, self._interface, site))
+        )
 
     def startService(self) -> None:
         super().startService()
@@ -84,6 +92,8 @@ class Host(Service):
         self.begin()
         for label, port in self._ports:
             log.info("{label} on {where}.", label=label, where=listen.describe(port))
+            if label == "Web":
+                log.info("Play in a browser at {url}", url=listen.url(port))
 
     def begin(self) -> None:
         """What this kind of server starts, now that twistd has forked."""
@@ -99,7 +109,9 @@ class Host(Service):
         await self._briefly([defer.maybeDeferred(port.stopListening) for _, port in self._ports])
         await self.wind_down()
         goodbye = "The server is shutting down. Goodbye!"
-        await self._briefly([factory.dismiss_all(goodbye) for factory in self._factories])
+        await self._briefly(
+            [factory.dismiss_all("shutdown", goodbye) for factory in self._factories]
+        )
         await self._briefly([pump.stop() for pump in self.pumps])
         await self._briefly([self.broker.stop()] if self.broker else [])
         await self.database.flush()
@@ -113,10 +125,10 @@ class Host(Service):
         await done.addTimeout(GOODBYE_SECONDS, self.reactor, lambda *_: None)
 
 
-def _max_clients(asked: int | None) -> int:
+def _max_clients(asked: int | None, spare: int) -> int:
     wanted = asked or Limits.max_clients
     files = sockets.raise_file_limit()
-    allowed = files - min(SPARE_FILES, files // 2)
+    allowed = files - min(spare, files // 2)
     if allowed < wanted:
         log.warn(
             "Serving at most {allowed} clients: the open-file limit (ulimit -Hn) is {files}.",

@@ -1,5 +1,6 @@
 """The flags of `twistd tlm` and `twistd tlm-stats`."""
 
+import ipaddress
 import math
 import os
 import sys
@@ -94,6 +95,7 @@ class Options(_CommonOptions):
 
     optParameters: ClassVar = [
         _port("port", 9000, "The game port; 0 picks a free one."),
+        _port("web", None, "A port for browsers."),
         _port("stats-port", None, "A port that serves only statistics and pangrams."),
         _port("grpc", None, "A port for Spelling Bee over gRPC."),
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
@@ -103,7 +105,16 @@ class Options(_CommonOptions):
 
     def __init__(self) -> None:
         super().__init__()
-        self.update({"add-words": [], "block-words": []})
+        self.update({"add-words": [], "block-words": [], "trusted-proxy": []})
+
+    def opt_trusted_proxy(self, network: str) -> None:
+        """The address or network of a proxy in front of --web. May be repeated."""
+        try:
+            self["trusted-proxy"].append(ipaddress.ip_network(network, strict=False))
+        except ValueError:
+            raise usage.UsageError(
+                "--trusted-proxy takes an address, or a network such as 10.0.0.0/8"
+            ) from None
 
     def opt_add_words(self, path: str) -> None:
         """A word file to add to the dictionary. May be repeated."""
@@ -115,9 +126,11 @@ class Options(_CommonOptions):
 
     def postOptions(self) -> None:
         super().postOptions()
-        ports = [self[flag] for flag in ("port", "stats-port", "grpc") if self[flag]]
+        ports = [self[flag] for flag in ("port", "web", "stats-port", "grpc") if self[flag]]
         if len(set(ports)) < len(ports):
-            raise usage.UsageError("--port, --stats-port and --grpc each need a port of their own")
+            raise usage.UsageError(
+                "--port, --web, --stats-port and --grpc each need a port of their own"
+            )
 
 
 class StatsOptions(_CommonOptions):

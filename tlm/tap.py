@@ -50,7 +50,11 @@ class GameService(Host):
             self.pumps.append(outbox(reactor, self.database, self.broker.publish))
             venue.on_notice.append(self.pumps[-1].nudge)
 
-        self.listen("Listening", options["port"], options["listen"], world.new_session)
+        game = self.listen("Listening", options["port"], options["listen"], world.new_session)
+        if options["web"] is not None:
+            web = extras.require("tlm.net.web", "web", "--web")
+            site = web.WebSite(game, self.database, options["trusted-proxy"])
+            self.listen_for_web(options["web"], site)
         if options["stats-port"] is not None:
             self.listen("Statistics", options["stats-port"], [], world.statistics.new_session)
         self._rpc: RpcServer | None = None

@@ -118,7 +118,7 @@ class Terminal:
     def __init__(self, port):
         self.keyboard, self.tty = pty.openpty()
         self.client = subprocess.Popen(
-            [*CLIENT, str(port)],
+            [*CLIENT, str(port), "--plain"],
             stdin=self.tty,
             stdout=self.tty,
             stderr=self.tty,

@@ -4,24 +4,33 @@ import json
 import os
 import re
 import stat
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
+from twisted.internet import stdio
+from twisted.internet.defer import Deferred
 from twisted.internet.error import ConnectionDone
 from twisted.internet.interfaces import IHalfCloseableProtocol
 from twisted.internet.protocol import Protocol, connectionDone
-from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
+from tlm.client.server import Address, Ending, ServerConnection, connect
 from tlm.messages import TURNED_AWAY
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-class Ending(NamedTuple):
-    status: int
-    complaint: str = ""
+INTERRUPTED = Ending(130, "Interrupted.")  # As shells report Ctrl-C.
+
+
+def on_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1)
+
+
+async def play(reactor: Any, address: Address) -> Ending:
+    console = Console()
+    return await console.run(reactor, await connect(reactor, address, console))
 
 
 def _reply_text(line: str) -> str | None:
@@ -35,45 +44,40 @@ def _reply_text(line: str) -> str | None:
     return None if line.startswith(("* ", "| ")) else line
 
 
-class ServerConnection(LineReceiver):
-    delimiter = b"\n"
-    MAX_LENGTH = 64 * 1024 * 1024  # LIST is one line: 270 KB for "ing" in the bundled dictionary.
-    transport: Any
-    console: "Console"
-
-    def connectionMade(self) -> None:
-        self.transport.setTcpNoDelay(True)
-        self.transport.setTcpKeepAlive(True)
-
-    def dataReceived(self, data: bytes) -> None:
-        super().dataReceived(data)
-        self.console.prompt()
-
-    def lineReceived(self, line: bytes) -> None:
-        self.console.show(line.decode(errors="replace"))
-
-    def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self.console.server_closed()
-
-
 @implementer(IHalfCloseableProtocol)
 class Console(Protocol):
     """Standard input and output. It counts replies, to know when all have come."""
 
     transport: Any
 
-    def __init__(
-        self, server: ServerConnection, on_terminal: bool, on_end: Callable[[Ending], None]
-    ) -> None:
-        self._server = server
-        self._on_terminal = on_terminal
-        self._on_end = on_end
+    def __init__(self) -> None:
+        self._on_terminal = on_terminal()
+        self._ended: Deferred[Ending] = Deferred()
         self._unanswered = 0
         self._mid_line = False
         self._input_ended = False
         self._prompting = False
         self.ending: Ending | None = None
-        server.console = self
+
+    def run(
+        self, reactor: Any, server: ServerConnection, early: Iterable[str] = ()
+    ) -> Deferred[Ending]:
+        self._server = server
+        server.reader = self
+        reactor.addSystemEventTrigger("before", "shutdown", self._interrupt)
+        stdio.StandardIO(self, reactor=reactor)
+        for line in early:
+            self.show(line)
+        self.prompt()
+        return self._ended
+
+    def _interrupt(self) -> None:
+        self.ending = INTERRUPTED
+        self._on_end(INTERRUPTED)
+
+    def _on_end(self, ending: Ending) -> None:
+        if not self._ended.called:
+            self._ended.callback(ending)
 
     def connectionMade(self) -> None:
         # Each side slows the other down, so a large pipe never piles up in memory.
@@ -81,7 +85,6 @@ class Console(Protocol):
         self._server.transport.registerProducer(self.transport, True)
         if self._on_terminal:
             self.transport.write(b"Connected. Type HELP for the commands.\n")
-        self.prompt()
 
     def dataReceived(self, data: bytes) -> None:
         self._prompting = False

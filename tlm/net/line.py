@@ -52,7 +52,7 @@ class GameProtocol(PacedLineReceiver):
             self._origin_pending = False
             self.factory.admit(self, sockets.origin_of(self.transport))
         if data == TELNET_INTERRUPT and not self.closing:
-            self.dismiss("Interrupted. Goodbye!")
+            self.dismiss("interrupted", "Interrupted. Goodbye!")
         super().dataReceived(data)
 
     def serve_line(self, line: bytes) -> Deferred[None] | None:
@@ -62,8 +62,8 @@ class GameProtocol(PacedLineReceiver):
         text = f"That line is over the {self.MAX_LENGTH}-byte limit. Send a shorter one."
         self.session.answer(Refusal("line_too_long", text))
 
-    def dismiss(self, reason: str) -> None:
-        self.session.dismiss(reason)
+    def dismiss(self, reason: str, text: str) -> None:
+        self.session.dismiss(reason, text)
 
     def hang_up(self, patient: bool = True) -> None:
         self.factory.close_session(self)
@@ -131,13 +131,13 @@ class GameFactory(ServerFactory[GameProtocol]):
         if self._all_gone and not self._all_gone.called and not (self.sessions or self.lingering):
             self._all_gone.callback(None)
 
-    def dismiss_all(self, reason: str) -> Deferred[None]:
+    def dismiss_all(self, reason: str, text: str) -> Deferred[None]:
         """Tell everyone why, and close. The result fires when the last connection is gone."""
         if not (self.sessions or self.lingering):
             return succeed(None)
         self._all_gone = Deferred()
         for session in list(self.sessions.values()):
-            session.dismiss(reason)
+            session.dismiss(reason, text)
         return self._all_gone
 
     def _dismiss_idle(self) -> None:
@@ -145,4 +145,4 @@ class GameFactory(ServerFactory[GameProtocol]):
         since = self.clock.seconds() - limit
         for connection, session in list(self.sessions.items()):
             if connection.last_heard <= since and not session.may_idle:
-                session.dismiss(f"Closing the connection: idle for {limit / 60:g} minutes.")
+                session.dismiss("idle", f"Closing the connection: idle for {limit / 60:g} minutes.")

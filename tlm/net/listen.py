@@ -127,3 +127,9 @@ def describe(port: IListeningPort) -> str:
         return os.fsdecode(address.name)
     host = "every interface" if address.host in ("::", "0.0.0.0") else address.host
     return f"port {address.port} of {host}"
+
+
+def url(port: IListeningPort) -> str:
+    address: Any = port.getHost()
+    host = "localhost" if address.host in ("::", "0.0.0.0") else address.host
+    return f"http://[{host}]:{address.port}/" if ":" in host else f"http://{host}:{address.port}/"

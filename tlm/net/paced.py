@@ -69,7 +69,7 @@ class PacedLineReceiver(LineReceiver):
     def refuse_long_line(self) -> None:
         raise NotImplementedError
 
-    def dismiss(self, reason: str) -> None:
+    def dismiss(self, reason: str, text: str) -> None:
         """Tell the peer the reason, and hang up."""
         raise NotImplementedError
 
@@ -115,7 +115,7 @@ class PacedLineReceiver(LineReceiver):
         tail, ended, rest = data.partition(self.delimiter)
         self._skipped += len(tail)
         if self._skipped >= MAX_BYTES_WITHOUT_LF:
-            self.dismiss("Closing the connection: it sent 1 MiB without a line end.")
+            self.dismiss("flood", "Closing the connection: it sent 1 MiB without a line end.")
         elif ended:
             self.setLineMode(rest)
 
@@ -177,6 +177,10 @@ class PacedLineReceiver(LineReceiver):
                 self.dataReceived(b"")
 
     # Writing. The transport pauses us, its producer, when the peer falls behind.
+
+    @property
+    def peer_is_behind(self) -> bool:
+        return self._unread_pushes is not None
 
     def pauseProducing(self) -> None:
         if self._unread_pushes is None:

@@ -40,7 +40,7 @@ def raise_file_limit() -> int:
     return soft
 
 
-def _layers(transport: Any) -> Iterator[Any]:
+def layers(transport: Any) -> Iterator[Any]:
     """A transport and those under it: TLS and the PROXY protocol each wrap the socket's own."""
     yield transport
     while isinstance(transport, ProtocolWrapper):
@@ -49,7 +49,7 @@ def _layers(transport: Any) -> Iterator[Any]:
 
 
 def tune(transport: Any) -> None:
-    *_, stream = _layers(transport)
+    *_, stream = layers(transport)
     if not isinstance(stream, tcp.Connection):
         return
     handle = stream.getHandle()
@@ -64,7 +64,7 @@ def tune(transport: Any) -> None:
 
 def is_proxied(transport: Any) -> bool:
     """Whether a wrapper other than TLS lies over the socket, as the PROXY protocol's does."""
-    *wrappers, _ = _layers(transport)
+    *wrappers, _ = layers(transport)
     return not all(map(_is_tls, wrappers))
 
 
@@ -75,7 +75,7 @@ def _is_tls(wrapper: ProtocolWrapper) -> bool:
 
 def can_half_close(transport: Any) -> bool:
     """Twisted's TLS cannot: the first side to close ends both."""
-    *wrappers, stream = _layers(transport)
+    *wrappers, stream = layers(transport)
     return isinstance(stream, tcp.Connection) and not any(map(_is_tls, wrappers))
 
 

@@ -106,4 +106,4 @@ def command_table(
         ),
     )
     others = {"ROOMS": _ROOMS, "NAMES": _NAMES, "STATISTICS": figures, "GENERAL": _ANYWHERE}
-    return CommandTable(topics | others)
+    return CommandTable(topics | others, games=topics)

@@ -116,11 +116,11 @@ class Conversation:
             self._idle.append(idle)
         return idle
 
-    def dismiss(self, reason: str) -> None:
+    def dismiss(self, reason: str, text: str) -> None:
         """Say why the connection is about to close, and close it."""
 
         def say_goodbye(_: None) -> None:
-            self.push(Push("closing", reason))
+            self.push(Push("closing", text, {"reason": reason}))
             self._link.hang_up()
 
         self.when_idle().addCallback(say_goodbye)

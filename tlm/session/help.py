@@ -42,7 +42,7 @@ def _overview(table: CommandTable[Any]) -> Reply:
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()
     ]
-    return Reply("\n".join(lines), {"commands": commands})
+    return Reply("\n".join(lines), {"commands": commands, "games": table.games})
 
 
 def _rows(commands: Iterable[Command[Any]]) -> list[str]:

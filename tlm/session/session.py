@@ -83,7 +83,9 @@ class Session(Conversation):
         def go(_: None) -> None:
             if self.player is player:
                 self.let_go(succeeded=True)
-                self.dismiss("You resumed on another connection, so this one is closing.")
+                self.dismiss(
+                    "resumed", "You resumed on another connection, so this one is closing."
+                )
 
         return self.when_idle().addCallback(go)
 

@@ -49,7 +49,8 @@ class Topic(Generic[Caller]):
 
 
 class CommandTable(Generic[Caller]):
-    def __init__(self, topics: Mapping[str, Topic[Caller]]) -> None:
+    def __init__(self, topics: Mapping[str, Topic[Caller]], games: Iterable[str] = ()) -> None:
+        self.games = list(games)
         self.topics = topics
         self.commands = {
             name: command

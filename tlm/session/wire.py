@@ -39,6 +39,8 @@ def as_json(message: Reply | Push | Refusal) -> bytes:
         fields = {"ok": True, "text": message.text, **message.fields}
     elif isinstance(message, Push):
         fields = {"event": message.event, "text": message.text, **message.fields}
+        if message.redundant:
+            fields["redundant"] = True
     else:
         fields = {"ok": False, "error": message.code, "text": f"Error: {message.text}"}
     return f"{_to_json(fields)}\n".encode()

@@ -1,5 +1,6 @@
 """Group commit: the reactor queues jobs, and one thread commits whatever has queued."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from tlm.store.backend import Backend, Cursor, Job, T, Unavailable
 
 log = Logger()
 
+FAILING_SECONDS = 10  # After a failure. A stalled room tries again well within it.
 RETRY_SECONDS = 30
 COMPLAINT_SECONDS = 60  # A full disk is no place for a log line a move.
 
@@ -40,6 +42,7 @@ class Database:
         self._queue: list[tuple[Job[Any], Deferred[Any]]] = []
         self._busy = False
         self._quiet_until = 0.0
+        self._failed_at = -math.inf
 
     def run(self, job: Job[T]) -> Deferred[T]:
         """The job's result, once it is on disk."""
@@ -70,6 +73,10 @@ class Database:
                 log.failure("Housekeeping failed", failure)
 
         self.run(job).addErrback(failed)
+
+    @property
+    def is_failing(self) -> bool:
+        return self._clock.seconds() < self._failed_at + FAILING_SECONDS
 
     def flush(self) -> Deferred[None]:
         """Fires once every job that is queued now has run."""
@@ -106,6 +113,7 @@ class Database:
             self._busy = False
 
     def _complain(self, cause: Unavailable) -> None:
+        self._failed_at = self._clock.seconds()
         if self._clock.seconds() >= self._quiet_until:
             self._quiet_until = self._clock.seconds() + COMPLAINT_SECONDS
             log.error("Moves are refused until the database works again: {cause}", cause=str(cause))

@@ -1,0 +1,76 @@
+"""From what a person types to a command. All that it knows of a game comes from the view."""
+
+import re
+from collections.abc import Collection
+
+from tlm.messages import Fields
+
+SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")
+
+_SUITS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
+_CARD = re.compile(r"(?:[2-9JQKA]|10)[CDHS]")
+
+
+def verb_of(line: str) -> str:
+    return "".join(line.strip().removeprefix("/").split()[:1]).upper()
+
+
+def holds_secret(line: str) -> bool:
+    """A mistyped RESUME still has a token after it."""
+    return verb_of(line) in SECRET_COMMANDS or bool(re.search(r"[0-9a-f]{30}", line))
+
+
+def card(word: str) -> str | None:
+    """A card as views write it. The server also takes numbers, which are left to it."""
+    spelt = re.sub("^T", "10", word.translate(_SUITS).upper())
+    return spelt if _CARD.fullmatch(spelt) else None
+
+
+def expand(typed: str, view: Fields, commands: Collection[str]) -> str:
+    """Put SUBMIT before a bare word, and PLAY or PASS before bare cards."""
+    words = typed.replace(",", " ").split()
+    if not words or view.get("you") is None or view["phase"] == "lobby" or typed[0] == "/":
+        return typed
+    if "hand" in view:
+        return (
+            f"{'PASS' if view['to_pass'] else 'PLAY'} {typed}" if all(map(card, words)) else typed
+        )
+    if len(words) > 1 or typed.isupper():
+        return typed
+    if "substring" in view:
+        # Here a wrong word costs a point, so a mistyped command must not pass for one.
+        fits = view["substring"] and view["substring"] in typed.lower()
+        return f"SUBMIT {typed}" if fits and typed.upper() not in commands else typed
+    # As on the server's own text mode: `leave` is a word while there is a game to play it in.
+    return f"SUBMIT {typed}"
+
+
+def objection(line: str, view: Fields) -> str | None:
+    """Why a card is not worth sending, if the view says so."""
+    verb, cards = verb_of(line), [card(word) for word in line.replace(",", " ").split()[1:]]
+    if not cards or not all(cards):
+        return None
+    if verb == "PLAY" and view["legal"] and (len(cards) > 1 or cards[0] not in view["legal"]):
+        return f"You may play one of: {' '.join(view['legal'])}"
+    wanted = view["to_pass"]
+    if verb == "PASS" and wanted and not len(cards) == wanted == len({*cards} & {*view["hand"]}):
+        return f"Pass {wanted} different cards from your hand."
+    return None
+
+
+def completions(
+    before: str, view: Fields, commands: Collection[str], topics: Collection[str]
+) -> list[str]:
+    """The ways to finish the last word of a line."""
+    *earlier, partial = before.removeprefix("/").upper().split(" ")
+    cards = view.get("hand", []) if view.get("to_pass") else view.get("legal", [])
+    choices: Collection[str] = []
+    if not earlier:
+        choices = [*cards, *sorted(commands)]
+    elif earlier[0] in ("PLAY", "PASS") or card(earlier[0]):
+        choices = [choice for choice in cards if choice not in earlier]
+    elif earlier in (["NEW"], ["JOIN"], ["STATS"], ["HELP"]):
+        choices = topics
+    elif earlier == ["BOT"]:
+        choices = ["EASY", "HARD"]
+    return [choice for choice in choices if choice.startswith(partial)]
