@@ -5,8 +5,12 @@ import re
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from twisted.internet import defer, endpoints
 from twisted.protocols.basic import LineReceiver
 
@@ -27,6 +31,20 @@ def run(*command, **options):
     return subprocess.run(
         [str(part) for part in command],
         **{"capture_output": True, "text": True, "timeout": PATIENCE, **options},
+    )
+
+
+def make_certificate(path):
+    """A key and a self-signed certificate for localhost, in one file."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string("CN=localhost")
+    now, day = datetime.now(UTC), timedelta(1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False)
+    pem = serialization.Encoding.PEM
+    path.write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
     )
 
 
@@ -52,6 +70,10 @@ class ServerProcess:
     @property
     def port(self):
         return int(self.wait_for_log(r"Listening on port (\d+)")[1])
+
+    @property
+    def second_port(self):
+        return self.wait_for_log(r"(?s)Listening on port.*Listening on port (\d+) of 127.0.0.1")[1]
 
     def finish(self):
         """Wait for the end, and return the exit status."""

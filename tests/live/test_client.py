@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.live.processes import PATIENCE, run
+from tests.live.processes import PATIENCE, make_certificate, run
 
 CLIENT = [sys.executable, "-m", "tlm.client", "127.0.0.1"]
 
@@ -106,6 +106,25 @@ def test_a_full_server_is_a_failure(serve):
     assert result.returncode == 1
     (line,) = (result.stdout + result.stderr).splitlines()
     assert "the server is full" in line
+
+
+def test_tls_checks_the_certificate(serve, tmp_path):
+    make_certificate(pem := tmp_path / "server.pem")
+    server = serve("--listen", "ssl:0:privateKey=server.pem")
+
+    def over_tls(host, *flags):
+        return run(*CLIENT[:-1], host, server.second_port, *flags, input="PING\n")
+
+    result = over_tls("localhost", "--ca-file", pem)
+    assert (result.returncode, result.stdout) == (0, "PONG\nConnection closed.\n")
+    for result, complaint in [
+        (over_tls("localhost", "--tls"), "certificate is not trusted"),
+        (over_tls("127.0.0.1", "--ca-file", pem), "certificate is for another host"),
+        (over_tls("localhost", "--ca-file", tmp_path / "absent.pem"), "absent.pem"),
+    ]:
+        assert (result.returncode, result.stdout) == (1, "")
+        (line,) = result.stderr.splitlines()
+        assert complaint in line
 
 
 def test_a_bad_port():

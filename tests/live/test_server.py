@@ -1,5 +1,4 @@
 import contextlib
-import datetime
 import os
 import re
 import resource
@@ -7,13 +6,10 @@ import signal
 import socket
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from pytest_twisted import ensureDeferred
 from twisted.internet import defer
 
-from tests.live.processes import BIN, ROOT, connect, run, wait_until
+from tests.live.processes import BIN, ROOT, connect, make_certificate, run, wait_until
 
 
 @ensureDeferred
@@ -213,13 +209,9 @@ async def test_as_a_daemon(tmp_path):
     assert await peer.rest() == ["* The server is shutting down. Goodbye!"]
 
 
-def second_port(server):
-    return server.wait_for_log(r"(?s)Listening on port.*Listening on port (\d+) of 127.0.0.1")[1]
-
-
 @ensureDeferred
 async def test_the_proxy_protocol_gives_the_address_and_keeps_half_close(serve):
-    port = second_port(serve("--listen", "haproxy:tcp:0", "--max-per-address", "1"))
+    port = serve("--listen", "haproxy:tcp:0", "--max-per-address", "1").second_port
 
     async def arrive(address):
         peer = await connect(f"tcp:127.0.0.1:{port}")
@@ -238,18 +230,8 @@ async def test_the_proxy_protocol_gives_the_address_and_keeps_half_close(serve):
 
 @ensureDeferred
 async def test_tls(serve, tmp_path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    now = datetime.datetime.now(datetime.UTC)
-    builder = x509.CertificateBuilder(
-        name, name, key.public_key(), 1, now, now + datetime.timedelta(1)
-    )
-    pem = serialization.Encoding.PEM
-    (tmp_path / "server.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
-    )
-    port = second_port(serve("--listen", "ssl:0:privateKey=server.pem"))
+    make_certificate(tmp_path / "server.pem")
+    port = serve("--listen", "ssl:0:privateKey=server.pem").second_port
     peer = await connect(f"ssl:127.0.0.1:{port}")
     peer.transport.write(b"SET ing\nLIST\nQUIT\n")
     _, listing, final = await peer.rest()

@@ -15,6 +15,7 @@ STYLES = {
     "faint": "ansibrightblack",
     "error": "ansired",
     "warning": "ansiyellow bold",
+    "own": "ansiyellow",
     "chat": "ansicyan",
     "red": "ansired",
     "lit": "ansiyellow bold",
@@ -32,7 +33,7 @@ Welcome to tlm. Type one of these to play:
   NEW CHAIN     Word Chain: then BOT and START, or give friends the code
   NEW HEARTS    Hearts: then START to play with three bots
 
-NAME Ann saves your games. ROOMS shows who is playing. Tab completes; HELP has the rest.
+NAME Ann saves your games. ROOMS shows who is playing. HELP has the rest.
 """
 
 _TITLES = {
@@ -48,7 +49,7 @@ _IN_THE_PANEL = ("Your hand:", "PLAY one of:", "Letters:")
 
 def message(kind: str, text: str, width: int) -> list[Line]:
     """A reply or a push, wrapped to the screen."""
-    is_reply = kind in ("reply", "error")
+    opening = {"reply": "Server> ", "error": "Server> ", "own": "      ! "}.get(kind, "      * ")
     lines: list[Line] = []
     for paragraph in text.split("\n"):
         if kind == "push" and paragraph.startswith(_IN_THE_PANEL):
@@ -56,7 +57,7 @@ def message(kind: str, text: str, width: int) -> list[Line]:
         # A server is a stranger too: its text stays text.
         safe = "".join(c for c in paragraph if c.isprintable() or c in "\u200c\u200d")
         for part in textwrap.wrap(safe, max(20, width - 9), break_on_hyphens=False):
-            margin = ("Server> " if is_reply else "      * ") if not lines else " " * 8
+            margin = " " * len(opening) if lines else opening
             pieces = enumerate(_RED_CARD.split(part) if kind != "chat" else [part])
             styled = [("class:red" if n % 2 else f"class:{kind}", piece) for n, piece in pieces]
             lines.append([("class:faint", margin), *styled])
@@ -169,7 +170,7 @@ def _hearts(view: Fields, width: int) -> list[Line]:
         example = (
             " ".join(view["hand"][-view["to_pass"] :]) if view["to_pass"] else view["legal"][0]
         )
-        lines += [hand, [("class:faint", f"        Type {example.lower()}, say, or press Tab.")]]
+        lines += [hand, [("class:faint", f"        Type your choice, as in {example.lower()}, or press Tab.")]]
     elif view["hand"]:
         lines.append(hand)
     return lines

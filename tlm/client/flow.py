@@ -82,7 +82,7 @@ class Flow:
         if self.is_connected:
             unsure = any(by_user for _, by_user in self._unanswered)
             self._desk.say(
-                "error",
+                "own",
                 "Connection lost. Reconnecting..."
                 + (" Your last command may not have arrived." if unsure else "")
                 + ("" if self._token else " Without a NAME, your game starts afresh."),
@@ -178,7 +178,7 @@ class Flow:
         elif objection := self._objection(
             line := shorthand.expand(typed, self.view, self.commands)
         ):
-            self._desk.say("error", objection)
+            self._desk.say("own", objection)
         else:
             if shorthand.verb_of(line) == "RESUME":
                 self._offered = line.split()[-1]

@@ -64,6 +64,9 @@ class Screen:
             multiline=False,
         )
         keys = KeyBindings()
+        keys.add("tab", filter=Condition(lambda: not line.complete_state))(
+            lambda _: line.start_completion(select_first=True)
+        )
         keys.add("c-c")(lambda _: on_exit())
         keys.add("c-d", filter=Condition(lambda: not line.text))(lambda _: on_exit())
         above = FormattedTextControl(lambda: _joined(draw(self.width))[:-1])

@@ -62,7 +62,7 @@ def completions(
     before: str, view: Fields, commands: Collection[str], topics: Collection[str]
 ) -> list[str]:
     """The ways to finish the last word of a line."""
-    *earlier, partial = before.removeprefix("/").upper().split(" ")
+    *earlier, partial = re.split(" +", before.lstrip().removeprefix("/").upper())
     cards = view.get("hand", []) if view.get("to_pass") else view.get("legal", [])
     choices: Collection[str] = []
     if not earlier:

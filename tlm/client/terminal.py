@@ -85,7 +85,7 @@ class Terminal:
     async def run(self, server: ServerConnection) -> Ending:
         self._screen.print([[("", line)] for line in drawing.WELCOME.split("\n")])
         if self._tokens.problem:
-            self.say("error", self._tokens.problem)
+            self.say("own", self._tokens.problem)
         self._attach(server)
         LoopingCall(self._check_pulse).start(PING_SECONDS, now=False)
         done: Deferred[None] = Deferred()
@@ -180,5 +180,5 @@ class Terminal:
 
     def _leave(self) -> None:
         if self._tokens.token and not self._tokens.problem:
-            self.say("push", "Your name is kept. Run the client again to come back to your game.")
+            self.say("own", "Your name is kept. Run the client again to come back to your game.")
         self.finish(Ending(0))

@@ -1,0 +1,163 @@
+"""The terminal client's state machine, against the real server in memory."""
+
+from twisted.trial.unittest import SynchronousTestCase
+
+from tests.games.test_hearts_table import next_move
+from tests.harness import Server
+from tlm.client import drawing, shorthand
+from tlm.client.flow import Flow, State
+from tlm.client.server import Ending
+
+WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
+
+
+class FlowCase(SynchronousTestCase):
+    """It is the flow's desk."""
+
+    def setUp(self):
+        self.server = Server(WORDS)
+        self.sent, self.said, self.token, self.ending = [], [], "", None
+        self.flow = Flow(self, "")
+        self.connect()
+
+    def connect(self):
+        self.link = self.server.connect()
+        self.link.send("MODE JSON")
+        self.flow.connected()
+        self.pump()
+
+    def send(self, line):
+        self.sent.append(line)
+        self.link.write(f"{line}\n".encode())
+
+    def say(self, kind, text):
+        self.said.append(text)
+
+    def keep_token(self, token):
+        self.token = token
+
+    def finish(self, ending):
+        self.ending = ending
+
+    def pump(self, seconds=0):
+        self.server.advance(seconds)
+        while lines := self.link.read():
+            for line in lines:
+                self.flow.received(line)
+                drawing.status(self.flow.state, self.flow.view, 1)
+                drawing.panel(self.flow.view, 40)
+            self.server.settle()
+
+    def type(self, *lines):
+        self.sent.clear()
+        for line in lines:
+            self.flow.typed(line)
+            self.pump()
+
+
+class StateTests(FlowCase):
+    def test_a_match_of_hearts_visits_each_state(self):
+        self.type("NEW HEARTS level=2")
+        seen = [self.flow.state]
+        self.type("START")
+        while self.flow.state is not State.OVER:
+            seen.append(self.flow.state)
+            self.type((next_move(self.flow.view) or " ").partition(" ")[2].lower())
+            self.pump(0.5)
+        self.assertEqual(seen[:2], [State.LOBBY, State.PASSING])
+        self.assertEqual(set(seen[2:]), {State.WAITING, State.YOUR_TURN})
+        self.assertEqual([text for text in self.said if text.startswith("Error")], [])
+
+    def test_an_illegal_card_is_not_sent(self):
+        self.type("NEW HEARTS level=2 pace=0", "START")
+        hand = self.flow.view["hand"]
+        self.type(f"PASS {hand[0]}", f"pass {hand[0]} {hand[0]}")
+        self.assertEqual((self.sent, self.said[-1]), ([], "Pass 2 different cards from your hand."))
+        self.type(f"{hand[0]}, {hand[1]}")
+        self.type(f"play {hand[0]}")
+        self.assertEqual(self.sent, [])
+        self.assertIn("You may play one of", self.said[-1])
+
+    def test_anything_unexpected_asks_for_the_state(self):
+        for line in ("nonsense", "[]", "7", '{"ok":true}', '{"event":"x","text":"","view":{}}'):
+            self.sent.clear()
+            self.flow.received(line)
+            self.pump()
+            self.assertEqual((self.sent, self.flow.state), (["STATE"], State.YOUR_TURN), line)
+
+    def test_a_closed_room_leads_back_to_the_solo_game(self):
+        (ann,) = self.server.room("NEW CHAIN", "Ann", start=False)
+        self.type(f"WATCH {self.server.code}")
+        ann.ask("LEAVE")
+        self.pump()
+        self.assertIsNone(self.flow.view["room"])
+
+    def test_it_resumes_after_a_crash_and_sends_nothing_meanwhile(self):
+        self.type("NEW BEE letters=ahortwy center=w", "what")
+        self.server.crash()
+        self.assertTrue(self.flow.lost())
+        self.type("throwaway")
+        self.assertEqual((self.flow.state, self.sent), (State.RECONNECTING, []))
+        self.connect()
+        self.assertEqual((self.flow.state, self.flow.view["found"]), (State.YOUR_TURN, ["what"]))
+
+    def test_a_token_that_has_expired_is_forgotten(self):
+        self.token = "stale"
+        self.flow = Flow(self, self.token)
+        self.connect()
+        self.assertEqual((self.token, self.flow.state), ("", State.YOUR_TURN))
+
+    def test_a_typed_resume_is_kept_and_quit_forgets_it(self):
+        ann = self.server.player("Ann")
+        self.type(f"/resume {ann.token}")
+        self.assertEqual(self.token, ann.token)
+        self.type("QUIT")
+        self.assertEqual((self.flow.lost(), self.ending, self.token), (False, Ending(0), ""))
+
+    def test_it_does_not_fight_another_connection_for_the_player(self):
+        self.type("NAME Ann")
+        self.server.resume(self)
+        self.pump()
+        self.assertEqual((self.flow.lost(), self.token), (False, ""))
+
+
+class ShorthandTests(FlowCase):
+    def test_in_three_letter_match_only_a_word_that_fits_is_a_guess(self):
+        self.type("SET ate")
+        for typed, sent in [("late", "SUBMIT late"), ("lsit", "lsit"), ("state", "state")]:
+            self.type(typed)
+            self.assertEqual(self.sent[0], sent)
+
+    def test_in_word_chain_any_word_is(self):
+        self.type("NEW CHAIN", "bot", "start")
+        for typed, sent in [("leave", "SUBMIT leave"), ("/ping", "/ping"), ("PING", "PING")]:
+            self.type(typed)
+            self.assertEqual(self.sent, [sent])
+
+    def test_completion(self):
+        view = {"hand": ["2C", "10H", "QH"], "legal": ["10H", "QH"], "to_pass": 0}
+        for before, choices in [
+            ("/subm", ["SUBMIT"]),
+            ("new  he", ["HEARTS"]),
+            ("play ", ["10H", "QH"]),
+            ("1", ["10H"]),
+            ("say he", []),
+        ]:
+            found = shorthand.completions(before, view, self.flow.commands, self.flow.games)
+            self.assertEqual(found, choices)
+
+
+class DrawingTests(SynchronousTestCase):
+    def plain(self, lines):
+        return ["".join(text for _, text in line) for line in lines]
+
+    def test_long_lists_wrap_between_words(self):
+        self.assertEqual(
+            self.plain(drawing.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
+            ["Server> Words: alpha, bravo,", "        charlie, delta"],
+        )
+
+    def test_a_servers_escapes_stay_text(self):
+        self.assertEqual(
+            self.plain(drawing.message("chat", "a\x1b[2J\u202eb", 80)), ["      * a[2Jb"]
+        )

@@ -1,0 +1,178 @@
+"""The full client on a real pseudo-terminal, read through a terminal emulator."""
+
+import os
+import pty
+import re
+import select
+import signal
+import socket
+import subprocess
+import sys
+import termios
+
+import pyte
+import pytest
+
+from tests.live.processes import PATIENCE, make_certificate, wait_until
+
+
+class Terminal:
+    def __init__(self, arguments, environment):
+        self.keyboard, self.tty = pty.openpty()
+        termios.tcsetwinsize(self.tty, (50, 100))
+        self.settings = termios.tcgetattr(self.tty)
+        self.screen = pyte.Screen(100, 50)
+        self._stream = pyte.ByteStream(self.screen)
+        self.raw = b""
+        self.client = subprocess.Popen(
+            [sys.executable, "-m", "tlm.client", *map(str, arguments)],
+            stdin=self.tty,
+            stdout=self.tty,
+            stderr=self.tty,
+            env=environment,
+        )
+
+    def see(self, pattern):
+        def look():
+            while select.select([self.keyboard], [], [], 0)[0]:
+                self.raw += (data := os.read(self.keyboard, 65536))
+                self._stream.feed(data)
+            return re.search(pattern, self.text)
+
+        try:
+            return wait_until(look)
+        except AssertionError:
+            pytest.fail(f"{pattern!r} is not in:\n{self.text}")
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display).rstrip()
+
+    def type(self, keys, then):
+        os.write(self.keyboard, keys.encode())
+        return self.see(then)
+
+    def assert_ends_tidily(self, status):
+        assert self.client.wait(PATIENCE) == status
+        self.see("")
+        assert termios.tcgetattr(self.tty) == self.settings
+        assert os.get_blocking(self.tty)
+        assert not self.screen.cursor.hidden
+        assert b"Traceback" not in self.raw
+
+
+@pytest.fixture
+def open_terminal(tmp_path):
+    terminals = []
+
+    def open_terminal(port, *flags, host="127.0.0.1", ready=r"Score \d", **more):
+        environment = {**os.environ, "NO_COLOR": "", "TERM": "xterm", "PYTHONUTF8": "1", **more}
+        environment["XDG_STATE_HOME"] = str(tmp_path / "state")
+        terminals.append(Terminal([host, port, *flags], environment))
+        terminals[-1].see(ready)
+        return terminals[-1]
+
+    yield open_terminal
+    for terminal in terminals:
+        terminal.client.kill()
+        terminal.client.wait()
+        os.close(terminal.keyboard)
+        os.close(terminal.tty)
+
+
+def test_a_first_game(serve, open_terminal):
+    terminal = open_terminal(serve().port)
+    terminal.see("SET ate +Three Letter Match")
+    terminal.type("set ate\r", "Words with +ATE")
+    terminal.type("late\r", r'Server> "late" is valid(.|\n)*Three Letter Match \| Score 1')
+    terminal.type("SUBM\t", r"Client> SUBMIT\n")
+    terminal.type("\x15QUIT\r", "Final score: 1\nConnection closed.$")
+    terminal.assert_ends_tidily(0)
+
+
+def test_chat_leaves_half_a_word_alone_and_the_countdown_runs(serve, open_terminal):
+    server = serve()
+    terminal = open_terminal(server.port)
+    code = terminal.type("NEW CHAIN seconds=600\r", r"Word Chain (\w{6}) \|")[1]
+    with socket.create_connection(("127.0.0.1", server.port)) as netcat:
+        netcat.sendall(f"NAME Bob\nJOIN {code}\n".encode())
+        terminal.see("Bob joined")
+        shown = terminal.type("START\r", r"Your turn (\d+:\d\d)")[1]
+        terminal.see(rf"Your turn (?!{shown})")
+        terminal.type("eleph", "Client> eleph$")
+        netcat.sendall(b"SAY hurry up\n")
+        terminal.see("<Bob> hurry up")
+        terminal.type("ant", "Client> elephant$")
+        terminal.type("\r", r"elephant > +T\.\.\.(.|\n)*Bob's turn \d")
+
+
+def test_the_honeycomb_and_coming_back_after_a_kill(serve, open_terminal):
+    server = serve()
+    terminal = open_terminal(server.port)
+    terminal.type(
+        "NEW BEE letters=ahortwy center=w\r", r"\(A\) \(H\).*\n \(O\) \[W\] \(R\).*\n +\(T\) \(Y\)"
+    )
+    terminal.type("arrow\r", "Found 1: arrow")
+    server.kill()
+    terminal.see(r"Reconnecting\.\.\.\nClient>$")
+    serve("--port", server.port)
+    terminal.see(r"Welcome back(.|\n)*Score 5\n")
+    terminal.type("what\r", "Found 2: arrow, what")
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_hand_marks_its_legal_cards(serve, open_terminal, no_color):
+    terminal = open_terminal(serve().port, NO_COLOR=no_color)
+    terminal.type("NEW HEARTS level=1 pace=0\r", "Type START when ready")
+    terminal.type("START\r", r"Hand .*\[(.|\n)*Your turn")
+    card = terminal.type("\t", r"Client> (\w{1,2}[CDHS])\n")[1]
+    assert f"[{card[:-1]}{dict(zip('CDHS', '♣♦♥♠', strict=True))[card[-1]]}]" in terminal.text
+    terminal.type("\r", f"You played {card}")
+    coloured = re.search(rb"\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]", terminal.raw)
+    assert bool(coloured) != bool(no_color)
+
+
+def test_two_clients_are_two_players_and_each_token_is_private(serve, open_terminal, tmp_path):
+    port = serve().port
+    ann = open_terminal(port)
+    token = ann.type("NAME Ann\r", r"[0-9a-f]{36}")[0]
+    bob = open_terminal(port)
+    bob.type("NAME Bob\r", "You are Bob")
+    assert [file.stat().st_mode & 0o777 for file in (tmp_path / "state/tlm").iterdir()] == [
+        0o600
+    ] * 2
+    ann.type("\x03", "Run the client again")
+    ann.assert_ends_tidily(0)
+    ann = open_terminal(port, ready="Welcome back, Ann")
+    ann.type("PING\r", "PONG")
+    ann.type(f"RESUME {token}\r", r"RESUME \.\.\.\nServer> Welcome back")
+    ann.type("\x1b[A", "Client> PING$")
+    assert token not in ann.text
+
+
+def test_sigterm_restores_the_terminal(serve, open_terminal):
+    terminal = open_terminal(serve().port)
+    terminal.client.send_signal(signal.SIGTERM)
+    terminal.see("Interrupted")
+    terminal.assert_ends_tidily(130)
+
+
+def test_a_port_without_json_mode_gets_the_plain_client(serve, open_terminal):
+    port = serve("--stats-port", "0").wait_for_log(r"Statistics on port (\d+)")[1]
+    terminal = open_terminal(port, ready="^Connected.*\nClient>$")
+    terminal.type("PANGRAMS\n", "Server> Total pangrams: 0\nClient>$")
+    terminal.type("QUIT\n", "Goodbye!\nConnection closed.$")
+    terminal.assert_ends_tidily(0)
+    assert b"\x1b" not in terminal.raw
+
+
+def test_a_full_server_gives_one_line(serve, open_terminal):
+    port = serve("--max-clients", "1").port
+    open_terminal(port)
+    open_terminal(port, ready="^Error: .*the server is full").assert_ends_tidily(1)
+
+
+def test_over_tls(serve, open_terminal, tmp_path):
+    make_certificate(pem := tmp_path / "server.pem")
+    port = serve("--listen", "ssl:0:privateKey=server.pem").second_port
+    open_terminal(port, "--ca-file", pem, host="localhost").type("PING\r", "PONG")
