@@ -118,6 +118,17 @@ def test_the_cap_is_shared_with_tcp_and_a_stop_is_announced(web):
         assert list(first) == ["* The server is shutting down. Goodbye!"]
 
 
+def test_a_strangers_requests_stay_out_of_the_log(web):
+    site = web()
+    assert site.get("/healthz?stranger", "HEAD")[::2] == (200, b"")
+    with pytest.raises(InvalidStatus):
+        site.socket("http://[stranger")
+    assert site.get("/ws", Upgrade="stranger")[0] == 400
+    site.server.process.terminate()
+    site.server.finish()
+    assert "stranger" not in site.server.log.replace("test_a_strangers", "")
+
+
 def test_only_the_servers_own_page_may_connect(web):
     site = web()
     with site.socket(f"http://127.0.0.1:{site.port}") as websocket:

@@ -170,7 +170,8 @@ def _hearts(view: Fields, width: int) -> list[Line]:
         example = (
             " ".join(view["hand"][-view["to_pass"] :]) if view["to_pass"] else view["legal"][0]
         )
-        lines += [hand, [("class:faint", f"        Type your choice, as in {example.lower()}, or press Tab.")]]
+        hint = f"        Type your choice, as in {example.lower()}, or press Tab."
+        lines += [hand, [("class:faint", hint)]]
     elif view["hand"]:
         lines.append(hand)
     return lines

@@ -34,7 +34,18 @@ _HEADERS = {
 }
 
 
-class Asset(resource.Resource):
+class Page(resource.Resource):
+    def render_HEAD(self, request: Any) -> int:
+        """Left to Twisted, each of these would write a warning to the log."""
+        request.setHeader("content-length", str(len(self.render_GET(request))))
+        request.finish()
+        return server.NOT_DONE_YET
+
+    def render_GET(self, request: Any) -> bytes:
+        raise NotImplementedError
+
+
+class Asset(Page):
     """A file, read once at start: no request waits for a disk, or names a path on it."""
 
     def __init__(self, path: Path) -> None:
@@ -48,7 +59,7 @@ class Asset(resource.Resource):
         return b"" if request.setETag(self._tag) == http.CACHED else self._body
 
 
-class Health(resource.Resource):
+class Health(Page):
     def __init__(self, database: Database) -> None:
         super().__init__()
         self._database = database
@@ -61,8 +72,8 @@ class Health(resource.Resource):
         return b"ok\n"
 
 
-class Missing(resource.Resource):
-    def render(self, request: Any) -> bytes:
+class Missing(Page):
+    def render_GET(self, request: Any) -> bytes:
         request.setResponseCode(http.NOT_FOUND)
         request.setHeader("content-type", "text/plain")
         return b"Nothing is here. The games are at /\n"

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
+import txaio
 from autobahn.twisted.websocket import WebSocketServerFactory, WebSocketServerProtocol
 from autobahn.websocket.types import ConnectionDeny, ConnectionRequest
 from twisted.internet.address import IPv6Address
@@ -72,6 +73,8 @@ class LineTransport:
 class LineSocket(WebSocketServerProtocol):
     factory: "LineSocketFactory"
     transport: Any
+    # Below this level, autobahn would copy any stranger's bad headers into our log.
+    log = txaio.make_logger(level="error")  # type: ignore[attr-defined]
     _game: GameProtocol | None = None
 
     def onConnect(self, request: ConnectionRequest) -> None:
