@@ -1,0 +1,27 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const MARKUP = "Users' text must never be parsed. Build nodes with el(), or set textContent.";
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 2023, globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "max-len": ["error", { code: 100 }],
+      "max-lines": ["error", { max: 300 }],
+      "no-console": "error",
+      "no-eval": "error",
+      "no-shadow": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "write"].map(
+          (property) => ({ property, message: MARKUP }),
+        ),
+      ],
+    },
+  },
+];

@@ -1,0 +1,144 @@
+// One WebSocket at a time: replies matched to commands, and reconnection.
+
+/** @import {Push, Reply} from "./types.js" */
+
+/**
+ * @typedef {"connecting" | "open" | "retrying" | "refused" | "idle" | "resumed"} Status
+ * @typedef {object} Listener
+ * @property {(send: (line: string) => Promise<Reply>) => Promise<boolean>} greet
+ *   Runs on each new socket before any other command. False means try again later.
+ * @property {(message: Reply | Push) => void} receive Sees every message, in order.
+ * @property {(status: Status, detail: string) => void} status
+ */
+
+const MAX_LINE_BYTES = 512;
+const FIRST_RETRY_MS = 400;
+const LAST_RETRY_MS = 8000;
+const SILENCE_MS = 20_000; // With a reply owed for this long, the network is taken to be gone.
+
+/** @type {Reply} */
+const OFFLINE = { ok: false, error: "offline", text: "Not connected. Try again in a moment." };
+/** @type {Reply} */
+const TOO_LONG = { ok: false, error: "line_too_long", text: "That is too long. Shorten it." };
+
+export class Connection {
+  /** @type {Status} */
+  status = "connecting";
+  /** @type {WebSocket | null} */
+  #socket = null;
+  /** @type {((reply: Reply) => void)[]} */
+  #owed = [];
+  /** Settles when the current attempt to connect has succeeded or failed. */
+  #attempt = Promise.resolve();
+  #endAttempt = () => {};
+  #failures = 0;
+  #retry = 0;
+  #watchdog = 0;
+  #listener;
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
+    const wake = () => this.status === "idle" && this.connect();
+    addEventListener("pointerdown", wake);
+    addEventListener("keydown", wake);
+    const hurry = () => this.status === "retrying" && !this.#socket && this.connect();
+    addEventListener("online", hurry);
+    document.addEventListener("visibilitychange", hurry);
+    // A page kept for the Back button must not keep its seat looking occupied.
+    addEventListener("pagehide", () => this.status !== "resumed" && this.#drop("idle"));
+    addEventListener("pageshow", wake);
+  }
+
+  connect() {
+    this.#discard();
+    if (this.status !== "retrying" && this.status !== "refused") this.#report("connecting");
+    this.#attempt = new Promise((resolve) => (this.#endAttempt = resolve));
+    const address = new URL("ws", document.baseURI);
+    address.protocol = address.protocol.replace("http", "ws");
+    const socket = (this.#socket = new WebSocket(address));
+    socket.onopen = () => this.#greet(socket);
+    socket.onmessage = (event) => this.#receive(event.data);
+    socket.onclose = () => this.#drop("retrying");
+    this.#watch(true);
+  }
+
+  /** Never rejects: trouble with the connection is a refusal like any other. */
+  async send(/** @type {string} */ line) {
+    if (this.status === "idle") this.connect();
+    if (this.status === "connecting") await this.#attempt;
+    return this.status === "open" ? this.#send(line) : OFFLINE;
+  }
+
+  /** @param {string} typed @returns {Promise<Reply>} */
+  async #send(typed) {
+    const line = typed.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
+    if (new TextEncoder().encode(line).length > MAX_LINE_BYTES) return TOO_LONG;
+    if (this.#socket?.readyState !== WebSocket.OPEN) return OFFLINE;
+    this.#socket.send(line);
+    if (!this.#owed.length) this.#watch(true);
+    return new Promise((resolve) => this.#owed.push(resolve));
+  }
+
+  /** @param {WebSocket} socket */
+  async #greet(socket) {
+    const mode = await this.#send("MODE JSON");
+    const greeted = mode.ok && (await this.#listener.greet((line) => this.#send(line)));
+    if (socket !== this.#socket) return;
+    if (!greeted) return this.#drop("retrying");
+    this.#failures = 0;
+    this.#report("open");
+    this.#endAttempt();
+  }
+
+  /** @param {string} line */
+  #receive(line) {
+    if (line.startsWith("Error: ")) return this.#drop("refused", line);
+    if (!line.startsWith("{")) return; // A push from before MODE JSON took effect.
+    /** @type {Reply | Push} */
+    const message = JSON.parse(line);
+    if ("ok" in message) {
+      this.#owed.shift()?.(message);
+    } else if (message.event === "closing") {
+      const { reason } = message;
+      return this.#drop(reason === "resumed" || reason === "idle" ? reason : "retrying");
+    }
+    this.#watch(this.#owed.length > 0);
+    this.#listener.receive(message);
+  }
+
+  /** @param {boolean} waiting */
+  #watch(waiting) {
+    clearTimeout(this.#watchdog);
+    if (waiting) this.#watchdog = setTimeout(() => this.#drop("retrying"), SILENCE_MS);
+  }
+
+  /** @param {Status} status @param {string} [detail] */
+  #drop(status, detail) {
+    this.#discard();
+    this.#report(status, detail);
+    if (status === "retrying" || status === "refused") {
+      const longest = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
+      // At random, so that a restarted server is not met by everyone at once.
+      this.#retry = setTimeout(() => this.connect(), (longest * (1 + Math.random())) / 2);
+    }
+  }
+
+  #discard() {
+    clearTimeout(this.#retry);
+    this.#watch(false);
+    if (this.#socket) {
+      this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
+      this.#socket.close();
+      this.#socket = null;
+    }
+    for (const resolve of this.#owed.splice(0)) resolve(OFFLINE);
+    this.#endAttempt();
+  }
+
+  /** @param {Status} status */
+  #report(status, detail = "") {
+    this.status = status;
+    this.#listener.status(status, detail);
+  }
+}

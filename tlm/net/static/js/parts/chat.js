@@ -1,0 +1,69 @@
+// A room's chat, with its comings and goings.
+
+/** @import {Session} from "../session.js" */
+/** @import {Push} from "../types.js" */
+import { el, form, submitButton } from "../dom.js";
+import { refusal } from "../wording.js";
+import { toast } from "./notices.js";
+
+const KEPT = 200;
+const ROOM_NEWS = new Set(["seated", "left", "dropped", "returned", "renamed", "host_changed"]);
+
+/** @param {Session} session */
+export function chat(session) {
+  const log = el("div", { class: "log", role: "log", "aria-label": "Messages", tabindex: "0" });
+  const input = el("input", {
+    type: "text",
+    "aria-label": "Message",
+    placeholder: "Say something",
+    maxlength: "400",
+    autocomplete: "off",
+    enterkeyhint: "send",
+  });
+  const entry = form("joined", say, input, submitButton("Send", ""));
+  const root = el("section", "chat panel", el("h2", "label", "Chat"), log, entry);
+
+  async function say() {
+    const typed = input.value.trim();
+    if (!typed) return;
+    input.value = "";
+    const reply = await session.send(`SAY ${typed}`);
+    if (reply.ok) {
+      add(spoken(session.identity.name, reply.message ?? typed));
+    } else {
+      input.value ||= typed;
+      add(el("p", "bad", refusal(reply)));
+    }
+    log.scrollTop = log.scrollHeight;
+  }
+
+  /** @param {string} name @param {string} message */
+  function spoken(name, message) {
+    return el("p", {}, el("b", {}, name), " ", el("bdi", {}, message));
+  }
+
+  /** @param {HTMLElement} line */
+  function add(line) {
+    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    log.append(line);
+    if (log.childElementCount > KEPT) log.firstElementChild?.remove();
+    if (following) log.scrollTop = log.scrollHeight;
+  }
+
+  /** Returns whether the push was one for the chat. @param {Push} push */
+  function hear(push) {
+    if (push.event === "chat") {
+      const seated = session.view?.players.some(({ name, left }) => name === push.name && !left);
+      add(spoken(`${push.name}${seated ? "" : " (watching)"}`, push.message ?? ""));
+      const below = log.getBoundingClientRect().bottom > innerHeight;
+      if (below) toast(`${push.name}: ${push.message}`, true);
+    } else if (ROOM_NEWS.has(push.event)) {
+      add(el("p", "soft", push.text.split("\n")[0]));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  return { root, hear };
+}

@@ -1,0 +1,128 @@
+// The address says where the player wants to be, and this gets the server to agree.
+//
+//   (none)  the games     #solo  Three Letter Match     #CODE  a room     #CODE/watch  looking on
+
+/** @import {Session} from "./session.js" */
+/** @import {GameKey, Reply} from "./types.js" */
+import { GAMES } from "./games.js";
+import { confirmThat } from "./parts/dialog.js";
+import { toast } from "./parts/notices.js";
+import { refusal } from "./wording.js";
+
+export function route() {
+  const [, word = "", watch] = /^#([a-z0-9]{1,20})(\/watch)?$/i.exec(location.hash) ?? [];
+  const solo = word === "solo";
+  return { solo, room: solo ? null : word.toUpperCase() || null, watch: Boolean(watch) };
+}
+
+export class Router {
+  /** While true, the page waits rather than show each step on the way. */
+  busy = false;
+  #session;
+  #draw;
+  #outdated = false;
+
+  /** @param {Session} session @param {() => void} draw */
+  constructor(session, draw) {
+    this.#session = session;
+    this.#draw = draw;
+    addEventListener("hashchange", () => this.follow());
+  }
+
+  /** Go where the address says. */
+  async follow() {
+    this.#outdated = this.busy;
+    await this.#alone(async () => {
+      const { room, solo, watch } = route();
+      if (solo) {
+        if (await this.#vacate()) await this.#session.ensureName();
+        else this.showRoom();
+      } else if (room) {
+        if (room !== this.#session.view?.room && (await this.#vacate())) {
+          const reply = await this.#enter(room, watch);
+          if (!reply.ok) toast(refusal(reply));
+        }
+        this.showRoom();
+      }
+    });
+  }
+
+  /** Send the commands that open a room, and go there. @param {string[]} commands */
+  async open(commands) {
+    await this.#alone(async () => {
+      if (!(await this.#vacate())) return;
+      for (const command of commands) {
+        const reply = await this.#session.send(command);
+        if (!reply.ok) {
+          toast(refusal(reply));
+          break;
+        }
+      }
+      if (this.#session.view?.room) this.showRoom("pushState");
+    });
+  }
+
+  async leave() {
+    await this.#alone(async () => {
+      if (await this.#vacate()) this.showRoom();
+    });
+  }
+
+  /**
+   * Put the player's room in the address, or with no room, the games.
+   * @param {"pushState" | "replaceState"} how
+   */
+  showRoom(how = "replaceState") {
+    if (!this.#session.isOpen) return; // The address still says what to do on reconnecting.
+    const view = this.#session.view;
+    const hash = view?.room ? `#${view.room}${view.you === null ? "/watch" : ""}` : "";
+    history[how](null, "", location.pathname + location.search + hash);
+  }
+
+  /** @param {() => Promise<void>} journey */
+  async #alone(journey) {
+    if (this.busy) return;
+    this.busy = true;
+    try {
+      await journey();
+    } finally {
+      this.busy = false;
+    }
+    if (this.#outdated) await this.follow();
+    else this.#draw();
+  }
+
+  /** @param {string} room @param {boolean} watch @returns {Promise<Reply>} */
+  async #enter(room, watch) {
+    if (watch) return this.#session.send(`WATCH ${room}`);
+    const joined = await this.#session.send(`JOIN ${room}`);
+    if (joined.error !== "room_full" && joined.error !== "already_started") return joined;
+    const watched = await this.#session.send(`WATCH ${room}`);
+    if (watched.ok) toast("No seat is free, so you are watching.");
+    return watched;
+  }
+
+  /** Leave any room, asking first if that costs a game. Returns whether the player is out. */
+  async #vacate() {
+    const view = this.#session.view;
+    if (!view?.room) return true;
+    if (view.phase === "playing" && view.you !== null) {
+      const untouched = view.game === "bee" && view.players[view.you].score === 0;
+      const kept = untouched || view.options.date;
+      if (!kept && !(await confirmLeaving(view.game))) return false;
+    }
+    const reply = await this.#session.send("LEAVE");
+    if (reply.error === "not_in_room") return (await this.#session.send("STATE")).ok;
+    if (!reply.ok) toast(refusal(reply));
+    return reply.ok;
+  }
+}
+
+/** @param {GameKey} game */
+function confirmLeaving(game) {
+  const cost =
+    game === "bee"
+      ? "The puzzle may be gone when you come back."
+      : "The game is still on, and leaving it counts as last place.";
+  return confirmThat(`Leave ${GAMES[game].title}?`, cost, "Leave the game", "Stay");
+}

@@ -1,0 +1,118 @@
+// Spelling Bee.
+
+/** @import {Session} from "../session.js" */
+/** @import {BeeView, Push, Screen} from "../types.js" */
+import { button, el, fill, setText } from "../dom.js";
+import { confirmThat } from "../parts/dialog.js";
+import { guessBox } from "../parts/guess.js";
+import { hints } from "../parts/hints.js";
+import { honeycomb } from "../parts/honeycomb.js";
+import { announce, toast } from "../parts/notices.js";
+import { wordList } from "../parts/wordlist.js";
+import { plural, refusal } from "../wording.js";
+
+/** @param {Session} session @returns {Screen<BeeView>} */
+export function beeScreen(session) {
+  const guess = guessBox((line) => session.send(line));
+  const { input } = guess;
+  const comb = honeycomb((letter) => (input.value += letter));
+  const erase = button("Delete", () => (input.value = input.value.slice(0, -1)));
+  const keys = el("div", "ways", erase, button("Shuffle", comb.shuffle));
+  const progress = rankProgress();
+  const found = wordList("found", "Words that you find gather here.");
+  const veil = el("p", "soft", "These are today’s letters, so spectators see no words.");
+  const missed = wordList("missed");
+  const news = el("p", "news soft");
+  const help = hints(session);
+  const giveUp = button("Show the answers", reveal);
+  const root = el(
+    "div",
+    "bee panel",
+    progress.root,
+    el("div", "hive", guess.root, comb.root, keys),
+    el("div", "stack", found.root, veil, news, missed.root, help.root, giveUp),
+  );
+
+  keys.addEventListener("mousedown", (event) => event.preventDefault());
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== " ") return;
+    event.preventDefault();
+    comb.shuffle();
+  });
+
+  async function reveal() {
+    const text = "That ends this puzzle for everyone in the room.";
+    if (!(await confirmThat("Show the answers?", text, "End the puzzle", "Keep looking"))) return;
+    const reply = await session.send("REVEAL");
+    if (!reply.ok) toast(refusal(reply));
+  }
+
+  /** @param {BeeView} view */
+  function update(view) {
+    const playing = view.phase === "playing" && view.you !== null;
+    comb.update(view.letters, view.center);
+    comb.root.classList.toggle("still", !playing);
+    guess.root.hidden = keys.hidden = !playing;
+    giveUp.hidden = !playing || view.you !== view.host;
+    veil.hidden = !view.veiled;
+    progress.update(view);
+    help.update(view);
+
+    /** @param {string} word */
+    function draw(word) {
+      if (!view.letters.every((letter) => word.includes(letter))) return [word];
+      return [el("mark", "pangram", word), el("span", "unseen", ", a pangram")];
+    }
+    found.update(`${plural(view.found_count, "word")} found`, view.found.toReversed(), draw);
+    found.root.hidden = view.veiled;
+    const rest = view.answers.filter((word) => !view.found.includes(word));
+    missed.update(`${rest.length} not found`, rest, draw);
+  }
+
+  /** @param {Push} push */
+  function hear(push) {
+    if (push.event !== "found") return;
+    const own = push.text.startsWith(`${session.identity.name} found`);
+    setText(news, own ? "" : push.text.replace(/ Score: \d+$/, ""));
+    if (!own) announce(push.text);
+  }
+
+  function focus() {
+    // On a touch screen the comb is the keyboard, and another would cover it.
+    if (!matchMedia("(pointer: coarse)").matches) input.focus();
+  }
+
+  return { root, update, hear, focus };
+}
+
+function rankProgress() {
+  const rank = el("h2");
+  const next = el("p", "soft");
+  const day = el("p", "label");
+  const track = el("div", { class: "track", role: "progressbar", "aria-label": "Rank" });
+  const root = el("div", "ranks", el("div", "row", rank, next, day), track);
+
+  /** @param {BeeView} view */
+  function update(view) {
+    const ranks = Object.entries(view.ranks);
+    const reached = ranks.findIndex(([name]) => name === view.rank);
+    const ahead = ranks.find(([, least]) => least > view.score);
+    const rest = ahead ? `${ahead[1] - view.score} more for ${ahead[0]}` : "the top rank";
+    const summary = `${plural(view.score, "point")}, ${rest}`;
+    setText(rank, view.rank);
+    setText(next, summary);
+    setText(day, view.options.date ? `Daily · ${view.options.date}` : "");
+    track.ariaValueMax = String(view.max_score);
+    track.ariaValueNow = String(Math.min(view.score, view.max_score));
+    track.ariaValueText = `${view.rank}: ${summary}`;
+    track.style.setProperty("--progress", String(reached / (ranks.length - 1)));
+    const steps = ranks.map(([name, least], index) => {
+      const kind = index === reached ? "here" : index < reached ? "passed" : "";
+      const label = index === reached && String(view.score);
+      return el("span", { class: kind, title: `${name}: ${least}` }, label);
+    });
+    fill(track, ...steps);
+  }
+
+  return { root, update };
+}

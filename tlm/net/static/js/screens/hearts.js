@@ -1,0 +1,141 @@
+// Hearts.
+
+/** @import {Session} from "../session.js" */
+/** @import {HeartsView, Push, Screen} from "../types.js" */
+import { button, el, fill, setText } from "../dom.js";
+import { cardName, speakCards } from "../parts/cards.js";
+import { clock } from "../parts/clock.js";
+import { dealTitle, felt } from "../parts/felt.js";
+import { hand } from "../parts/hand.js";
+import { announce, toast } from "../parts/notices.js";
+import { avatar } from "../parts/players.js";
+import { listOf, nameOf, plural, refusal } from "../wording.js";
+
+// Lines of the server's telling that the table already shows, or that the prompt says better.
+const UNSPOKEN = /^(Your hand|Your turn|PLAY|Choose|This deal|Game over)|'s turn\.$/;
+const MOVES = new Set(["started", "dealt", "passed", "played", "timed_out"]);
+
+/** @param {Session} session @returns {Screen<HeartsView>} */
+export function heartsScreen(session) {
+  const table = felt();
+  const cards = hand(choose);
+  const countdown = clock(session);
+  const prompt = el("h2", "turn");
+  const detail = el("p", "soft");
+  const pass = button("Pass", sendPass, "primary");
+  const words = el("div", "words-to-you", prompt, detail);
+  const bar = el("div", "prompt", countdown.root, words);
+  const root = el("div", "hearts-table", table.root, bar, cards.root, pass);
+  const sheet = el("table");
+  const scores = el("section", "panel sheet", el("h2", "label", "Scores · lowest wins"), sheet);
+  /** @type {Set<string>} */
+  const chosen = new Set();
+  /** @type {HeartsView} */
+  let view;
+  let announced = "";
+  let sentAt = -1;
+
+  /** A double click must not play twice. @param {string} line */
+  async function move(line) {
+    if (sentAt === view.seq) return;
+    sentAt = view.seq;
+    const reply = await session.send(line);
+    if (reply.ok) return;
+    sentAt = -1;
+    toast(speakCards(refusal(reply)));
+  }
+
+  /** @param {string} card */
+  function choose(card) {
+    if (view.to_pass) {
+      if (!chosen.delete(card)) chosen.add(card);
+      if (chosen.size > view.to_pass) chosen.delete([...chosen][0]);
+      update(view);
+    } else if (view.legal.includes(card)) {
+      move(`PLAY ${card}`);
+    } else if (view.legal.length) {
+      toast(`You cannot play the ${cardName(card)} now. Choose a bright card.`);
+    }
+  }
+
+  function sendPass() {
+    if (chosen.size === view.to_pass) move(`PASS ${[...chosen].join(" ")}`);
+    else toast(`First choose ${plural(view.to_pass, "card")}.`);
+  }
+
+  /** @param {HeartsView} next */
+  function update(next) {
+    view = next;
+    for (const card of chosen) if (!view.to_pass || !view.hand.includes(card)) chosen.delete(card);
+    const playing = view.phase === "playing";
+    const mine = playing && (view.to_pass > 0 || view.legal.length > 0);
+    table.update(view);
+    cards.update(view, chosen);
+    const [title, more] = prompting(view);
+    setText(prompt, title);
+    setText(detail, more);
+    bar.hidden = !playing;
+    cards.root.hidden = !playing || view.you === null;
+    root.classList.toggle("mine", mine);
+    countdown.update(view.turn !== null || view.passing.length > 0, view.options.seconds);
+    pass.hidden = !view.to_pass;
+    pass.ariaDisabled = String(chosen.size !== view.to_pass);
+    setText(pass, `Pass ${plural(view.to_pass, "card")}`);
+    fill(sheet, ...scoreSheet(view));
+    const asking = mine ? `${view.deals.length} ${view.tricks.length} ${view.to_pass}` : "";
+    // After the move that led to it.
+    if (asking && asking !== announced) queueMicrotask(() => announce(`${title}. ${more}`));
+    announced = asking;
+  }
+
+  /** @param {Push} push */
+  function hear(push) {
+    if (!MOVES.has(push.event)) return;
+    const lines = push.text.split("\n").filter((line) => !UNSPOKEN.test(line));
+    announce(speakCards(lines.join(" ")));
+    const notable = lines.filter((line) => /shot the moon|is over:|ran out of time/.test(line));
+    if (notable.length) toast(notable.join(" "), true);
+  }
+
+  return { root, scores, update, hear, focus: cards.focus };
+}
+
+/** What the table is waiting for: a title, and more. @param {HeartsView} view */
+function prompting(view) {
+  const gift = view.received.length > 0 && view.tricks.length === 0;
+  const got = gift ? `You were passed the ${listOf(view.received.map(cardName))}.` : "";
+  if (view.to_pass) {
+    return [`Choose ${plural(view.to_pass, "card")}`, `They go to ${nameOf(view, view.pass_to)}.`];
+  }
+  if (view.passing.length) {
+    return ["The pass", `Waiting for ${listOf(view.passing.map((seat) => nameOf(view, seat)))}.`];
+  }
+  if (view.legal.length) {
+    const led = view.trick.length ? `The ${cardName(view.trick[0].card)} was led.` : "You lead.";
+    return ["Your turn", `${led} ${got}`.trim()];
+  }
+  if (view.turn !== null) return [`${nameOf(view, view.turn)}’s turn`, got];
+  return [view.tricks.length === 13 ? "The deal is over" : "Trick taken", ""];
+}
+
+/** A column for each player, and a row for each deal. @param {HeartsView} view */
+function scoreSheet(view) {
+  /** @param {string} title @param {number[]} points @param {string} [kind] */
+  function row(title, points, kind = "") {
+    const cells = points.map((number) => el("td", {}, String(number)));
+    return el("tr", kind, el("th", { scope: "row" }, title), ...cells);
+  }
+  const names = view.players.map((_, seat) => {
+    const name = el("span", "clipped", seat === view.you ? "You" : nameOf(view, seat));
+    return el("th", { scope: "col", title: nameOf(view, seat) }, avatar(view, seat), name);
+  });
+  const rows = view.deals.map(({ level, points }, index) => row(dealTitle(level, index), points));
+  const running = view.phase === "playing" && view.tricks.length < 13;
+  if (running) rows.push(row(dealTitle(view.level, rows.length), view.points, "running"));
+  const totals = view.players.map(({ score }, seat) => score + (running ? view.points[seat] : 0));
+  return [
+    el("thead", {}, el("tr", {}, el("td"), ...names)),
+    el("tbody", {}, ...rows),
+    el("tfoot", {}, row(running ? "So far" : "Total", totals)),
+  ];
+}

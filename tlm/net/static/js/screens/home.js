@@ -1,0 +1,142 @@
+// The first page: the four games, the open rooms and a box for a code.
+
+/** @import {Router} from "../router.js" */
+/** @import {Session} from "../session.js" */
+/** @import {GameKey, Listing, Screen, View} from "../types.js" */
+import { button, el, form, keyed, letterBox, setText, submitButton } from "../dom.js";
+import { GAMES } from "../games.js";
+import { drawCard } from "../parts/cards.js";
+import { honeycomb } from "../parts/honeycomb.js";
+import { link } from "../parts/letters.js";
+import { showSetup } from "../parts/setup.js";
+
+const REFRESH_MS = 4000;
+const PHASES = { lobby: "waiting", playing: "playing", over: "finished" };
+
+/** @type {Record<GameKey, () => HTMLElement[]>} */
+const PICTURES = {
+  tlm: () =>
+    ["plATE", "wATEr", "lATEst"].map((word) => {
+      const letters = [...word].map((c) => el("span", c < "a" ? "tile" : "tile plain", c));
+      return el("div", "tiles", ...letters);
+    }),
+  chain: () => ["word", "dazzle", "echo"].map((word) => el("span", "link", ...link(word))),
+  bee: () => {
+    const comb = honeycomb(null);
+    comb.update([..."playing"], "a");
+    return [comb.root];
+  },
+  hearts: () => ["10H", "QS", "AH"].map((card) => drawCard(card)),
+};
+
+/** @param {Session} session @param {Router} router @returns {Screen} */
+export function homeScreen(session, router) {
+  const heading = el("h1", { tabindex: "-1" }, "What shall we play?");
+  const where = el("p");
+  const back = el("a", "button primary", "Go back to it");
+  const seat = el("div", "seat-kept row", where, back, button("Leave", () => router.leave()));
+  const keys = /** @type {GameKey[]} */ (Object.keys(GAMES));
+  const root = el(
+    "div",
+    "home",
+    el("div", "welcome", el("div", {}, heading, tagline()), codeBox()),
+    seat,
+    el("div", "games", ...keys.map((key) => gameCard(key, router))),
+    openRooms(session),
+  );
+
+  /** @param {View} view */
+  function update(view) {
+    document.title = "tlm: word games and Hearts";
+    seat.hidden = !view.room;
+    seat.dataset.game = view.game;
+    const doing = view.you === null ? "are watching" : "have a seat in";
+    const turn = view.you !== null && view.turn === view.you ? " It is your turn." : "";
+    setText(where, `You ${doing} ${GAMES[view.game].title}.${turn}`);
+    back.href = `#${view.room ?? ""}`;
+  }
+
+  return { root, update, focus: () => heading.focus() };
+}
+
+function tagline() {
+  return el("p", "soft", "Start at once, with bots in the empty seats, or send friends a link.");
+}
+
+function codeBox() {
+  const box = letterBox({ id: "code", placeholder: "KTRWMB", required: "", maxlength: "200" });
+  function join() {
+    const code = box.value.replace(/^.*#/, "").replace(/\/watch$|[^a-z0-9]/gi, ""); // Or a link.
+    location.hash = code.slice(0, 20).toUpperCase();
+  }
+  const label = el("label", { class: "label", for: "code" }, "Have a room code?");
+  return el("div", "code", label, form("joined", join, box, submitButton("Join", "")));
+}
+
+/** @param {GameKey} key @param {Router} router */
+function gameCard(key, router) {
+  const { title, players, blurb, quick } = GAMES[key];
+  const start = () => (quick.length ? router.open(quick) : (location.hash = "solo"));
+  const play = button("Play", start, "primary");
+  play.setAttribute("aria-label", `Play ${title}`);
+  const friends = button("With friends", () => showSetup(router, key));
+  friends.setAttribute("aria-label", `${title} with friends`);
+  const daily = key === "bee" && button("Today’s", () => router.open(["NEW BEE daily"]), "primary");
+  if (daily) daily.setAttribute("aria-label", "Today’s Spelling Bee");
+  return el(
+    "article",
+    { class: "game", "data-game": key },
+    el("div", { class: `picture of-${key}`, "aria-hidden": "true" }, ...PICTURES[key]()),
+    el("div", "pitch", el("h2", {}, title), el("p", "label", players), el("p", "soft", blurb)),
+    el("div", "ways", play, daily, friends),
+  );
+}
+
+/** @param {Session} session */
+function openRooms(session) {
+  const list = el("ul");
+  const none = el("p", "soft", "None just now. Choose “With friends” to open one.");
+  const root = el("section", "rooms", el("h2", {}, "Open rooms"), list, none);
+
+  async function refresh() {
+    if (session.isOpen && !document.hidden) {
+      const { rooms } = await session.send("ROOMS");
+      if (rooms) draw(rooms.filter(({ game }) => game in GAMES));
+    }
+    setTimeout(() => root.isConnected && refresh(), session.isOpen ? REFRESH_MS : 100);
+  }
+
+  /** @param {Listing[]} rooms */
+  function draw(rooms) {
+    const keys = rooms.map((room) => `${room.room} ${hasSeat(room)}`);
+    const rows = [...keyed(list, keys, (_, index) => roomRow(rooms[index])).values()];
+    rooms.forEach(({ room, players, seats, phase }, index) => {
+      const about = /** @type {Element} */ (rows[index].querySelector("small"));
+      setText(about, `${room} · ${players} of ${seats} · ${PHASES[phase]}`);
+    });
+    none.hidden = rooms.length > 0;
+  }
+
+  refresh();
+  return root;
+}
+
+/** @param {Listing} room */
+function hasSeat({ game, phase, players, seats }) {
+  return players < seats && (phase === "lobby" || (game === "bee" && phase === "playing"));
+}
+
+/** @param {Listing} listing */
+function roomRow(listing) {
+  const { room, game } = listing;
+  /** @param {string} verb @param {string} href @param {string} kind */
+  const way = (verb, href, kind) =>
+    el("a", { class: `button ${kind}`, href, "aria-label": `${verb} ${room}` }, verb);
+  return el(
+    "li",
+    { "data-game": game },
+    el("div", {}, el("b", {}, GAMES[game].title), el("small", "soft")),
+    hasSeat(listing) && way("Join", `#${room}`, "primary"),
+    way("Watch", `#${room}/watch`, ""),
+  );
+}

@@ -1,0 +1,132 @@
+// Three Letter Match, alone.
+
+/** @import {Router} from "../router.js" */
+/** @import {Session} from "../session.js" */
+/** @import {MatchView, Screen} from "../types.js" */
+import { button, el, fill, form, letterBox, setText, submitButton } from "../dom.js";
+import { GAMES } from "../games.js";
+import { confirmThat } from "../parts/dialog.js";
+import { guessBox } from "../parts/guess.js";
+import { lit, tiles } from "../parts/letters.js";
+import { announce, toast } from "../parts/notices.js";
+import { showRules } from "../parts/rules.js";
+import { wordList } from "../parts/wordlist.js";
+import { plural, refusal } from "../wording.js";
+
+const SUGGESTIONS = `ate ack ain ake all ame and ank ant ard art ast ave ead ear ell end ent est ice
+  ick ide ile ill ine ink ire ish ite oat ock old one ook ope ore ort ost out own ran tch und`;
+
+/** @param {Session} session @param {Router} router @returns {Screen<MatchView>} */
+export function soloScreen(session, router) {
+  const letters = el("div");
+  const guess = guessBox(play);
+  const next = button("Next letters", suggest, "primary");
+  const over = el("div", "stack centred", el("p", {}, "That round is over."), next);
+  const found = wordList("found", "Words that you find gather here.");
+  const missed = wordList("missed");
+  const score = el("b", "total");
+  const own = letterBox({ id: "own", maxlength: "3", required: "", placeholder: "abc" });
+  const reveal = button("Show the answers", list);
+  const rules = button("Rules", () => showRules(session, "tlm"), "quiet");
+  const leave = el("a", { class: "button quiet", href: "#" }, "Leave");
+  const task = el("p", "task", "Find words that contain");
+  const race = button("Race a bot", () => router.open(["NEW TLM private", "BOT", "START"]));
+  const root = el(
+    "div",
+    "room",
+    el("div", "bar", el("h1", {}, GAMES.tlm.title), el("div", "row", rules, leave)),
+    el(
+      "div",
+      "stage panel",
+      el("div", "arena", task, letters, guess.root, over),
+      found.root,
+      missed.root,
+    ),
+    el(
+      "div",
+      "side",
+      el("section", "panel tally", el("h2", "label", "Score"), score),
+      el(
+        "section",
+        "panel stack",
+        el("label", { class: "label", for: "own" }, "Choose your own letters"),
+        form("joined", () => choose(own.value), own, submitButton("Set", "")),
+        el("div", "ways", button("Surprise me", suggest), reveal),
+        el("div", "ways", button("New game", again), race),
+      ),
+    ),
+  );
+  /** @type {{substring: string, words: string[]} | null} */
+  let answers = null;
+  let substring = "";
+  let suggesting = false;
+
+  /** A solo game has no pushes, so each move is followed by a look. @param {string} line */
+  async function play(line) {
+    await session.ensureName();
+    const [reply] = await Promise.all([session.send(line), session.send("STATE")]);
+    return reply;
+  }
+
+  /** @param {string} typed */
+  async function choose(typed) {
+    const reply = await play(`SET ${typed.trim() || "?"}`);
+    if (!reply.ok) return toast(refusal(reply));
+    own.value = "";
+    guess.input.focus();
+  }
+
+  async function suggest() {
+    if (suggesting) return;
+    suggesting = true;
+    const left = SUGGESTIONS.split(/\s+/).filter((other) => other !== substring);
+    let reply;
+    do {
+      reply = await play(`SET ${left.splice(Math.random() * left.length, 1)}`);
+    } while (reply.error === "already_listed" && left.length);
+    suggesting = false;
+    if (reply.ok) guess.input.focus();
+    else toast(refusal(reply));
+  }
+
+  async function list() {
+    const asked = substring;
+    const reply = await play("LIST");
+    if (!reply.words) return toast(refusal(reply));
+    answers = { substring: asked, words: reply.words };
+    announce(`The round is over. ${plural(reply.words.length, "word")} fit.`);
+    if (session.view && !session.view.room) update(/** @type {MatchView} */ (session.view));
+    next.focus();
+  }
+
+  async function again() {
+    const points = plural(Number(score.textContent), "point");
+    const text = `This one ends on ${points}, and the next starts from nothing.`;
+    if (!(await confirmThat("Start a new game?", text, "Start afresh", "Keep playing"))) return;
+    const reply = await play("AGAIN");
+    toast(reply.ok ? `That game ended on ${plural(reply.score ?? 0, "point")}.` : refusal(reply));
+  }
+
+  /** @param {MatchView} view */
+  function update(view) {
+    document.title = GAMES.tlm.title;
+    if (!view.substring) suggest();
+    if (view.substring !== substring) {
+      substring = view.substring ?? "";
+      fill(letters, tiles(substring || "???", "The letters"));
+      guess.say("");
+      if (substring) announce(`Find words that contain ${[...substring].join(" ")}.`);
+    }
+    const draw = (/** @type {string} */ word) => lit(word, substring);
+    const all = view.listed && answers?.substring === substring ? answers.words : [];
+    const yours = new Set(view.found);
+    const rest = all.filter((word) => !yours.has(word)).sort((a, b) => a.length - b.length);
+    found.update(`${plural(view.found.length, "word")} found`, view.found, draw, substring);
+    missed.update(`${rest.length} more, shortest first`, rest, draw, substring);
+    setText(score, String(view.players[0].score));
+    guess.root.hidden = view.listed;
+    over.hidden = !view.listed;
+  }
+
+  return { root, update, focus: () => (over.hidden ? guess.input : next).focus() };
+}
