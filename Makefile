@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run play test trial lint bench proto lock clean
+.PHONY: run play test trial lint bench images proto lock clean
 
 run: .venv/web
 	$(BIN)/tlm_server --web 8080 $(ARGS)
@@ -27,6 +27,10 @@ bench: .venv/core
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
 	$(BIN)/python -m benchmarks.puzzles
+
+# Builds both container images with buildah, and plays against them.
+images:
+	containers/check
 
 proto: .venv/test
 	$(BIN)/python -m grpc_tools.protoc -I . --python_out=. --pyi_out=. --grpc_python_out=. \

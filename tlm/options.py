@@ -126,6 +126,8 @@ class Options(_CommonOptions):
 
     def postOptions(self) -> None:
         super().postOptions()
+        if self["stats-json"] and self["stats-json"].resolve() == Path(self["db"]).resolve():
+            raise usage.UsageError("--stats-json needs a file of its own, not the database")
         ports = [self[flag] for flag in ("port", "web", "stats-port", "grpc") if self[flag]]
         if len(set(ports)) < len(ports):
             raise usage.UsageError(

@@ -6,6 +6,7 @@ from tests.games.test_hearts_table import next_move
 from tests.harness import Server
 from tlm.client import drawing, shorthand
 from tlm.client.flow import Flow, State
+from tlm.client.screen import History
 from tlm.client.server import Ending
 
 WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
@@ -128,6 +129,28 @@ class ShorthandTests(FlowCase):
             self.type(typed)
             self.assertEqual(self.sent[0], sent)
 
+    def test_a_word_without_the_substring_is_not_sent(self):
+        self.type("SET ate")
+        self.type("zebra")
+        self.assertEqual((self.sent, self.said[-1][:18]), ([], 'That has no "ate" '))
+
+    def test_lines_typed_ahead_are_read_in_the_game_that_they_find(self):
+        for line in ("SET ate", "late", "NEW BEE letters=ahortwy center=w", "what"):
+            self.flow.typed(line)
+        self.pump()
+        self.assertEqual(
+            [line for line in self.sent if "SUBMIT" in line], ["SUBMIT late", "SUBMIT what"]
+        )
+
+    def test_a_guess_that_is_also_a_command_gets_a_reminder(self):
+        self.type("NEW BEE letters=ahortwy center=w", "quit")
+        self.assertIn("For the command, type QUIT", " ".join(self.said))
+
+    def test_no_secret_enters_the_history(self):
+        history = History()
+        history.append_string(f"PING\nLOGN ann pw\n/admin pw\nrsm {'ab' * 18}\nSAY resume play")
+        self.assertEqual(history.get_strings(), ["PING", "SAY resume play"])
+
     def test_in_word_chain_any_word_is(self):
         self.type("NEW CHAIN", "bot", "start")
         for typed, sent in [("leave", "SUBMIT leave"), ("/ping", "/ping"), ("PING", "PING")]:
@@ -156,6 +179,12 @@ class DrawingTests(SynchronousTestCase):
             self.plain(drawing.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
             ["Server> Words: alpha, bravo,", "        charlie, delta"],
         )
+
+    def test_a_narrow_screen_splits_no_word_or_card(self):
+        (ann,) = Server().room("NEW HEARTS level=2", "Ann")
+        lines = self.plain(drawing.welcome(40) + drawing.fitted(drawing.panel(ann.view, 40), 40))
+        self.assertLess(max(map(len, lines)), 40)
+        self.assertIn("EasyBot3 0", "\n".join(lines))
 
     def test_a_servers_escapes_stay_text(self):
         self.assertEqual(

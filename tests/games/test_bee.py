@@ -214,6 +214,7 @@ class SharedTests(SynchronousTestCase):
         view = ann.view
         self.assertEqual((view["phase"], view["host"], ann.scores), ("playing", 0, [0, 0]))
         self.assertNotEqual(view["letters"], list("ahortwy"))
+        self.assertEqual(self.server.player("Cy").ask("JOIN BEE")["room"], self.server.code)
 
 
 class DailyTests(SynchronousTestCase):
@@ -248,6 +249,18 @@ class DailyTests(SynchronousTestCase):
         self.server.advance(121)
         self.assertEqual(self.server.hall.rooms, {})
         self.assertEqual(ann.ask("NEW BEE daily")["view"]["found"], [])
+
+    def test_ones_own_comes_back_before_a_friends(self):
+        bee(self.server, "Bob", new="NEW BEE daily")
+        friends = self.server.code
+        (ann,) = bee(self.server, "Ann", new="NEW BEE daily")
+        for line in ("LEAVE", f"JOIN {friends}", "LEAVE"):
+            ann.ask(line)
+        self.assertEqual(ann.ask("NEW BEE daily")["room"], self.server.code)
+
+    def test_it_is_not_kept_for_someone_who_has_quit(self):
+        bee(self.server, "Ann", new="NEW BEE daily")[0].ask("QUIT")
+        self.assertEqual(self.server.hall.rooms, {})
 
     def test_a_game_begun_at_2359_is_scored_on_its_own_puzzle_at_0001(self):
         self.go_to(2027, 1, 15, 23, 59)

@@ -67,6 +67,16 @@ class SeatTests(SynchronousTestCase):
             (players[0].view["trick"], players[0].view["turn"]), ([], view["tricks"][0]["winner"])
         )
 
+    def test_advice_fits_the_game(self):
+        (ann,) = self.server.room("NEW HEARTS level=2", "Ann", mode="TEXT")
+        self.assertIn("PLAY qs", ann.send("qs"))
+        self.assertRegex(ann.send("PASS"), r"^Error: That is 0 cards. PASS 2 of: \w+")
+
+    def test_a_slow_pace_does_not_time_a_bots_pass_out(self):
+        (ann,) = self.server.room("NEW HEARTS level=2 seconds=5 pace=10", "Ann")
+        self.server.advance(4.5)
+        self.assertEqual(ann.view["passing"], [0])
+
     def test_hand_is_for_players(self):
         (ann,) = self.server.room("NEW HEARTS level=2", "Ann")
         self.assertEqual(ann.ask("HAND")["hand"], ann.view["hand"])

@@ -107,6 +107,9 @@ async def test_it_is_a_room_like_any_other_and_survives_a_kill(call):
     assert (await ann.ask("SUBMIT arrow"))["reason"] == "already found"
     await ann.ask("REVEAL")
     assert caller.submit(code, "what") == (False, "game over", 0, False, 5)
+    await ann.ask("AGAIN")
+    assert caller.submit(code, "what")[1] == "game over"
+    assert len((await ann.ask("STATE"))["view"]["players"]) == 1
     await ann.ask("LEAVE")
     assert caller.submit((await ann.ask("NEW TLM"))["room"], "what")[1] == "game not found"
 

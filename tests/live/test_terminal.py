@@ -30,6 +30,7 @@ class Terminal:
             stdout=self.tty,
             stderr=self.tty,
             env=environment,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def see(self, pattern):
@@ -150,9 +151,10 @@ def test_two_clients_are_two_players_and_each_token_is_private(serve, open_termi
     assert token not in ann.text
 
 
-def test_sigterm_restores_the_terminal(serve, open_terminal):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_restores_the_terminal(serve, open_terminal, stop):
     terminal = open_terminal(serve().port)
-    terminal.client.send_signal(signal.SIGTERM)
+    terminal.client.send_signal(stop)
     terminal.see("Interrupted")
     terminal.assert_ends_tidily(130)
 

@@ -25,6 +25,15 @@ class Web:
         finally:
             connection.close()
 
+    def raw_socket(self):
+        raw = socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+        raw.sendall(
+            b"GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+        )
+        assert b" 101 " in raw.recv(1000)
+        return raw
+
     def socket(self, origin=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         url = f"ws://127.0.0.1:{self.port}/ws"
@@ -94,16 +103,22 @@ def test_the_excess_over_the_rate_waits(web):
 
 def test_one_that_never_reads_costs_bounded_memory(web):
     site = web("--rate", "0")
-    with socket.create_connection(("127.0.0.1", site.port)) as hoarder:
-        hoarder.sendall(
-            b"GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-            b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
-        )
-        assert b" 101 " in hoarder.recv(1000)
+    with site.raw_socket() as hoarder:
         hoarder.settimeout(1)
         with pytest.raises(TimeoutError):
             hoarder.sendall(b"\x81\x87\0\0\0\0SET ing" + b"\x81\x84\0\0\0\0LIST" * 4_000_000)
         assert int(run("ps", "-o", "rss=", "-p", site.server.process.pid).stdout) < 150 * 1024
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [b"\x01\x80\0\0\0\0" + b"\0\x80\0\0\0\0" * 150, b"\x8a\x80\0\0\0\0" * 150],
+    ids=["fragments", "pongs"],
+)
+def test_endless_frames_that_make_no_line_close(web, frames):
+    with web().raw_socket() as peer, pytest.raises(ConnectionResetError):
+        peer.sendall(frames)
+        peer.recv(100)
 
 
 def test_the_cap_is_shared_with_tcp_and_a_stop_is_announced(web):

@@ -25,16 +25,12 @@ STYLES = {
     "urgent": "ansiyellow reverse bold",
 }
 
-WELCOME = """\
-Welcome to tlm. Type one of these to play:
-
-  SET ate       Three Letter Match: then type words with "ate" in them
-  NEW BEE       Spelling Bee; NEW BEE daily is today's puzzle
-  NEW CHAIN     Word Chain: then BOT and START, or give friends the code
-  NEW HEARTS    Hearts: then START to play with three bots
-
-NAME Ann saves your games. ROOMS shows who is playing. HELP has the rest.
-"""
+_FIRST_STEPS = {
+    "SET ate": 'Three Letter Match: then type words with "ate" in them',
+    "NEW BEE": "Spelling Bee; NEW BEE daily is today's puzzle",
+    "NEW CHAIN": "Word Chain: then BOT and START, or give friends the code",
+    "NEW HEARTS": "Hearts: then START to play with three bots",
+}
 
 _TITLES = {
     "tlm": "Three Letter Match",
@@ -45,6 +41,35 @@ _TITLES = {
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _RED_CARD = re.compile(r"(\b(?:[2-9JQKA]|10)[DH]\b)")
 _IN_THE_PANEL = ("Your hand:", "PLAY one of:", "Letters:")
+
+
+def welcome(width: int) -> list[Line]:
+    def prose(text: str) -> list[Line]:
+        return [*([("", part)] for part in textwrap.wrap(text, max(20, width - 1))), []]
+
+    steps: list[Line] = [
+        [("bold", f"  {'' if number else command:<12}"), ("", part)]
+        for command, about in _FIRST_STEPS.items()
+        for number, part in enumerate(textwrap.wrap(about, max(15, width - 15)))
+    ]
+    return [
+        *prose("Welcome to tlm. Type one of these to play:"),
+        *steps,
+        [],
+        *prose("NAME Ann saves your games. ROOMS shows who is playing. HELP has the rest."),
+    ]
+
+
+def fitted(lines: list[Line], width: int) -> list[Line]:
+    """Break lines between their pieces, so that a card or a score is never split."""
+    result: list[Line] = []
+    for line in lines:
+        result.append([])
+        for piece in line:
+            if result[-1] and sum(len(text) for _, text in [*result[-1], piece]) >= width:
+                result.append([])
+            result[-1].append(piece)
+    return result
 
 
 def message(kind: str, text: str, width: int) -> list[Line]:
@@ -138,26 +163,32 @@ def _bee(view: Fields, width: int) -> list[Line]:
     ahead = next((rank for rank in view["ranks"].items() if rank[1] > view["score"]), None)
     filled = sum(view["score"] >= needed for needed in view["ranks"].values())
     bar = "●" * filled + "○" * (len(view["ranks"]) - filled)
-    latest = ", ".join(_last_that_fit(view["found"], width - 28, ", "))
-    return [
-        [("", f"   {a} {b}      "), ("class:lit", bar), ("", f" {view['rank']}")],
+    beside = width >= 60
+    latest = ", ".join(_last_that_fit(view["found"], width - (28 if beside else 13), ", "))
+    center = ("class:center", f"[{view['center'].upper()}]")
+    comb: list[Line] = [
+        [("", f"   {a} {b}      ")],
+        [("", f" {c} "), center, ("", f" {d}    ")],
+        [("", f"   {e} {f}      ")],
+    ]
+    progress: list[Line] = [
+        [("class:lit", bar), ("", f" {view['rank']}")],
         [
-            ("", f" {c} "),
-            ("class:center", f"[{view['center'].upper()}]"),
-            ("", f" {d}    {view['score']} of {view['max_score']} points"),
+            ("", f"{view['score']} of {view['max_score']} points"),
             ("class:faint", f"; {ahead[0]} at {ahead[1]}" if ahead else ""),
         ],
-        [
-            ("", f"   {e} {f}      "),
-            ("class:faint", f"Found {view['found_count']}: " + latest if latest else ""),
-        ],
+        [("class:faint", f"Found {view['found_count']}: {latest}" if latest else "")],
     ]
+    if beside:
+        return [left + right for left, right in zip(comb, progress, strict=True)]
+    return comb + [[("", " "), *line] for line in progress]
 
 
 def _hearts(view: Fields, width: int) -> list[Line]:
     table: Line = [("class:faint", " Trick ")]
     for play in view["trick"]:
-        table += [("", f" {_name(view, play['seat'])} "), _card(play["card"]), ("", " ")]
+        style, card = _card(play["card"])
+        table.append((style, f" {_name(view, play['seat'])} {card} "))
     hand: Line = [("class:faint", " Hand  ")]
     for card in view["hand"]:
         style, text = _card(card)
@@ -170,8 +201,8 @@ def _hearts(view: Fields, width: int) -> list[Line]:
         example = (
             " ".join(view["hand"][-view["to_pass"] :]) if view["to_pass"] else view["legal"][0]
         )
-        hint = f"        Type your choice, as in {example.lower()}, or press Tab."
-        lines += [hand, [("class:faint", hint)]]
+        hint = [f"        Type your choice, as in {example.lower()},", " or press Tab."]
+        lines += [hand, [("class:faint", part) for part in hint]]
     elif view["hand"]:
         lines.append(hand)
     return lines
@@ -195,9 +226,8 @@ def _scores(view: Fields) -> list[Line]:
         + (f" ({pending[seat]:+})" if any(pending[seat : seat + 1]) else "")
         for seat, player in enumerate(view["players"])
     ]
-    return [
-        [("class:faint", " Scores "), ("", "   ".join(scores[:12]) + " ..." * (len(scores) > 12))]
-    ]
+    shown = [*scores[:12], *["..."] * (len(scores) > 12)]
+    return [[("class:faint", " Scores"), *(("", f" {score}  ") for score in shown)]]
 
 
 def _card(card: str) -> tuple[str, str]:

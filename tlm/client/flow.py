@@ -30,7 +30,7 @@ class Desk(Protocol):
 _VIEW_FIELDS = {"game", "room", "seq", "phase", "players", "you", "turn", "seconds_left"}
 # The server knows better than our view did.
 _SURPRISES = ("not_your_turn", "card_not_held", "illegal_card", "no_pass", "not_in_room")
-MAX_UNANSWERED = 1000
+MAX_TYPED_AHEAD = 1000
 
 
 def state_of(view: Fields) -> State:
@@ -56,8 +56,8 @@ class Flow:
         self._desk = desk
         self._token = token
         self._unanswered: deque[tuple[str, bool]] = deque()  # Each verb, and if the user sent it.
-        self._typed_early: list[str] = []
-        self._offered = ""  # The token in the latest RESUME that the user typed.
+        self._typed: deque[str] = deque()
+        self._last = ""  # The line that was sent last, as it was typed.
         self._ending: Ending | None = None
 
     @property
@@ -80,7 +80,7 @@ class Flow:
             self._desk.finish(self._ending)
             return False
         if self.is_connected:
-            unsure = any(by_user for _, by_user in self._unanswered)
+            unsure = self._typed or any(by_user for _, by_user in self._unanswered)
             self._desk.say(
                 "own",
                 "Connection lost. Reconnecting..."
@@ -88,6 +88,7 @@ class Flow:
                 + ("" if self._token else " Without a NAME, your game starts afresh."),
             )
         self._unanswered.clear()
+        self._typed.clear()
         self.state = State.RECONNECTING
         return True
 
@@ -103,10 +104,13 @@ class Flow:
                 self._desk.say("error", line)
             else:
                 self._resync()
+        self._send_typed()
 
     def _on_reply(self, reply: Fields, verb: str, by_user: bool) -> None:
         if by_user or verb == "RESUME":
             self._desk.say("reply" if reply["ok"] else "error", reply["text"])
+        if by_user and verb == "SUBMIT" and self._last.upper() in self.commands:
+            self._desk.say("own", f"That was a guess. For the command, type {self._last.upper()}.")
         if "token" in reply:
             self._keep(reply["token"])
         if "commands" in reply:
@@ -124,7 +128,7 @@ class Flow:
         elif by_user and self.view.get("room") is None:
             self._resync()  # A solo game sends no pushes.
         if verb == "RESUME" and by_user and reply["ok"]:
-            self._keep(self._offered)
+            self._keep(self._last.split()[-1])
 
     def _on_refusal(self, error: str, verb: str, by_user: bool) -> None:
         if verb == "RESUME" and not by_user:
@@ -156,9 +160,6 @@ class Flow:
         if sorted(view.get("letters", [])) == sorted(self.view.get("letters", "?")):
             view["letters"] = self.view["letters"]  # As last shuffled.
         self.view, self.state = view, state
-        early, self._typed_early = self._typed_early, []
-        for line in early:
-            self.typed(line)
 
     def _resync(self) -> None:
         if ("STATE", False) not in self._unanswered:
@@ -170,28 +171,34 @@ class Flow:
 
     # From the keyboard.
 
-    def typed(self, typed: str) -> None:
-        if not (typed := typed.strip()):
-            return
-        if self.state is State.CONNECTING and len(self._typed_early) < MAX_UNANSWERED:
-            self._typed_early.append(typed)
-        elif objection := self._objection(
-            line := shorthand.expand(typed, self.view, self.commands)
-        ):
-            self._desk.say("own", objection)
-        else:
-            if shorthand.verb_of(line) == "RESUME":
-                self._offered = line.split()[-1]
-            self._send(line, by_user=True)
+    def typed(self, typed: str) -> bool:
+        """Returns whether the line was taken."""
+        if self.state is State.RECONNECTING or len(self._typed) >= MAX_TYPED_AHEAD:
+            self._desk.say(
+                "own", "The server is not answering, so that was not sent. Ctrl-C exits."
+            )
+            return False
+        if typed.strip():
+            self._typed.append(typed.strip())
+            self._send_typed()
+        return True
+
+    def _send_typed(self) -> None:
+        """What a line means depends on the view, so each waits for the answer to the last."""
+        while self._typed and self.is_connected and not self._unanswered:
+            self._last = self._typed.popleft()
+            line = shorthand.expand(self._last, self.view, self.commands)
+            if objection := self._objection(line):
+                self._desk.say("own", objection)
+            else:
+                self._send(line, by_user=True)
 
     def _objection(self, line: str) -> str | None:
-        if not self.is_connected or len(self._unanswered) >= MAX_UNANSWERED:
-            return "The server is not answering, so that was not sent. Ctrl-C exits."
         if shorthand.verb_of(line) == "MODE":
             return "This client keeps to JSON mode. For the server's own lines, use --plain."
         if self.state in (State.YOUR_TURN, State.PASSING) and "legal" in self.view:
             return shorthand.objection(line, self.view)
-        return None
+        return shorthand.stray_word(line, self.view, self.commands)
 
     def _send(self, line: str, by_user: bool = False) -> None:
         self._unanswered.append((shorthand.verb_of(line), by_user))

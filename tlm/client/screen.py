@@ -2,13 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from prompt_toolkit import Application
 from prompt_toolkit.application import in_terminal
-from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
-from prompt_toolkit.document import Document
+from prompt_toolkit.buffer import Buffer, CompletionState
+from prompt_toolkit.completion import Completion
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import InMemoryHistory
@@ -30,20 +29,10 @@ class History(InMemoryHistory):
     """Only in memory, and never of a secret."""
 
     def append_string(self, string: str) -> None:
-        if not shorthand.holds_secret(string):
-            super().append_string(string)
-            del self._storage[:-MAX_HISTORY], self._loaded_strings[MAX_HISTORY:]
-
-
-class Words(Completer):
-    def __init__(self, complete: Callable[[str], list[str]]) -> None:
-        self._complete = complete
-
-    def get_completions(self, document: Document, _: CompleteEvent) -> Iterable[Completion]:
-        partial = document.text_before_cursor.rpartition(" ")[2].removeprefix("/")
-        return (
-            Completion(word, -len(partial)) for word in self._complete(document.text_before_cursor)
-        )
+        for line in string.splitlines():  # A paste may hold several.
+            if not shorthand.holds_secret(line):
+                super().append_string(line)
+        del self._storage[:-MAX_HISTORY], self._loaded_strings[MAX_HISTORY:]
 
 
 class Screen:
@@ -51,22 +40,16 @@ class Screen:
         self,
         draw: Callable[[int], list[Line]],
         complete: Callable[[str], list[str]],
-        on_line: Callable[[str], None],
+        on_line: Callable[[str], bool],
         on_exit: Callable[[], None],
     ) -> None:
         self._on_line = on_line
         self._unprinted: list[Line] = []
         self._printing: asyncio.Future[None] | None = None
-        line = Buffer(
-            completer=Words(complete),
-            history=History(),
-            accept_handler=self._accept,
-            multiline=False,
-        )
+        line = Buffer(history=History(), accept_handler=self._accept, multiline=False)
         keys = KeyBindings()
-        keys.add("tab", filter=Condition(lambda: not line.complete_state))(
-            lambda _: line.start_completion(select_first=True)
-        )
+        keys.add("tab")(lambda _: _complete(line, complete))
+        keys.add("c-z")(lambda event: event.app.suspend_to_background())
         keys.add("c-c")(lambda _: on_exit())
         keys.add("c-d", filter=Condition(lambda: not line.text))(lambda _: on_exit())
         above = FormattedTextControl(lambda: _joined(draw(self.width))[:-1])
@@ -88,10 +71,12 @@ class Screen:
         return self._app.output.get_size().columns
 
     def _accept(self, line: Buffer) -> bool:
-        for typed in line.text.splitlines():  # A paste may hold several.
+        """Returns whether to leave the text where it is."""
+        for typed in line.text.splitlines():
             hidden = shorthand.holds_secret(typed) and " " in typed.strip()
             self.print([[("bold", PROMPT), ("", f"{typed.split()[0]} ..." if hidden else typed)]])
-            self._on_line(typed)
+            if not self._on_line(typed):
+                return True
         return False
 
     def print(self, lines: list[Line]) -> None:
@@ -115,8 +100,18 @@ class Screen:
         def watch() -> None:
             until.add_done_callback(lambda _: self._app.is_done or self._app.exit())
 
-        await self._app.run_async(pre_run=watch, set_exception_handler=False)
+        await self._app.run_async(pre_run=watch, set_exception_handler=False, handle_sigint=False)
         await self._print()
+
+
+def _complete(line: Buffer, complete: Callable[[str], list[str]]) -> None:
+    """At once, unlike prompt_toolkit's own, which the next key can overtake."""
+    before = line.document.text_before_cursor
+    if line.complete_state is None and (words := complete(before)):
+        start = -len(before.rpartition(" ")[2].removeprefix("/"))
+        choices = [Completion(word, start) for word in words]
+        line.complete_state = CompletionState(line.document, choices)
+    line.complete_next()
 
 
 def _joined(lines: list[Line]) -> StyleAndTextTuples:

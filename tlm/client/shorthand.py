@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from difflib import get_close_matches
 
 from tlm.messages import Fields
 
@@ -16,8 +17,9 @@ def verb_of(line: str) -> str:
 
 
 def holds_secret(line: str) -> bool:
-    """A mistyped RESUME still has a token after it."""
-    return verb_of(line) in SECRET_COMMANDS or bool(re.search(r"[0-9a-f]{30}", line))
+    """A mistyped LOGIN still has a password after it."""
+    takes_one = " " in line.strip() and get_close_matches(verb_of(line), SECRET_COMMANDS, 1, 0.7)
+    return bool(takes_one or re.search("[0-9a-f]{30}", line))
 
 
 def card(word: str) -> str | None:
@@ -43,6 +45,14 @@ def expand(typed: str, view: Fields, commands: Collection[str]) -> str:
         return f"SUBMIT {typed}" if fits and typed.upper() not in commands else typed
     # As on the server's own text mode: `leave` is a word while there is a game to play it in.
     return f"SUBMIT {typed}"
+
+
+def stray_word(line: str, view: Fields, commands: Collection[str]) -> str | None:
+    """Why a word was not sent as a guess, if it was plainly meant as one."""
+    substring = view.get("substring")
+    if substring and line.isalpha() and not get_close_matches(line.upper(), list(commands), 1, 0.7):
+        return f'That has no "{substring}" in it, so it was not sent.'
+    return None
 
 
 def objection(line: str, view: Fields) -> str | None:

@@ -56,7 +56,7 @@ async def _greet(reactor: Any, address: Address) -> tuple[ServerConnection, Gree
     reply = await greeting.reply.addTimeout(CONNECT_SECONDS, reactor, lambda *_: "")
     if not reply or reply.startswith(f"Error: {TURNED_AWAY}"):
         server.transport.abortConnection()
-        silence = f"{address.host} port {address.port} does not answer as tlm. Does it need --tls?"
+        silence = f"{address.host} port {address.port} is silent. Is it a web or TLS port?"
         raise CannotConnect("".join(filter(str.isprintable, reply)) or silence)
     with suppress(ValueError, TypeError, LookupError):
         return server, greeting, json.loads(reply)["ok"] is True
@@ -83,7 +83,8 @@ class Terminal:
         self._retry = FIRST_RETRY
 
     async def run(self, server: ServerConnection) -> Ending:
-        self._screen.print([[("", line)] for line in drawing.WELCOME.split("\n")])
+        if not self._tokens.token:
+            self._screen.print(drawing.welcome(self._screen.width))
         if self._tokens.problem:
             self.say("own", self._tokens.problem)
         self._attach(server)
@@ -173,7 +174,8 @@ class Terminal:
             lines = [*drawing.panel(view, width), drawing.status(self._flow.state, view, left)]
         except (LookupError, TypeError, ValueError):  # From a server that we do not understand.
             lines = [[("class:status", " STATE shows the game ")]]
-        return [[("class:faint", "─" * (width - 1))], *lines]
+        # A rule of the full width would wrap when the window shrinks, and leave litter behind.
+        return [[("class:faint", "─" * 24)], *drawing.fitted(lines, width)]
 
     def _complete(self, before: str) -> list[str]:
         return shorthand.completions(before, self._flow.view, self._flow.commands, self._flow.games)

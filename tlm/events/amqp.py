@@ -97,8 +97,10 @@ class Broker:
         try:
             async with asyncio.timeout(PATIENCE):
                 _, exchange = await self._connect()
-                for notice in notices:
-                    await exchange.publish(_to_message(notice), notice.topic, mandatory=False)
+                # Together, or a distant broker could never confirm a whole batch in time.
+                await asyncio.gather(
+                    *(exchange.publish(_to_message(n), n.topic, mandatory=False) for n in notices)
+                )
         except BaseException:
             await self._disconnect()
             raise

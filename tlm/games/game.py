@@ -21,6 +21,7 @@ class Verb:
     example: str = ""
     asks: bool = False  # It changes nothing, so a spectator may send it too.
     host_only: bool = False
+    may_be_bare: bool = False  # Its rules refuse a missing argument, with the legal choices.
     costly: bool = False  # It searches the dictionary, or has a long reply.
 
 

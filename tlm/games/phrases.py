@@ -11,5 +11,5 @@ def signed_points(points: int) -> str:
     return f"{points:+} point" + ("" if abs(points) == 1 else "s")
 
 
-def score_line(view: View) -> str:
-    return "Scores: " + ", ".join(f"{p['name']} {p['score']}" for p in view["players"]) + "."
+def score_line(view: View, label: str = "Scores") -> str:
+    return f"{label}: " + ", ".join(f"{p['name']} {p['score']}" for p in view["players"]) + "."

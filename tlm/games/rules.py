@@ -112,6 +112,10 @@ class Rules(ABC):
     def waiting_since(self, seat: int) -> float:
         """When this seat could first have made its next move."""
 
+    def awaits(self, seat: int) -> bool:
+        """Whether this seat must move before the deadline."""
+        return seat == self.turn
+
     def rank(self, score: int) -> int:
         """A sort key that puts the best score first."""
         return -score

@@ -13,6 +13,7 @@ from twisted.internet.defer import Deferred
 
 from tlm.games.bee.choosing import read_letters
 from tlm.games.bee.game import SPELLING_BEE
+from tlm.games.guess import read_guess
 from tlm.games.rules import Move, View
 from tlm.messages import Refusal
 from tlm.net.sockets import origin_of_host
@@ -30,8 +31,8 @@ THREADS = 32  # Each waits for one call's commit.
 MAX_CALLS = 512  # Running or queued; more are refused.
 MAX_MESSAGE_BYTES = 1024
 
-# Every gRPC caller of a game shares one seat.
-_CALLER = Entrant(NOBODY, "gRPC", None)
+# Every gRPC caller of a game shares one seat, under a name that no person can take.
+_CALLER = Entrant(NOBODY, "(gRPC)", None)
 _STATUS = {
     "bad_option": grpc.StatusCode.INVALID_ARGUMENT,
     "store_unavailable": grpc.StatusCode.UNAVAILABLE,
@@ -94,6 +95,9 @@ class BeeService:
         word, room = request.word.strip(), None
         try:
             room = await self._find(request.game_id, origin)
+            if room.table.phase == "over" or room.table.opened.rematch:  # The id names one game.
+                raise Refusal("game_over", "The game is over.")
+            word = read_guess(word)  # Before it takes a seat.
             if NOBODY not in room.table.people:
                 await room.join(_CALLER)
             move = (await room.play(NOBODY, Move("SUBMIT", word))).fields
@@ -106,7 +110,7 @@ class BeeService:
             }
             if refusal.code not in reasons:
                 raise
-            total = sum(room.table.rules.scores) if room else 0
+            total = sum(room.table.rules.scores) if room and not room.table.opened.rematch else 0
             return pb.SubmitWordResponse(reason=reasons[refusal.code], total_score=total)
         return pb.SubmitWordResponse(
             valid=move["valid"],

@@ -17,10 +17,13 @@ from twisted.internet.address import IPv6Address
 
 from tlm.net import sockets
 from tlm.net.line import GameFactory, GameProtocol
+from tlm.net.paced import FLUSH_SECONDS
+from tlm.throttle import Throttle
 
 Network: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its usual error.
+MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
 READ_BYTES = 2048  # Frames are parsed in Python: a larger read would hold the reactor.
 PING_SECONDS = 30  # So that a proxy does not take a quiet player for a dead one.
 
@@ -92,6 +95,8 @@ class LineSocket(WebSocketServerProtocol):
 
     def onOpen(self) -> None:
         self._lines: list[bytes] = []
+        self._fragments = 0
+        self._controls = Throttle(rate=5, burst=100)
         self.transport.unregisterProducer()  # The HTTP channel's.
         *_, stream = sockets.layers(self.transport)
         stream.bufferSize = READ_BYTES
@@ -104,6 +109,18 @@ class LineSocket(WebSocketServerProtocol):
         if self._game and self._lines:  # As one read, so that it is paced as one.
             lines, self._lines = self._lines, []
             self._game.dataReceived(b"".join(lines))
+
+    def onFrameBegin(self) -> None:
+        """Frames that make no line escape the rate, so they have limits of their own."""
+        frame: Any = self.current_frame
+        now = self.factory.game.clock.seconds()
+        if frame.opcode > self.MESSAGE_TYPE_BINARY:
+            self._controls.spend(now)
+        else:
+            self._fragments = 0 if frame.fin else self._fragments + 1
+        if self._fragments > MAX_FRAGMENTS or self._controls.wait(now):
+            self.transport.abortConnection()
+        super().onFrameBegin()
 
     def onMessage(self, payload: bytes, isBinary: bool) -> None:  # noqa: N803
         self._lines.append(payload.removesuffix(b"\n") + b"\n")
@@ -131,5 +148,6 @@ class LineSocketFactory(WebSocketServerFactory):
             maxFramePayloadSize=MAX_MESSAGE_BYTES,
             autoPingInterval=PING_SECONDS,
             autoPingTimeout=4 * PING_SECONDS,
+            closeHandshakeTimeout=FLUSH_SECONDS,  # It runs while the last replies are going out.
             webStatus=False,
         )

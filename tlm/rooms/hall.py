@@ -59,12 +59,15 @@ class Hall:
         """The running game that this player got when they last asked for the same."""
         if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
             return None
-        for room in self.rooms.values():
-            table = room.table
-            same = table.game is game and table.opened.options[game.once_per] == wanted
-            if same and table.phase == "playing" and table.seat_once_held(player) is not None:
-                return room
-        return None
+        seats = {
+            room: room.table.seat_once_held(player)
+            for room in self.rooms.values()
+            if room.table.game is game
+            and room.table.phase == "playing"
+            and room.table.opened.options[game.once_per] == wanted
+        }
+        held = {room: seat for room, seat in seats.items() if seat is not None}
+        return min(held, key=held.__getitem__, default=None)  # Their own before a friend's.
 
     async def seat_anywhere(self, game: Game, entrant: Entrant) -> Reply:
         """A seat in the oldest public room that is waiting for one, or in a new room."""
@@ -148,7 +151,7 @@ def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
     return (
         table.game is game
         and table.takes_newcomers
-        and not table.opened.rematch
+        and (game.shared or not table.opened.rematch)
         and table.opened.options == defaults
         and room.arriving < table.free_seats
         and room.is_attended

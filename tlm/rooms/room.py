@@ -73,7 +73,7 @@ class Room:
         self._audience[player] = listener
         listener.show_in(self)
 
-    async def leave(self, player: str, also: Job[None] | None = None) -> int | None:
+    async def leave(self, player: str, retirement: Job[None] | None = None) -> int | None:
         """Returns the score that the player leaves with; None for a spectator."""
         async with self._engine.turn():
             score = None
@@ -83,10 +83,12 @@ class Room:
                 when = self._engine.time.moment(self.table)
                 context = self._venue.context(when.game)
                 events = seating.leave(self.table, player, self._audience, context)
-                await self._engine.commit(events, when, also=also, but=player)
-            elif also:
-                await self._venue.database.run(also)
+                await self._engine.commit(events, when, also=retirement, but=player)
+            elif retirement:
+                await self._venue.database.run(retirement)
             self._audience.pop(player).show_out()
+            if retirement and [seat.player for seat in self.table.seats] == [player]:
+                self._engine.close("Its player has quit, so the room is closed.")  # Even a daily.
             return score
 
     def drop(self, player: str) -> None:

@@ -6,7 +6,7 @@ from itertools import count, islice
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
 from tlm.rooms.events import Dropped, HostChanged, Left, Returned, Seated
-from tlm.rooms.table import Seat, Table
+from tlm.rooms.table import NOBODY, Seat, Table
 
 GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
@@ -93,7 +93,8 @@ def rematch(old: Table, new: Table, context: Context) -> list[Event]:
     stayed = [
         seat
         for seat in map(old.seats.__getitem__, old.rules.remaining())
-        if not seat.away or context.now < seat.away_since + GHOST_SECONDS
+        if seat.player != NOBODY
+        and (not seat.away or context.now < seat.away_since + GHOST_SECONDS)
     ]
     events: list[Event] = [new.opened, *(Seated(s.player, s.name, s.bot, s.away) for s in stayed)]
     if old.host and old.host in [seat.player for seat in stayed if seat.player][1:]:

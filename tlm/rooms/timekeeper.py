@@ -162,7 +162,7 @@ class Timekeeper:
             return None
         seconds = max(table.game.least_bot_seconds, paces * float(table.opened.options["pace"]))
         # However slow the pace, it doesn't time out.
-        return min(seconds, left * 0.8) if left and seat == table.rules.turn else seconds
+        return min(seconds, left * 0.8) if left and table.rules.awaits(seat) else seconds
 
     def _keep(self, item: Item, wanted: bool, seconds: float) -> None:
         """Put an item on the agenda, leave it there if it is, or take it off."""

@@ -53,7 +53,7 @@ def glance(view: View, game: Game) -> list[str]:
     if game.shared:
         alone = len(view["players"]) == 1
         invite = f"Friends can JOIN {view['room']}."
-        scores = invite if alone else scores.replace("Scores", "Shares", 1)
+        scores = invite if alone else score_line(view, "Shares")
     return [f"{heading}.", *game.wording.glance(view), scores]
 
 

@@ -73,6 +73,7 @@ def _game_topic(game: Game) -> Topic[Session]:
             verb.summary,
             partial(visiting.move, verb.name),
             verb.example,
+            may_be_bare=verb.may_be_bare,
             costly=verb.costly,
         )
         for verb in game.verbs

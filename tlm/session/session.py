@@ -1,9 +1,11 @@
 """The state of one connection to the game port: who it is, and where."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet.defer import Deferred
 
+from tlm.games.game import SUBMIT
 from tlm.messages import Refusal, Reply
 from tlm.rooms.room import Room
 from tlm.rooms.solo import SoloGame
@@ -40,7 +42,14 @@ class Session(Conversation):
         if room and player and not self.json and guesses.are_taken(room.table, player.id):
             self._typed_among_guesses = typed
             typed = f"SUBMIT {typed}" if guesses.is_guess(typed) else typed
-        return self.commands.parse(typed)
+        try:
+            return self.commands.parse(typed)
+        except Refusal as refusal:
+            if refusal.code != "unknown_command" or not re.fullmatch("[A-Za-z0-9]{1,30}", typed):
+                raise
+            verbs = room.table.game.verbs if room else [SUBMIT]
+            verb = next(verb.name for verb in verbs if not verb.asks)
+            raise Refusal(refusal.code, f"{refusal.text} As a move: {verb} {typed}.") from None
 
     def answer(self, message: Reply | Refusal) -> None:
         if (typed := self._typed_among_guesses) is not None:

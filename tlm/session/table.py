@@ -1,7 +1,6 @@
 """The command table: one list that feeds dispatch, suggestions and HELP."""
 
 import difflib
-import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -21,6 +20,7 @@ class Command(Generic[Caller]):
     example: str = ""
     aliases: tuple[str, ...] = ()
     free_text: bool = False  # Its handler deals with control characters.
+    may_be_bare: bool = False  # Its handler has better advice for a missing argument.
     costly: bool = False  # It takes milliseconds, so it queues behind other costly work.
 
     @property
@@ -32,7 +32,7 @@ class Command(Generic[Caller]):
             raise _unprintable(argument)
         if argument and not self.arguments:
             raise Refusal("bad_arguments", f"{self.name} takes nothing after it. Send it alone.")
-        if not argument and self.arguments and self.arguments[0] != "[":
+        if not argument and self.arguments and self.arguments[0] != "[" and not self.may_be_bare:
             raise Refusal(
                 "bad_arguments",
                 f"{self.name} needs something after it: {self.usage}, as in {self.example}.",
@@ -74,11 +74,9 @@ class CommandTable(Generic[Caller]):
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
-        playable = "SUBMIT" in self.commands and re.fullmatch("[A-Za-z]{,30}", verb)
-        play = f" To play it as a word: SUBMIT {verb}." if playable else ""
         return Refusal(
             "unknown_command",
-            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}{play}"
+            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}"
             " HELP lists the commands.",
         )
 

@@ -31,8 +31,8 @@ HEARTS = Game(
     rules=Hearts,
     wording=wording,
     verbs=(
-        Verb("PLAY", "card", "play a card", "PLAY 10H"),
-        Verb("PASS", "card card ...", "choose the cards to pass", "PASS QS AH"),
+        Verb("PLAY", "card", "play a card", "PLAY 10H", may_be_bare=True),
+        Verb("PASS", "card card ...", "choose the cards to pass", "PASS QS AH", may_be_bare=True),
         Verb("HAND", "", "show your cards and your choices", asks=True),
     ),
     own_options=(

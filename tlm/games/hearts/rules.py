@@ -199,6 +199,9 @@ class Hearts(Rules):
     def _ask(self, seat: int | None, at: float) -> None:
         self.turn, self.asked_at, self.deadline = seat, at, at + self.options["seconds"]
 
+    def awaits(self, seat: int) -> bool:
+        return seat == self.turn or self.deal.to_pass(seat) > 0
+
     def waiting_since(self, seat: int) -> float:
         return self.asked_at
 

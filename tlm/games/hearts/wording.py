@@ -53,6 +53,8 @@ def advice(view: View) -> str:
         return f"PASS {view['to_pass']} of: {_list(view['hand'])}"
     if view["legal"]:
         return f"PLAY one of: {_list(view['legal'])}"
+    if not view["hand"]:
+        return "You have no cards now."
     return "Wait for the others to pass." if view["passing"] else "Wait for your turn."
 
 
