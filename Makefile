@@ -11,17 +11,19 @@ run: .venv/web
 play: .venv/core
 	$(BIN)/tlm_client $(ARGS)
 
-test: .venv/test
+# Without npm, the accessibility tests are skipped.
+test: .venv/test $(if $(shell command -v npm),node_modules/.package-lock.json)
 	$(BIN)/pytest $(ARGS)
 
 trial: .venv/test
 	$(BIN)/trial --reporter=text tests
 
-lint: .venv/lint
+lint: .venv/lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: .venv/core
 	$(BIN)/python -m benchmarks.startup
@@ -42,7 +44,11 @@ lock:
 		--no-annotate pyproject.toml --output-file requirements.lock $(ARGS)
 
 clean:
-	rm -rf .venv dist _trial_temp* .*_cache .hypothesis
+	rm -rf .venv node_modules dist _trial_temp* .*_cache .hypothesis
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -12,7 +12,9 @@ SLOW = {"timeout": 240, "check": True}
 
 @pytest.fixture
 def source(tmp_path):
-    litter = shutil.ignore_patterns(".*", "__pycache__", "_trial_temp*", "dist", "tlm.sqlite*")
+    litter = shutil.ignore_patterns(
+        ".*", "__pycache__", "_trial_temp*", "dist", "node_modules", "tlm.sqlite*"
+    )
     return shutil.copytree(ROOT, tmp_path / "source", ignore=litter)
 
 
@@ -23,7 +25,8 @@ def install_and_play(tmp_path, source, launch):
         bin_ = tmp_path / "env/bin"
         run(bin_ / "pip", "install", "-c", ROOT / "requirements.lock", requirement, **SLOW)
         shutil.rmtree(source)
-        assert list((tmp_path / "env").rglob("SCOWL-COPYRIGHT"))
+        for shipped in ("dictionary/SCOWL-COPYRIGHT", "net/static/index.html"):
+            assert list((tmp_path / "env").rglob(f"tlm/{shipped}"))
         replies = []
         for server, client in [
             ([bin_ / "twistd", "-n", "tlm", "--port", "0"], [bin_ / "python", "-m", "tlm.client"]),
