@@ -44,7 +44,7 @@ export class Connection {
     addEventListener("keydown", wake);
     const hurry = () => this.status === "retrying" && !this.#socket && this.connect();
     addEventListener("online", hurry);
-    document.addEventListener("visibilitychange", hurry);
+    document.addEventListener("visibilitychange", () => !document.hidden && (wake() || hurry()));
     // A page kept for the Back button must not keep its seat looking occupied.
     addEventListener("pagehide", () => this.status !== "resumed" && this.#drop("idle"));
     addEventListener("pageshow", wake);

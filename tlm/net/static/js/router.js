@@ -3,7 +3,7 @@
 //   (none)  the games     #solo  Three Letter Match     #CODE  a room     #CODE/watch  looking on
 
 /** @import {Session} from "./session.js" */
-/** @import {GameKey, Reply} from "./types.js" */
+/** @import {GameKey} from "./types.js" */
 import { GAMES } from "./games.js";
 import { confirmThat } from "./parts/dialog.js";
 import { toast } from "./parts/notices.js";
@@ -35,12 +35,10 @@ export class Router {
     await this.#alone(async () => {
       const { room, solo, watch } = route();
       if (solo) {
-        if (await this.#vacate()) await this.#session.ensureName();
-        else this.showRoom();
+        if (!(await this.#vacate())) this.showRoom();
       } else if (room) {
         if (room !== this.#session.view?.room && (await this.#vacate())) {
-          const reply = await this.#enter(room, watch);
-          if (!reply.ok) toast(refusal(reply));
+          await this.#enter(room, watch);
         }
         this.showRoom();
       }
@@ -59,6 +57,14 @@ export class Router {
         }
       }
       if (this.#session.view?.room) this.showRoom("pushState");
+    });
+  }
+
+  /** Stop watching, and take a seat if one is still free. @param {string} room */
+  async sit(room) {
+    await this.#alone(async () => {
+      if (await this.#vacate()) await this.#enter(room, false);
+      this.showRoom();
     });
   }
 
@@ -92,14 +98,14 @@ export class Router {
     else this.#draw();
   }
 
-  /** @param {string} room @param {boolean} watch @returns {Promise<Reply>} */
+  /** @param {string} room @param {boolean} watch */
   async #enter(room, watch) {
-    if (watch) return this.#session.send(`WATCH ${room}`);
-    const joined = await this.#session.send(`JOIN ${room}`);
-    if (joined.error !== "room_full" && joined.error !== "already_started") return joined;
-    const watched = await this.#session.send(`WATCH ${room}`);
-    if (watched.ok) toast("No seat is free, so you are watching.");
-    return watched;
+    let reply = await this.#session.send(`${watch ? "WATCH" : "JOIN"} ${room}`);
+    if (!watch && (reply.error === "room_full" || reply.error === "already_started")) {
+      reply = await this.#session.send(`WATCH ${room}`);
+      if (reply.ok) toast("No seat is free, so you are watching.");
+    }
+    if (!reply.ok) toast(refusal(reply));
   }
 
   /** Leave any room, asking first if that costs a game. Returns whether the player is out. */

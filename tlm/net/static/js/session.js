@@ -11,6 +11,8 @@ export class Session {
   /** @type {View | null} */
   view = null;
   #viewedAt = 0;
+  /** @type {number | null} When the server stopped the clock, because it cannot save. */
+  #stalledAt = null;
   #onChange;
 
   /**
@@ -40,7 +42,8 @@ export class Session {
   /** The view's `seconds_left`, counted down since it came. */
   get secondsLeft() {
     const then = this.view?.seconds_left ?? null;
-    return then === null ? null : Math.max(0, then - (performance.now() - this.#viewedAt) / 1000);
+    const passed = ((this.#stalledAt ?? performance.now()) - this.#viewedAt) / 1000;
+    return then === null ? null : Math.max(0, then - passed);
   }
 
   /** @param {string} line */
@@ -79,6 +82,9 @@ export class Session {
     if (message.view) {
       this.view = message.view;
       this.#viewedAt = performance.now();
+      this.#stalledAt = null;
+    } else if (push?.event === "stalled") {
+      this.#stalledAt = performance.now();
     }
     const room = this.view?.room ?? null;
     const named = "ok" in message && message.name;

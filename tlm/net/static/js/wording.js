@@ -29,6 +29,11 @@ export function refusal(reply) {
   return REFUSALS[reply.error ?? ""] ?? (sentences(text).join(" ") || text);
 }
 
+/** News of a word, without the score that the page already shows. @param {string} text */
+export function wordNews(text) {
+  return text.replace(/ Score: -?\d+$/, "").replace(/"([^"]*)"/g, "“$1”");
+}
+
 /** @param {number} count @param {string} noun */
 export function plural(count, noun) {
   return `${count} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;

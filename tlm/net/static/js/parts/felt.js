@@ -74,7 +74,7 @@ export function felt() {
   /** @param {HeartsView} view @param {Trick | null} finished */
   function drawTrick(view, finished) {
     const plays = finished ? playsOf(finished) : view.trick;
-    const keys = plays.map(({ seat, card }) => `${seat} ${card}`);
+    const keys = plays.map(({ seat, card }) => `${sideOf(view, seat)} ${card}`);
     const nodes = keyed(centre, keys, (_, index) => {
       const { seat, card } = plays[index];
       const node = drawCard(card);

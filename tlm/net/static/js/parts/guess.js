@@ -2,11 +2,12 @@
 
 /** @import {Reply} from "../types.js" */
 import { el, form, letterBox, submitButton } from "../dom.js";
-import { refusal } from "../wording.js";
+import { refusal, wordNews } from "../wording.js";
 
 /** @param {(line: string) => Promise<Reply>} send */
 export function guessBox(send) {
   const input = letterBox({ "aria-label": "Your word", maxlength: "60", enterkeyhint: "send" });
+  input.placeholder = "Type a word";
   const enter = submitButton("Enter");
   // The focus stays where it is, and so does a phone's keyboard.
   enter.addEventListener("mousedown", (event) => event.preventDefault());
@@ -19,11 +20,11 @@ export function guessBox(send) {
     input.value = ""; // At once, because a quick player is already typing the next.
     const reply = await send(`SUBMIT ${word}`);
     if (!reply.ok) {
-      input.value ||= word; // It was not played, so it is still theirs to play.
+      // It was not played, so it is still theirs to play, unless its round has gone.
+      if (reply.error !== "round_over") input.value ||= word;
       return say(refusal(reply), "bad");
     }
-    const text = reply.text.replace(/ Score: -?\d+$/, "").replace(/"([^"]*)"/g, "“$1”");
-    say(text, reply.pangram ? "good great" : reply.valid ? "good" : "bad");
+    say(wordNews(reply.text), reply.pangram ? "good great" : reply.valid ? "good" : "bad");
   }
 
   /** @param {string} text @param {string} [kind] */

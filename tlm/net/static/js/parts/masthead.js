@@ -31,7 +31,7 @@ export function masthead(session) {
     if (showing === status + detail) return;
     showing = status + detail;
     if (status === "retrying") {
-      fill(banner, el("p", {}, "The connection is lost. Reconnecting…"));
+      fill(banner, el("p", {}, "Offline. Reconnecting…"));
     } else if (status === "refused") {
       fill(banner, el("p", {}, `${detail.replace("Error: ", "")} Trying again…`));
     } else if (status === "resumed") {
@@ -65,7 +65,7 @@ function themeButton() {
   }
 
   function apply() {
-    root.dataset.theme = typeof chosen === "boolean" ? (chosen ? "dark" : "light") : "";
+    root.dataset.theme = isDark() ? "dark" : "light";
     toggle.setAttribute("aria-pressed", String(isDark()));
   }
 
@@ -75,7 +75,7 @@ function themeButton() {
 }
 
 /** @param {Session} session */
-export function askName(session) {
+function askName(session) {
   const box = letterBox({ "aria-label": "Name", maxlength: "20", required: "" });
   box.value = session.identity.name;
   const problem = el("p", { class: "bad", role: "alert" });

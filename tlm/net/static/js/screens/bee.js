@@ -9,7 +9,7 @@ import { hints } from "../parts/hints.js";
 import { honeycomb } from "../parts/honeycomb.js";
 import { announce, toast } from "../parts/notices.js";
 import { wordList } from "../parts/wordlist.js";
-import { plural, refusal } from "../wording.js";
+import { plural, refusal, wordNews } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<BeeView>} */
 export function beeScreen(session) {
@@ -73,7 +73,7 @@ export function beeScreen(session) {
   function hear(push) {
     if (push.event !== "found") return;
     const own = push.text.startsWith(`${session.identity.name} found`);
-    setText(news, own ? "" : push.text.replace(/ Score: \d+$/, ""));
+    setText(news, own ? "" : wordNews(push.text));
     if (!own) announce(push.text);
   }
 

@@ -7,7 +7,7 @@ import { clock } from "../parts/clock.js";
 import { guessBox } from "../parts/guess.js";
 import { link, tiles } from "../parts/letters.js";
 import { announce } from "../parts/notices.js";
-import { nameOf, plural } from "../wording.js";
+import { nameOf, plural, wordNews } from "../wording.js";
 
 const SHOWN = 60;
 const MOVES = new Set(["played", "missed", "timed_out"]);
@@ -44,7 +44,7 @@ export function chainScreen(session) {
     arena.hidden = news.hidden = !playing;
     root.classList.toggle("mine", mine);
     guess.root.hidden = view.you === null;
-    guess.input.placeholder = mine ? `${view.letter ?? ""}…` : "";
+    guess.input.placeholder = mine ? need : "Wait for your turn";
     countdown.update(playing, view.options.seconds);
     const goal = `first to ${view.options.target}`;
     setText(heading, `${plural(view.chain.length, "word")} in the chain · ${goal}`);
@@ -58,7 +58,7 @@ export function chainScreen(session) {
     const [move] = push.text.split("\n");
     // The player's own move is told by its verdict, and their push has only the next turn.
     const told = /'s turn \(/.test(move) || move.startsWith(`${session.identity.name} tried`);
-    setText(news, told ? "" : move.replace(/"([^"]*)"/, "“$1”"));
+    setText(news, told ? "" : wordNews(move));
     if (!told) announce(move);
   }
 

@@ -23,8 +23,7 @@ export function heartsScreen(session) {
   const prompt = el("h2", "turn");
   const detail = el("p", "soft");
   const pass = button("Pass", sendPass, "primary");
-  const words = el("div", "words-to-you", prompt, detail);
-  const bar = el("div", "prompt", countdown.root, words);
+  const bar = el("div", "prompt", el("div", {}, prompt, detail), countdown.root);
   const root = el("div", "hearts-table", table.root, bar, cards.root, pass);
   const sheet = el("table");
   const scores = el("section", "panel sheet", el("h2", "label", "Scores · lowest wins"), sheet);

@@ -23,7 +23,8 @@ const PICTURES = {
   chain: () => ["word", "dazzle", "echo"].map((word) => el("span", "link", ...link(word))),
   bee: () => {
     const comb = honeycomb(null);
-    comb.update([..."playing"], "a");
+    // Read in rows, it is a pangram.
+    comb.update([..."woignrd"], "d");
     return [comb.root];
   },
   hearts: () => ["10H", "QS", "AH"].map((card) => drawCard(card)),
@@ -99,11 +100,11 @@ function openRooms(session) {
   const root = el("section", "rooms", el("h2", {}, "Open rooms"), list, none);
 
   async function refresh() {
-    if (session.isOpen && !document.hidden) {
+    if (session.connection.status !== "idle" && !document.hidden) {
       const { rooms } = await session.send("ROOMS");
       if (rooms) draw(rooms.filter(({ game }) => game in GAMES));
     }
-    setTimeout(() => root.isConnected && refresh(), session.isOpen ? REFRESH_MS : 100);
+    setTimeout(() => root.isConnected && refresh(), REFRESH_MS);
   }
 
   /** @param {Listing[]} rooms */

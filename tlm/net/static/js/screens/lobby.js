@@ -26,7 +26,7 @@ export function lobbyScreen(session, router) {
   const start = button("Start the game", order("START"), "primary");
   const easy = button("Add an easy bot", order("BOT easy"));
   const controls = el("div", "row", start, easy, button("Add a hard bot", order("BOT hard")));
-  const sit = button("Take a seat", () => router.open([`JOIN ${room}`]), "primary");
+  const sit = button("Take a seat", () => router.sit(room), "primary");
   const root = el(
     "div",
     "lobby panel stack",

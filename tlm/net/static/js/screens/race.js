@@ -8,7 +8,7 @@ import { guessBox } from "../parts/guess.js";
 import { lit, tiles } from "../parts/letters.js";
 import { announce } from "../parts/notices.js";
 import { wordList } from "../parts/wordlist.js";
-import { plural } from "../wording.js";
+import { plural, wordNews } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<MatchView>} */
 export function raceScreen(session) {
@@ -49,7 +49,8 @@ export function raceScreen(session) {
 
   /** @param {Push} push */
   function hear(push) {
-    if (push.event === "guessed" && push.text) setText(news, push.text);
+    const own = push.text.startsWith(`${session.identity.name} `);
+    if (push.event === "guessed" && push.text && !own) setText(news, wordNews(push.text));
     if (push.event === "round_ended") announce(push.text);
   }
 

@@ -21,7 +21,6 @@ export function soloScreen(session, router) {
   const letters = el("div");
   const guess = guessBox(play);
   const next = button("Next letters", suggest, "primary");
-  const over = el("div", "stack centred", el("p", {}, "That round is over."), next);
   const found = wordList("found", "Words that you find gather here.");
   const missed = wordList("missed");
   const score = el("b", "total");
@@ -29,7 +28,7 @@ export function soloScreen(session, router) {
   const reveal = button("Show the answers", list);
   const rules = button("Rules", () => showRules(session, "tlm"), "quiet");
   const leave = el("a", { class: "button quiet", href: "#" }, "Leave");
-  const task = el("p", "task", "Find words that contain");
+  const task = el("p", "task");
   const race = button("Race a bot", () => router.open(["NEW TLM private", "BOT", "START"]));
   const root = el(
     "div",
@@ -38,7 +37,7 @@ export function soloScreen(session, router) {
     el(
       "div",
       "stage panel",
-      el("div", "arena", task, letters, guess.root, over),
+      el("div", "arena", task, letters, guess.root, next),
       found.root,
       missed.root,
     ),
@@ -123,10 +122,11 @@ export function soloScreen(session, router) {
     const rest = all.filter((word) => !yours.has(word)).sort((a, b) => a.length - b.length);
     found.update(`${plural(view.found.length, "word")} found`, view.found, draw, substring);
     missed.update(`${rest.length} more, shortest first`, rest, draw, substring);
+    setText(task, view.listed ? "The round is over for" : "Find words that contain");
     setText(score, String(view.players[0].score));
     guess.root.hidden = view.listed;
-    over.hidden = !view.listed;
+    next.hidden = !view.listed;
   }
 
-  return { root, update, focus: () => (over.hidden ? guess.input : next).focus() };
+  return { root, update, focus: () => (next.hidden ? guess.input : next).focus() };
 }

@@ -1,0 +1,1 @@
+"""Tests of the page, in headless Chromium. They need pytest; trial passes them by."""

@@ -1,0 +1,114 @@
+"""A walk through every screen, which stops at each."""
+
+from tests.browser.playing import button, guess, heading, open_room, results, say, token_of
+from tests.browser.site import expect
+
+LONGEST_NAME = "W" * 20
+
+
+def _dialog(page, opener, name):
+    button(page, opener).click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    yield name
+    page.keyboard.press("Escape")
+
+
+def home(site, page, friend):
+    room = friend.ask("NEW HEARTS")["room"]
+    site.netcat("Bea").ask("NEW BEE")
+    page.reload()
+    expect(page.get_by_role("link", name=f"Watch {room}")).to_be_visible()
+    yield "home"
+    yield from _dialog(page, "Hearts with friends", "setup")
+    yield from _dialog(page, "Choose a name", "name")
+
+
+def match(site, page, friend):
+    button(page, "Play Three Letter Match").click()
+    expect(page.get_by_role("img", name="The letters: ? ? ?")).to_have_count(0)
+    page.get_by_label("Choose your own letters").fill("ate")
+    button(page, "Set").click()
+    expect(page.get_by_role("img", name="The letters: A T E")).to_be_visible()
+    for word in ("water", "plate", "caterpillar", "strategy"):
+        guess(page, word)
+    yield "solo"
+    button(page, "Show the answers").click()
+    expect(button(page, "Show more")).to_be_visible()
+    yield "solo-answers"
+    room = friend.ask("NEW TLM substring=ear seconds=3600")["room"]
+    page.goto(f"{site.url}#{room}")
+    expect(heading(page, "Gather")).to_be_visible()
+    friend.ask("START")
+    guess(page, "heart")
+    friend.ask("SUBMIT pearl")
+    guess(page, "eer", "does not contain")
+    yield "race"
+
+
+def chain(site, page, friend):
+    room = open_room(site, page, "CHAIN seconds=3600 target=30")
+    friend.ask(f"JOIN {room}")
+    expect(page.locator(".seats li")).to_have_count(2)
+    yield "lobby"
+    button(page, "Start the game").click()
+    guess(page, "orchard")
+    friend.ask("SUBMIT dazzle")
+    guess(page, "echo")
+    friend.ask("SUBMIT otter")
+    friend.ask("SAY Good luck with R")
+    say(page, "Watch me")
+    expect(heading(page, "Your turn")).to_be_visible()
+    yield "chain"
+    yield from _dialog(page, "Leave", "leaving")
+    guess(page, "representatives")
+    expect(results(page)).to_be_visible()
+    yield "chain-over"
+
+
+def bee(site, page, friend):
+    room = open_room(site, page, "BEE pangram=playing center=a")
+    friend.ask(f"JOIN {room}")
+    friend.ask("SUBMIT align")
+    for word in ("plan", "gala", "pagan"):
+        guess(page, word)
+    guess(page, "playing", "is a pangram")
+    page.get_by_text("Hints").click()
+    expect(page.get_by_role("table")).to_be_visible()
+    yield "bee"
+    yield from _dialog(page, "Invite", "invite")
+    button(page, "Show the answers").click()
+    button(page, "End the puzzle").click()
+    expect(results(page)).to_be_visible()
+    yield "bee-over"
+
+
+def hearts(site, page, friend):
+    room = open_room(site, page, "HEARTS level=2 pace=0 seconds=3600")
+    friend.ask(f"JOIN {room}")
+    button(page, "Start the game").click()
+    for place in (3, 11):
+        page.locator(".hand .card").nth(place).click()
+    yield "hearts-pass"
+    yield from _dialog(page, "Rules", "rules")
+    button(page, "Pass 2 cards").click()
+    friend.ask("LEAVE")
+    for left in range(13, 0, -1):
+        expect(page.locator(".hand .card")).to_have_count(left)
+        expect(heading(page, "Your turn")).to_be_visible()
+        if left == 11:
+            yield "hearts"
+        page.locator(".hand .legal").last.click(position={"x": 12, "y": 30})
+    expect(results(page)).to_be_visible()
+    yield "hearts-over"
+    button(page, "All games").click()
+    room = friend.ask("NEW HEARTS pace=0 seconds=3600")["room"]
+    friend.ask("START")
+    page.goto(f"{site.url}#{room}/watch")
+    expect(page.get_by_text("Watching")).to_be_visible()
+    yield "hearts-watching"
+    site.netcat("Elsewhere").ask(f"RESUME {token_of(page)}")
+    expect(button(page, "Play here instead")).to_be_visible()
+    yield "banner"
+
+
+WALKS = [home, match, chain, bee, hearts]
