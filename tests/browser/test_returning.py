@@ -87,6 +87,13 @@ def test_two_tabs_are_two_players(site):
         expect(page.locator(".scoreboard li")).to_have_count(2)
     assert (own_name(first), own_name(second)) == names
 
+    second.get_by_role("button", name="change name").click()
+    button(second, names[0]).click()
+    expect(first.get_by_text("playing in another window")).to_be_visible()
+    expect(button(second, f"{names[0]}: change name")).to_be_visible()
+    button(first, "Be someone new").click()
+    expect(first.locator(".scoreboard li")).to_have_count(3)
+
 
 def test_a_closed_tab_leaves_its_daily_puzzle_to_the_next(site):
     browser = site.browser()
@@ -134,3 +141,19 @@ def test_a_full_server_is_tried_again(own_site):
     expect(page.get_by_text("Connection refused")).to_be_visible()
     ann.close()
     expect(heading(page, "What shall we play?")).to_be_visible()
+
+
+def test_a_page_closed_for_idling_wakes_when_it_is_used(site):
+    browser, links = site.browser(), []
+
+    def relay(socket):
+        links.append(socket)
+        socket.connect_to_server()
+
+    browser.route_web_socket("**/ws", relay)
+    page = site.visit(browser=browser)
+    links[0].send('{"event": "closing", "reason": "idle", "text": "Idle for too long."}')
+    expect(page.locator("body")).to_have_attribute("data-connection", "idle")
+    button(page, "Play Word Chain").click()
+    expect(heading(page, "Your turn")).to_be_visible()
+    assert len(links) == 2

@@ -103,3 +103,12 @@ def test_a_spectator_goes_home_when_the_room_closes(site):
     page = site.visit(f"{ann.ask('NEW CHAIN')['room']}/watch")
     ann.ask("LEAVE")
     expect(heading(page, "What shall we play?")).to_be_visible()
+
+
+def test_a_link_followed_while_leaving_is_not_lost(site):
+    page = site.visit(site.netcat("Ann").ask("NEW CHAIN")["room"])
+    room = site.netcat("Bob").ask("NEW HEARTS")["room"]
+    button(page, "Leave").evaluate(
+        "(leave, room) => { leave.click(); location.hash = room; }", room
+    )
+    expect(page.get_by_text("Waiting for Bob")).to_be_visible()

@@ -51,8 +51,9 @@ async function hear(push) {
     toast(sentences(push.text).join(" "));
   }
   if (push.event === "room_closed") {
+    const closed = session.view?.room;
     await session.send("STATE");
-    if (route().room && !router.busy) router.showRoom();
+    if (route().room === closed && !router.busy) router.showRoom();
     draw();
   }
 }

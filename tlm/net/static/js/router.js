@@ -21,6 +21,7 @@ export class Router {
   #session;
   #draw;
   #outdated = false;
+  #setOutFrom = "";
 
   /** @param {Session} session @param {() => void} draw */
   constructor(session, draw) {
@@ -80,6 +81,7 @@ export class Router {
    */
   showRoom(how = "replaceState") {
     if (!this.#session.isOpen) return; // The address still says what to do on reconnecting.
+    if (this.busy && location.hash !== this.#setOutFrom) return; // The player has moved on.
     const view = this.#session.view;
     const hash = view?.room ? `#${view.room}${view.you === null ? "/watch" : ""}` : "";
     history[how](null, "", location.pathname + location.search + hash);
@@ -89,6 +91,7 @@ export class Router {
   async #alone(journey) {
     if (this.busy) return;
     this.busy = true;
+    this.#setOutFrom = location.hash;
     try {
       await journey();
     } finally {

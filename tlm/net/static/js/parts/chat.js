@@ -8,6 +8,8 @@ import { toast } from "./notices.js";
 
 const KEPT = 200;
 const ROOM_NEWS = new Set(["seated", "left", "dropped", "returned", "renamed", "host_changed"]);
+// Such a push may also say what to type next, and whose turn it is.
+const COMING_OR_GOING = /^\S+ (joined|left|lost|is back|is now|are now)\b/;
 
 /** @param {Session} session */
 export function chat(session) {
@@ -58,7 +60,8 @@ export function chat(session) {
       const below = log.getBoundingClientRect().bottom > innerHeight;
       if (below) toast(`${push.name}: ${push.message}`, true);
     } else if (ROOM_NEWS.has(push.event)) {
-      add(el("p", "soft", push.text.split("\n")[0]));
+      const news = push.text.split("\n").filter((line) => COMING_OR_GOING.test(line));
+      if (news.length) add(el("p", "soft", news.join(" ")));
     } else {
       return false;
     }

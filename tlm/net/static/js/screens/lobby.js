@@ -7,7 +7,7 @@ import { button, el, fill, setText } from "../dom.js";
 import { clock } from "../parts/clock.js";
 import { dealTitle } from "../parts/felt.js";
 import { invitation } from "../parts/invitation.js";
-import { toast } from "../parts/notices.js";
+import { announce, toast } from "../parts/notices.js";
 import { avatar, nameplate } from "../parts/players.js";
 import { nameOf, plural, refusal } from "../wording.js";
 
@@ -17,7 +17,8 @@ export function lobbyScreen(session, router) {
   /** @param {string} command */
   const order = (command) => async () => {
     const reply = await session.send(command);
-    if (!reply.ok) toast(refusal(reply));
+    if (reply.ok) announce(reply.text);
+    else toast(refusal(reply));
   };
   const terms = el("p", "soft");
   const seats = el("ul", { class: "seats", "aria-label": "Players" });
