@@ -119,6 +119,14 @@ class NeverStallTests(SynchronousTestCase):
         self.play(others, 30)
         self.assertEqual((ann.view["hand"], ann.view["turn"]), (view["hand"], 0))
 
+    def test_a_drop_of_a_few_seconds_costs_no_move(self):
+        ann, bob, *_ = self.players
+        ann.drop()
+        self.server.advance(4.9)
+        self.assertIn(0, bob.view["passing"])
+        self.server.advance(0.2)
+        self.assertNotIn(0, bob.view["passing"])
+
     def test_a_bot_plays_on_for_a_leaver_whose_record_is_last_place(self):
         ann, *others = self.players
         ann.ask("LEAVE")

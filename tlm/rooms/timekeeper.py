@@ -20,6 +20,7 @@ from tlm.rooms.venue import Venue
 WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
 DESERTED_SECONDS = 60  # How long stand-ins play on after the last person has left.
+RELOAD_PACES = 5  # A stand-in's wait after a drop, so that reloading a page costs no card.
 RECONNECT_SECONDS = 30
 LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
 RETRY_SECONDS = 3
@@ -160,7 +161,11 @@ class Timekeeper:
         paces = table.game.bots[level].patience(self.views(table)(seat), self._venue.random)
         if paces is None:
             return None
-        seconds = max(table.game.least_bot_seconds, paces * float(table.opened.options["pace"]))
+        pace = float(table.opened.options["pace"])
+        seconds = max(table.game.least_bot_seconds, paces * pace)
+        if table.seats[seat].away:
+            away_for = self.moment(table).game - table.seats[seat].away_since
+            seconds = max(seconds, RELOAD_PACES * pace - away_for)
         # However slow the pace, it doesn't time out.
         return min(seconds, left * 0.8) if left and table.rules.awaits(seat) else seconds
 
