@@ -90,10 +90,11 @@ def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[Eve
 
 def save_room(cursor: Cursor, code: str, game_id: str, seq: int, now: float) -> None:
     cursor.execute(
-        f"INSERT INTO rooms (code, game, seq, changed_at) VALUES (?, {_NUMBER}, ?, ?)"
+        "INSERT INTO rooms (code, game, first_game, seq, changed_at)"
+        " SELECT ?, number, number, ?, ? FROM games WHERE id = ?"
         " ON CONFLICT (code) DO UPDATE SET"
         " game = excluded.game, seq = excluded.seq, changed_at = excluded.changed_at",
-        (code, game_id, seq, now),
+        (code, seq, now, game_id),
     )
 
 

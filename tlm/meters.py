@@ -1,0 +1,26 @@
+"""What the server counts for its operator. Only `--metrics` needs Prometheus itself."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+
+BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)  # Seconds.
+
+
+class Timings:
+    def __init__(self) -> None:
+        self.counts = [0] * (len(BOUNDS) + 1)
+        self.seconds = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.counts[bisect_left(BOUNDS, seconds)] += 1
+        self.seconds += seconds
+
+
+class Meters:
+    """The keys are the server's own command names and error codes, which bounds them."""
+
+    def __init__(self) -> None:
+        self.commands: defaultdict[str, Timings] = defaultdict(Timings)
+        self.refusals: Counter[str] = Counter()
+        self.commits = Timings()
+        self.lag = Timings()

@@ -1,0 +1,1 @@
+"""Tools that work on a database, beside the server or without it."""
