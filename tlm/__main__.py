@@ -1,22 +1,23 @@
 """`python -m tlm COMMAND`: tools that run beside the server, or without it."""
 
-import argparse
-import sys
-
 from tlm.arena import cli as arena
+from tlm.tools import backup, console, export
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
+def parser() -> console.Parser:
+    parser = console.Parser(
         prog="python -m tlm", description="Tools for tlm. The server itself is tlm_server."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    export.configure(commands.add_parser("export", help="write results as CSV, JSON or xlsx"))
+    backup.configure(commands.add_parser("backup", help="copy a database, even while it is served"))
     arena.configure(commands.add_parser("arena", help="play Hearts bots against each other"))
-    arguments = parser.parse_args()
-    try:
-        arguments.run(arguments)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    return parser
+
+
+def main() -> None:
+    arguments = parser().parse_args()
+    console.run(lambda: arguments.run(arguments))
 
 
 if __name__ == "__main__":

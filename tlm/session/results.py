@@ -1,8 +1,97 @@
-"""RESULTS: a room's games, for its host."""
+"""A row per player per game, and RESULTS, which gives a host those of their room."""
 
-from tlm.messages import Reply
+import io
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+from tlm.messages import Reply, plural
+from tlm.rooms.table import Table
 from tlm.session.session import Session
+from tlm.sheets.cells import moment
+from tlm.sheets.text import write_csv
+from tlm.store.games import SeatRow
+from tlm.store.results import Played, in_room
+
+MAX_ROWS = 1000  # The reply is built on the reactor, and is sent whole.
+
+
+class Result(NamedTuple):
+    """The names are the columns of an export."""
+
+    when: datetime
+    game: str
+    room: str | None
+    name: str
+    score: int | None
+    place: int | None
+    outcome: str
+    bot: bool
+    left_early: bool
+    seat: int
+    ended: datetime | None
+    game_id: str
+
+
+def result_rows(game: Played) -> Iterator[Result]:
+    started = moment(game.started_at)
+    ended = None if game.ended_at is None else moment(game.ended_at)
+    for seat in game.seats:
+        yield Result(
+            when=started,
+            game=game.kind,
+            room=game.room,
+            name=seat.name,
+            score=seat.score,
+            place=seat.place,
+            outcome=game.outcome or "running",
+            bot=seat.bot is not None,
+            left_early=bool(seat.left_early),
+            seat=seat.seat,
+            ended=ended,
+            game_id=game.id,
+        )
+
+
+def so_far(game: Played, table: Table) -> Played:
+    """A running game, with the names, scores and leavers that only its table knows."""
+    gone = table.rules.gone
+    seats = [
+        SeatRow(n, seat.player, seat.name, seat.bot, table.score(n), None, int(n in gone))
+        for n, seat in enumerate(table.seats)
+    ]
+    return game._replace(seats=seats)
 
 
 async def results(session: Session, _: str) -> Reply:
-    return Reply("No game has started in this room.", {"filename": "results.csv", "csv": ""})
+    room, _player = session.inside()
+    query = partial(in_room, code=room.code, max_seats=MAX_ROWS)
+    games, complete = await session.world.venue.database.run(query)
+    # Jobs are answered in order, so the table is now as the query saw the store.
+    table = room.table
+    games = [so_far(g, table) if g.id == table.game_id and not g.outcome else g for g in games]
+    csv = io.StringIO()
+    write_csv(csv, Result._fields, (row for game in games for row in result_rows(game)))
+    if not games:
+        summary = f"No game has started in room {room.code}."
+    elif complete:
+        summary = f"{plural(len(games), 'game')} in room {room.code}."
+    else:
+        summary = (
+            f"The last {plural(len(games), 'game')} in room {room.code}."
+            " The server's operator can export them all."
+        )
+    fields = {"filename": f"results-{room.code}.csv", "csv": csv.getvalue(), "complete": complete}
+    return Reply("\n".join([*_lines(games), summary]), fields)
+
+
+def _lines(games: Sequence[Played]) -> Iterator[str]:
+    width = max((len(seat.name) for game in games for seat in game.seats), default=0)
+    for game in games:
+        yield f"Started {moment(game.started_at):%Y-%m-%d %H:%M} UTC, {game.outcome or 'running'}"
+        yield f"  Place  {'Name':<{max(4, width)}}  Score"
+        for seat in sorted(game.seats, key=lambda seat: seat.place or 0):
+            note = "  bot" if seat.bot else "  left early" if seat.left_early else ""
+            score = "-" if seat.score is None else seat.score
+            yield f"  {seat.place or '-':>5}  {seat.name:<{max(4, width)}}  {score:>5}{note}"

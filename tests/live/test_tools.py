@@ -1,0 +1,106 @@
+"""Export and backup as processes, beside a real server."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from benchmarks.export import generate
+from tests.live.processes import PATIENCE, run, wait_until
+
+TLM = [sys.executable, "-m", "tlm"]
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    path = tmp_path_factory.mktemp("history") / "tlm.sqlite"
+    generate(path, games=5000)
+    return path
+
+
+def start(*words, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*TLM, *map(str, words)], **pipes, **options)
+
+
+async def program_at(server):
+    peer = await server.connect()
+    await peer.ask("MODE JSON")
+    return peer
+
+
+@ensureDeferred
+async def test_export_and_backup_under_load_then_a_restore(serve, tmp_path):
+    server = serve("--rate", "0")
+    ann = await program_at(server)
+    token = (await ann.ask("NAME Ann"))["token"]
+    await ann.ask("SET ate")
+    first = last = (await ann.ask("SUBMIT cat"))["score"]
+    with (
+        start("backup", "--output", "copy.sqlite", cwd=tmp_path) as backup,
+        start("export", "--output", "rows.json", cwd=tmp_path) as export,
+    ):
+        while None in (backup.poll(), export.poll()):
+            last = (await ann.ask("SUBMIT cat"))["score"]  # A refusal would have no score.
+        assert (backup.returncode, export.returncode) == (0, 0)
+    (row,) = json.loads((tmp_path / "rows.json").read_text())
+    assert last <= row["score"] <= first
+    assert [path.name for path in tmp_path.glob("*copy*")] == ["copy.sqlite"]
+
+    restored = await program_at(serve("--db", "copy.sqlite"))
+    view = (await restored.ask(f"RESUME {token}"))["view"]
+    score = view["players"][0]["score"]
+    assert last <= score <= first
+    assert view["seq"] == 1 - score  # No move is missing from the middle.
+    assert (await restored.ask("SUBMIT late"))["score"] == score + 1
+
+
+def test_csv_on_stdout_from_the_environments_database(history):
+    result = run(*TLM, "export", env=os.environ | {"TLM_DB": str(history)})
+    assert result.stdout.startswith("when,game,room,name,score,place,")
+    assert (result.returncode, result.stdout.count("\n")) == (0, 10_001)
+
+
+def test_a_reader_that_has_had_enough(history):
+    with start("export", "--db", history, "--moves") as export:
+        assert export.stdout.readline().startswith("when,")
+        export.stdout.close()
+        assert "Error" not in export.stderr.read()
+        assert export.wait(PATIENCE) == 128 + signal.SIGPIPE
+
+
+def test_a_pipe_is_written_to_and_not_replaced(history, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.json")
+    with start("export", "--db", history, "--game", "bee", "--output", pipe):
+        assert json.loads(run("cat", pipe).stdout) == []
+    assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("words", ["export a.csv", "export a.xlsx", "backup a.sqlite"])
+def test_a_full_disk_gets_one_line_and_keeps_the_earlier_file(history, tmp_path, words):
+    tool, name = words.split()
+    (tmp_path / name).write_text("earlier")
+    result = run(
+        *(*TLM, tool, "--db", history, "--output", name),
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("tlm: Cannot")
+    assert "Traceback" not in result.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "earlier"}
+
+
+def test_a_stopped_export_leaves_nothing(history, tmp_path):
+    words = "export", "--db", history, "--moves", "--output", "a.xlsx"
+    with start(*words, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as export:
+        wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("tlm-*/*")))
+        export.terminate()
+        assert export.wait(PATIENCE) == 128 + signal.SIGTERM
+    assert list(tmp_path.iterdir()) == []

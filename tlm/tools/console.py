@@ -1,0 +1,57 @@
+"""What a tool says on stderr: its progress, or one line on why it failed."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from tlm.extras import MissingExtra
+from tlm.store.backend import Unusable
+
+QUIET_SECONDS = 1.0  # A run that is over by then shows no progress.
+
+
+class Failure(Exception):
+    """One line with the cause and the cure."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"tlm: {_one_line(message)}. See {self.prog} --help.\n")
+
+
+def run(tool: Callable[[], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # Not under nohup.
+            # As an exception, so that the unfinished files are removed.
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    try:
+        tool()
+    except (Failure, Unusable, MissingExtra) as error:
+        sys.exit(f"tlm: {_one_line(str(error))}")
+    except BrokenPipeError:  # As after `| head`, which has all that it wanted.
+        sys.exit(128 + signal.SIGPIPE)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str) -> None:
+    print(_one_line(text), file=sys.stderr)
+
+
+def progress(doing: str, total: int, unit: str) -> "tqdm[NoReturn]":
+    return tqdm(
+        desc=doing,
+        total=total,
+        unit=f" {unit}",
+        delay=QUIET_SECONDS,
+        mininterval=0.2 if sys.stderr.isatty() else QUIET_SECONDS * 2,  # A log keeps every one.
+        miniters=1,  # One game may be far longer than those before it.
+    )

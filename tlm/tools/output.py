@@ -1,0 +1,66 @@
+"""Files that appear whole or not at all, and never in a database's place."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tlm.tools.console import Failure
+
+_COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
+
+
+def check_is_not(database: Path, output: Path) -> None:
+    """By any name or link. The files beside a database are part of it, even before they exist."""
+    for own in (database, *(Path(f"{database}{suffix}") for suffix in _COMPANIONS)):
+        linked = own.exists() and output.exists() and own.samefile(output)
+        if linked or os.path.realpath(output) == str(own):
+            raise Failure(f"{output} is the database's own file. Choose another --output.")
+
+
+def is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+@contextmanager
+def writing_to(output: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise Failure(f"Cannot write {output}: {cause}. Check --output and the disk.") from None
+
+
+@contextmanager
+def replacing(output: Path, private: bool = False) -> Iterator[Path]:
+    """An empty file to fill, which takes the output's place only if all goes well."""
+    output = Path(os.path.realpath(output))  # A link stays a link.
+    draft = output.with_name(f".tlm-{secrets.token_hex(6)}.part")
+    mode = 0o600 if private or output.exists() else 0o666
+    try:
+        draft.touch(mode, exist_ok=False)
+        yield draft
+        _sync(draft)
+        if output.exists() and not private:
+            draft.chmod(stat.S_IMODE(output.stat().st_mode))
+        draft.replace(output)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    with suppress(OSError):  # Some file systems cannot sync a folder.
+        _sync(output.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
