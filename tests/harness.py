@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from random import Random
 
+from argon2 import PasswordHasher
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.error import ConnectionDone
 from twisted.internet.task import Clock, deferLater
@@ -18,13 +19,17 @@ from tlm.net.gate import Gate, Limits
 from tlm.net.line import GameFactory
 from tlm.rooms.hall import MAX_ROOMS, Hall
 from tlm.rooms.venue import Venue
-from tlm.session.world import World
+from tlm.session.hasher import Hasher
+from tlm.session.world import Policy, World
+from tlm.store import bans
 from tlm.store.database import Database
 from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
 
 WORDS = ["ate", "cafe", "cat", "date", "late", "later", "plate", "ring", "sing"]
 EPOCH = 1_800_000_000
+PASSWORD = "correct Horse 9"
+QUICK_ARGON2 = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
 
 @cache
@@ -34,7 +39,13 @@ def bundled_words():
 
 class Server:
     def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
-        self._venue = {key: limits.pop(key) for key in ("thinkers", "outbox") if key in limits}
+        def take(*keys):
+            return {key: limits.pop(key) for key in keys if key in limits}
+
+        self._venue = take("thinkers", "outbox", "chat")
+        self._policy = Policy(**take("password", "admin_token", "keep_days"))
+        self.shutdowns = []
+        self.hash_seconds = 0
         self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
         self.store = SQLite(path)
         self.store.open()
@@ -53,12 +64,13 @@ class Server:
         self.hall = Hall(
             Venue(clock, database, self.dictionary, self.random, **self._venue), games, max_rooms
         )
-        self.world = World(self.hall)
+        hasher = Hasher(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
+        self.world = World(self.hall, self._policy, hasher, lambda: self.shutdowns.append(now))
         self.factory = GameFactory(clock, Gate(limits), self.world.new_session)
         self.factory.doStart()
         with self.store.transaction() as cursor:
-            live = live_rooms(cursor)
-        self.world.start(live)
+            stored = live_rooms(cursor), bans.targets(cursor)
+        self.world.start(*stored)
         self.settle()
 
     def crash(self, downtime=0):
@@ -91,9 +103,23 @@ class Server:
     def connect(self, host="127.0.0.1"):
         return Client(self, host)
 
-    def player(self, name, mode="JSON"):
-        client = self.connect()
+    def guest(self, host="127.0.0.1"):
+        client = self.connect(host)
         client.send("MODE JSON")
+        return client
+
+    def account(self, name, host="127.0.0.1"):
+        client = self.player(name, host=host)
+        assert client.ask(f"REGISTER {PASSWORD}")["ok"]
+        return client
+
+    def operator(self):
+        client = self.guest()
+        assert client.ask(f"ADMIN {self._policy.admin_token}")["ok"]
+        return client
+
+    def player(self, name, mode="JSON", host="127.0.0.1"):
+        client = self.guest(host)
         client.token = client.ask(f"NAME {name}")["token"]
         client.send(f"MODE {mode}")
         return client
@@ -105,9 +131,10 @@ class Server:
         client.welcome = client.send(f"RESUME {old.token}")
         return client
 
-    def room(self, new, *names, mode="JSON", start=True):
+    def room(self, new, *names, mode="JSON", start=True, registered=False):
         """The players of a room that the first of them opened, with nothing left unread."""
-        host, *guests = players = [self.player(name, mode) for name in names]
+        players = [self.account(n) if registered else self.player(n, mode) for n in names]
+        host, *guests = players
         host.send(new)
         self.code = list(self.hall.rooms)[-1]
         for guest in guests:

@@ -20,7 +20,7 @@ from tlm.net.gate import Gate, Limits
 from tlm.net.line import GameFactory
 from tlm.session.conversation import Conversation, Link
 from tlm.store.backend import Unavailable, Unusable
-from tlm.store.database import Database
+from tlm.store.database import Database, Writer
 from tlm.store.sqlite import SQLite
 
 if TYPE_CHECKING:
@@ -51,9 +51,8 @@ class Host(Service):
         self.reactor = reactor
         self.store = store
         self._interface = options["interface"]
-        self._writer = ThreadPool(1, 1, "store")
-        in_writer = partial(threads.deferToThreadPool, reactor, self._writer)
-        self.database = Database(store, reactor, in_writer)
+        self._threads: list[ThreadPool] = []
+        self.database = Database(store, reactor, self.new_thread("store"))
         self.broker: Broker | None = None
         if options["amqp"]:
             amqp = extras.require("tlm.events.amqp", "amqp", "--amqp")
@@ -66,6 +65,10 @@ class Host(Service):
         self._factories: list[GameFactory] = []
         self._ports: list[tuple[str, IListeningPort]] = []
 
+    def new_thread(self, name: str) -> Writer:
+        self._threads.append(ThreadPool(1, 1, name))
+        return partial(threads.deferToThreadPool, self.reactor, self._threads[-1])
+
     def listen(
         self, label: str, port: int, endpoints: list[str], new: Callable[[Link], Conversation]
     ) -> GameFactory:
@@ -77,14 +80,15 @@ class Host(Service):
             self._ports.append((label, listen.listen_on_endpoint(self.reactor, endpoint, *where)))
         return factory
 
-    def listen_for_web(self, port: int, site: IProtocolFactory) -> None:
-        self._ports.append(
-            ("Web", listen.listen_on_port(self.reactor, port, self._interface, site))
-        )
+    def serve_http(
+        self, label: str, port: int, interface: str | None, site: IProtocolFactory
+    ) -> None:
+        self._ports.append((label, listen.listen_on_port(self.reactor, port, interface, site)))
 
     def startService(self) -> None:
         super().startService()
-        self._writer.start()
+        for thread in self._threads:
+            thread.start()
         if self.broker:
             self.broker.start()
         for pump in self.pumps:
@@ -115,7 +119,8 @@ class Host(Service):
         await self._briefly([pump.stop() for pump in self.pumps])
         await self._briefly([self.broker.stop()] if self.broker else [])
         await self.database.flush()
-        self._writer.stop()
+        for thread in self._threads:
+            thread.stop()
         self.store.close()
 
     async def _briefly(self, steps: list[defer.Deferred[Any]]) -> None:

@@ -25,6 +25,7 @@ class Push:
     text: str
     fields: Fields = field(default_factory=dict)
     redundant: bool = False  # A reply has said it in words; only a program needs the fields.
+    speaker: str | None = None  # The id of the player whose words these are.
 
 
 class Notice(NamedTuple):

@@ -22,5 +22,3 @@ class Meters:
     def __init__(self) -> None:
         self.commands: defaultdict[str, Timings] = defaultdict(Timings)
         self.refusals: Counter[str] = Counter()
-        self.commits = Timings()
-        self.lag = Timings()

@@ -3,6 +3,7 @@
 import ipaddress
 import math
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from twisted.python import usage
 
 from tlm.net.gate import Limits
 from tlm.rooms.hall import MAX_ROOMS
+from tlm.session.sweeper import KEEP_DAYS
 
 
 def _number(
@@ -48,6 +50,7 @@ class _CommonOptions(usage.Options):
         ["interface", None, None, "The address to listen on. [default: all, IPv4 and IPv6]"],
         ["db", None, None, "The SQLite file. [default: $TLM_DB, or tlm.sqlite]"],
         ["amqp", None, None, "RabbitMQ's URL. [default: $AMQP_URL, or none]"],
+        ["password", None, None, "What clients must give. [default: $TLM_PASSWORD, or none]"],
         _number("max-clients", None, f"Connections at once. [default: {Limits.max_clients}]", 1),
         _number("max-per-address", Limits.max_per_address, "Loopback is exempt.", 1),
         _number("rate", Limits.rate, "Commands a second each; 0 is no limit.", 0, kind=float),
@@ -70,6 +73,9 @@ class _CommonOptions(usage.Options):
         self["db"] = self["db"] or os.environ.get("TLM_DB") or "tlm.sqlite"
         if "://" in self["db"]:
             raise usage.UsageError("--db takes the path of a SQLite file, not a URL")
+        if self["password"] is None:
+            self["password"] = os.environ.get("TLM_PASSWORD") or None
+        self["password"] = _secret("--password or TLM_PASSWORD", self["password"])
         self["amqp"] = self["amqp"] or os.environ.get("AMQP_URL")
         if self["amqp"] and not _is_amqp_url(self["amqp"]):
             raise usage.UsageError("--amqp takes a URL such as amqp://user:password@host:5672/")
@@ -80,6 +86,13 @@ class _CommonOptions(usage.Options):
             super().parseOptions(options)
         except usage.UsageError as error:
             sys.exit(f"tlm: {error}. --help lists the flags.")
+
+
+def _secret(source: str, given: str | None) -> str | None:
+    """It must be possible to type on a line, and to send as gRPC metadata."""
+    if given is not None and not re.fullmatch("[ -~]{1,400}", given := given.strip()):
+        raise usage.UsageError(f"{source} takes 1 to 400 printable ASCII characters")
+    return given
 
 
 def _is_amqp_url(text: str) -> bool:
@@ -98,10 +111,16 @@ class Options(_CommonOptions):
         _port("web", None, "A port for browsers."),
         _port("stats-port", None, "A port that serves only statistics and pangrams."),
         _port("grpc", None, "A port for Spelling Bee over gRPC."),
+        _port("metrics", None, "A port for Prometheus."),
+        ["metrics-interface", None, "127.0.0.1", "The address that --metrics listens on."],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
         ["stats-json", None, None, "A file to keep Spelling Bee's statistics in, too.", Path],
         _number("max-rooms", MAX_ROOMS, "Rooms at once.", 1),
+        _number(
+            "keep-days", KEEP_DAYS, "How long finished games are kept; 0 is for ever.", 0, 36500
+        ),
     ]
+    optFlags: ClassVar = [["no-chat", None, "Allow no chat in any room."]]
 
     def __init__(self) -> None:
         super().__init__()
@@ -128,10 +147,11 @@ class Options(_CommonOptions):
         super().postOptions()
         if self["stats-json"] and self["stats-json"].resolve() == Path(self["db"]).resolve():
             raise usage.UsageError("--stats-json needs a file of its own, not the database")
-        ports = [self[flag] for flag in ("port", "web", "stats-port", "grpc") if self[flag]]
+        self.admin_token = _secret("TLM_ADMIN_TOKEN", os.environ.get("TLM_ADMIN_TOKEN") or None)
+        ports = [self[f] for f in ("port", "web", "stats-port", "grpc", "metrics") if self[f]]
         if len(set(ports)) < len(ports):
             raise usage.UsageError(
-                "--port, --web, --stats-port and --grpc each need a port of their own"
+                "--port, --web, --stats-port, --grpc and --metrics each need a port of their own"
             )
 
 

@@ -5,17 +5,20 @@ from typing import Any
 
 from twisted.internet.task import LoopingCall
 
+from tlm.events.pump import Pump
 from tlm.events.relay import Relay
 from tlm.games.catalogue import GAMES
 from tlm.hosting import Host, build
 from tlm.options import StatsOptions as Options
+from tlm.session.door import Door
 from tlm.session.statistics import Statistics
-from tlm.store import notices
+from tlm.store import bans, notices
 from tlm.store.sqlite import SQLiteReader
 
 __all__ = ["Options", "makeService"]
 
 POLL_SECONDS = 0.25
+BAN_SECONDS = 5
 
 
 def makeService(options: Options) -> "StatsService":
@@ -32,16 +35,27 @@ class StatsService(Host):
         super().__init__(reactor, options, SQLiteReader(Path(options["db"])))
         self._relay = Relay(reactor, self.database, notices.KEPT if self.broker else 0)
         self.pumps.append(self._relay.pump)
-        self._poll = LoopingCall(self._relay.pump.nudge)
-        statistics = Statistics(self.database, GAMES, self._relay)
+        self._door = Door(reactor, options["password"])
+        self._bans = Pump(reactor, "Reading the bans", self._read_bans)
+        self.pumps.append(self._bans)
+        self._polls = {
+            LoopingCall(self._relay.pump.nudge): POLL_SECONDS,
+            LoopingCall(self._bans.nudge): BAN_SECONDS,
+        }
+        statistics = Statistics(self.database, GAMES, self._relay, self._door)
         self.listen("Listening", options["port"], options["listen"], statistics.new_session)
         self.store.open()
         self.store.disconnect()
 
+    async def _read_bans(self) -> None:
+        self._door.set_bans(await self.database.run(bans.targets))
+
     def begin(self) -> None:
-        self._poll.start(POLL_SECONDS)
+        for poll, seconds in self._polls.items():
+            poll.start(seconds)
         if self.broker:
             self.broker.consume(self._relay.relay)
 
     async def wind_down(self) -> None:
-        self._poll.stop()
+        for poll in self._polls:
+            poll.stop()

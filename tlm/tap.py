@@ -1,11 +1,14 @@
 """`twistd tlm`: builds the game server from its flags."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet import threads
+from twisted.internet.error import ReactorNotRunning
 
 from tlm import extras
+from tlm.addresses import Networks
 from tlm.dictionary.load import load_dictionary
 from tlm.events import stats_file
 from tlm.events.outbox import outbox
@@ -13,11 +16,14 @@ from tlm.games.catalogue import GAMES
 from tlm.hosting import GOODBYE_SECONDS, Host, build, log
 from tlm.messages import plural
 from tlm.net import listen
+from tlm.net.http import Health, Site
 from tlm.options import Options
 from tlm.rooms.hall import Hall
 from tlm.rooms.thinkers import Thinkers
 from tlm.rooms.venue import Venue
-from tlm.session.world import World
+from tlm.session.hasher import Hasher
+from tlm.session.world import Policy, World
+from tlm.store import bans
 from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
 
@@ -43,18 +49,37 @@ class GameService(Host):
         )
         self._thinkers = Thinkers(reactor)
         venue = Venue(
-            reactor, self.database, dictionary, thinkers=self._thinkers, outbox=bool(self.broker)
+            reactor,
+            self.database,
+            dictionary,
+            thinkers=self._thinkers,
+            outbox=bool(self.broker),
+            chat=not options["no-chat"],
         )
-        self._world = world = World(Hall(venue, GAMES, options["max-rooms"]))
+        self._world = World(
+            Hall(venue, GAMES, options["max-rooms"]),
+            Policy(options["password"], options.admin_token, options["keep-days"]),
+            Hasher(self.new_thread("passwords")),
+            self._shut_down,
+        )
         if self.broker:
             self.pumps.append(outbox(reactor, self.database, self.broker.publish))
             venue.on_notice.append(self.pumps[-1].nudge)
+        self._open_ports(options)
+        self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
 
+    def _open_ports(self, options: Options) -> None:
+        world, health = self._world, {"/healthz": Health(self.reactor, self.database)}
         game = self.listen("Listening", options["port"], options["listen"], world.new_session)
         if options["web"] is not None:
             web = extras.require("tlm.net.web", "web", "--web")
-            site = web.WebSite(game, self.database, options["trusted-proxy"])
-            self.listen_for_web(options["web"], site)
+            site = Site(self.reactor, web.routes(game, Networks(options["trusted-proxy"])) | health)
+            self.serve_http("Web", options["web"], options["interface"], site)
+        if options["metrics"] is not None:
+            metrics = extras.require("tlm.net.metrics", "metrics", "--metrics").Metrics(world)
+            site = Site(self.reactor, {"/": metrics, "/metrics": metrics, **health})
+            self.serve_http("Metrics", options["metrics"], options["metrics-interface"], site)
+            self.reactor.callWhenRunning(metrics.measure_lag)
         if options["stats-port"] is not None:
             self.listen("Statistics", options["stats-port"], [], world.statistics.new_session)
         self._rpc: RpcServer | None = None
@@ -63,13 +88,12 @@ class GameService(Host):
             self._rpc_module = extras.require("tlm.net.rpc", "grpc", "--grpc")
             self._rpc_address = listen.free_address(options["grpc"], options["interface"])
 
-        self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
-
     def _open_store(self, stats_json: Path | None) -> None:
         figures = stats_file.read_file(stats_json) if stats_json else None
         self.store.open()
         with self.store.transaction() as cursor:
             self._live_rooms = live_rooms(cursor)
+            self._bans = bans.targets(cursor)
             if stats_json and figures:
                 stats_file.take_over(cursor, stats_json, figures)
         self.store.disconnect()
@@ -80,7 +104,7 @@ class GameService(Host):
             self._world.venue.on_tally[stats_file.KIND] = keeper.nudge
 
     def begin(self) -> None:
-        self._world.start(self._live_rooms)
+        self._world.start(self._live_rooms, self._bans)
         self._live_rooms = []
         log.info(
             "Saving to {path}; {rooms} carried on.",
@@ -90,6 +114,10 @@ class GameService(Host):
         if self._rpc_address:
             self._rpc = self._rpc_module.RpcServer(self.reactor, self._world, self._rpc_address)
             log.info("gRPC on port {port}.", port=self._rpc.port)
+
+    def _shut_down(self) -> None:
+        with suppress(ReactorNotRunning):  # It is stopping already.
+            self.reactor.stop()
 
     async def wind_down(self) -> None:
         self._world.stop()

@@ -21,5 +21,5 @@ class Throttle:
         missing = 1 - self._tokens_at(now)
         return missing / self._rate if missing > 0.001 else 0
 
-    def spend(self, now: float) -> None:
-        self._tokens, self._counted_at = self._tokens_at(now) - 1, now
+    def spend(self, now: float, uses: int = 1) -> None:
+        self._tokens, self._counted_at = self._tokens_at(now) - uses, now

@@ -58,8 +58,11 @@ class WordList:
 class Dictionary(WordList):
     """Every accepted word, and in `common` those that puzzles and bots may rely on."""
 
-    def __init__(self, words: Iterable[str], common: Iterable[str] | None = None) -> None:
+    def __init__(
+        self, words: Iterable[str], common: Iterable[str] | None = None, blocked: Iterable[str] = ()
+    ) -> None:
         super().__init__(words)
+        self.blocked = frozenset(blocked)  # By the operator. Names may not use them either.
         self.common: WordList = self
         if common is not None:
             self.common = WordList(filter(set(common).__contains__, self.words))

@@ -35,7 +35,7 @@ def load_dictionary(
         names = ", ".join(map(display_path, block))
         raise WordFileError(f"Every word is blocked by {names}; block fewer words, or add some.")
 
-    dictionary = Dictionary(allowed, common)
+    dictionary = Dictionary(allowed, common, blocked)
     totals = f"Dictionary: {len(dictionary):,} words, {len(dictionary.common):,} of them common"
     if block:
         totals += f", after blocking {len(blocked.intersection(accepted)):,}"

@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.options import EVERY_ROOM, Option, read_options
 from tlm.games.rules import Context, Event, Move, Rules, View
-from tlm.messages import Fields, Reply
+from tlm.messages import Fields, Refusal, Reply
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,9 @@ class Wording(Protocol):
     def glance(self, view: View) -> Sequence[str]:
         """For STATE, while the game runs."""
 
+    def recount(self, event: Event, names: Sequence[str]) -> str | None:
+        """For a replay, when nothing is secret any more."""
+
 
 @dataclass(frozen=True)
 class Game:
@@ -75,10 +78,11 @@ class Game:
     # Checks options against each other and the dictionary, and may complete them.
     settle: Callable[[Fields, Context], Fields] = lambda options, context: options
     afresh: Callable[[Fields], Fields] = lambda options: options  # The options of a rematch.
-    once_per: str | None = (
-        None  # An option: who asks for one value of it again gets their game back.
-    )
+    # An option: who asks for one value of it again gets their game back.
+    once_per: str | None = None
     shared: bool = False  # All play on one side. It starts at once, and takes players as it runs.
+    rated: bool = False  # Otherwise TOP shows the best scores on its `board`.
+    board: Callable[[Context], str] = lambda context: ""  # The one that TOP shows now.
     abandon_minutes: int = 10
     bare_guesses: bool = False
     least_bot_seconds: float = 0  # For a game with no turns, where pace=0 would never rest.
@@ -88,6 +92,15 @@ class Game:
     @property
     def options(self) -> tuple[Option, ...]:
         return self.own_options + EVERY_ROOM
+
+    def verb(self, name: str) -> Verb:
+        for verb in self.verbs:
+            if verb.name == name:
+                return verb
+        raise Refusal("wrong_game", f"{self.title} has no {name}. See HELP {self.key.upper()}.")
+
+    def is_rated(self, options: Fields) -> bool:
+        return self.rated and all(options[o.name] == o.default for o in self.own_options)
 
     @property
     def default_options(self) -> Fields:

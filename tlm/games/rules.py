@@ -61,6 +61,7 @@ class Rules(ABC):
         self.deadline: float | None = None
         self.joined_at: dict[int, float] = {}  # For seats that were taken in mid-game.
         self.keep_until = 0.0  # The Unix time before which its room stays, even with nobody in it.
+        self.board: str | None = None  # The table of best scores that this game counts for.
 
     @abstractmethod
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
@@ -96,6 +97,10 @@ class Rules(ABC):
     def redact(self, event: Event, view: View) -> Event:
         """An event with no more than this view's owner may know. Only that is put into words."""
         return event
+
+    def laid_open(self, context: Context) -> Fields:
+        """What a replay shows beside the scores. Refuses if even a replay would tell a secret."""
+        return {}
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:
         """What these events, not yet applied, add to the game's statistics."""

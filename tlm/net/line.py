@@ -43,14 +43,12 @@ class GameProtocol(PacedLineReceiver):
         # Behind the PROXY protocol, the peer's real address comes with its first bytes.
         self._origin_pending = sockets.is_proxied(self.transport)
         self.factory.open_session(self)
-        self.factory.admit(
-            self, None if self._origin_pending else sockets.origin_of(self.transport)
-        )
+        self.factory.admit(self, None if self._origin_pending else sockets.host_of(self.transport))
 
     def dataReceived(self, data: bytes) -> None:
         if self._origin_pending and not self.closing:
             self._origin_pending = False
-            self.factory.admit(self, sockets.origin_of(self.transport))
+            self.factory.admit(self, sockets.host_of(self.transport))
         if data == TELNET_INTERRUPT and not self.closing:
             self.dismiss("interrupted", "Interrupted. Goodbye!")
         super().dataReceived(data)
@@ -112,10 +110,10 @@ class GameFactory(ServerFactory[GameProtocol]):
     def open_session(self, connection: GameProtocol) -> None:
         self.sessions[connection] = self._new_session(connection)
 
-    def admit(self, connection: GameProtocol, origin: str | None) -> None:
-        connection.session.origin = origin
+    def admit(self, connection: GameProtocol, host: str | None) -> None:
         try:
-            self._gate.enter(connection, origin)
+            connection.session.arrive(host)
+            self._gate.enter(connection, connection.session.origin)
         except Refusal as refusal:
             connection.session.answer(refusal)
             connection.hang_up()

@@ -11,12 +11,12 @@ from grpc_reflection.v1alpha import reflection
 from twisted.internet import threads
 from twisted.internet.defer import Deferred
 
+from tlm.addresses import origin_of
 from tlm.games.bee.choosing import read_letters
 from tlm.games.bee.game import SPELLING_BEE
 from tlm.games.guess import read_guess
 from tlm.games.rules import Move, View
 from tlm.messages import Refusal
-from tlm.net.sockets import origin_of_host
 from tlm.proto import bee_pb2 as pb
 from tlm.proto import bee_pb2_grpc
 from tlm.rooms.room import Room
@@ -37,6 +37,10 @@ _STATUS = {
     "bad_option": grpc.StatusCode.INVALID_ARGUMENT,
     "store_unavailable": grpc.StatusCode.UNAVAILABLE,
     "no_such_room": grpc.StatusCode.NOT_FOUND,
+    "password_required": grpc.StatusCode.UNAUTHENTICATED,
+    "bad_password": grpc.StatusCode.UNAUTHENTICATED,
+    "banned": grpc.StatusCode.PERMISSION_DENIED,
+    "kicked": grpc.StatusCode.PERMISSION_DENIED,
     "internal": grpc.StatusCode.INTERNAL,
 } | dict.fromkeys(
     ("too_many_rooms", "too_many_moves", "too_many_guesses", "room_full"),
@@ -62,11 +66,19 @@ class BeeService:
 
     def _call(self, context: Any, work: Callable[[str | None], Coroutine[Any, Any, T]]) -> T:
         host = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
+        password = dict(context.invocation_metadata()).get("tlm-password")
         start: Any = Deferred.fromCoroutine
+
+        async def admit() -> T:
+            door = self._world.door
+            door.check_address(host)
+            if password is None and door.is_locked:
+                raise Refusal("password_required", "Send the server's password as tlm-password.")
+            await door.check_password(password or "", host)
+            return await work(origin_of(host))
+
         try:
-            response: T = threads.blockingCallFromThread(
-                self._reactor, start, work(origin_of_host(host))
-            )
+            response: T = threads.blockingCallFromThread(self._reactor, start, admit())
         except Refusal as refusal:
             context.abort(
                 _STATUS.get(refusal.code, grpc.StatusCode.FAILED_PRECONDITION), refusal.text

@@ -1,7 +1,6 @@
 """What we ask of the operating system, and of the socket under a transport."""
 
 import contextlib
-import ipaddress
 import os
 import resource
 import socket
@@ -87,20 +86,7 @@ def forward_half_close(transport: Any, protocol: IHalfCloseableProtocol) -> None
         transport.writeConnectionLost = protocol.writeConnectionLost
 
 
-def origin_of(transport: Any) -> str | None:
-    """Where a peer is, for the limits per address; None if it is on this machine."""
+def host_of(transport: Any) -> str | None:
+    """None for a Unix socket."""
     host = getattr(transport.getPeer(), "host", None)
-    return None if host is None else origin_of_host(os.fsdecode(host))
-
-
-def origin_of_host(host: str) -> str | None:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:  # A PROXY header can say anything.
-        return "unknown"
-    address = getattr(address, "ipv4_mapped", None) or address
-    if address.is_loopback:
-        return None
-    if address.version == 6:  # One household has a whole /64 to pick addresses from.
-        return str(ipaddress.IPv6Network((int(address), 64), strict=False))
-    return str(address)
+    return None if host is None else os.fsdecode(host)

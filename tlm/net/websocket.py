@@ -4,10 +4,7 @@ Each WebSocket poses as the transport of an ordinary GameProtocol. So the line l
 caps and the back-pressure are not like those of TCP: they are the same code.
 """
 
-import ipaddress
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import urlsplit
 
 import txaio
@@ -15,12 +12,11 @@ from autobahn.twisted.websocket import WebSocketServerFactory, WebSocketServerPr
 from autobahn.websocket.types import ConnectionDeny, ConnectionRequest
 from twisted.internet.address import IPv6Address
 
+from tlm.addresses import Networks
 from tlm.net import sockets
 from tlm.net.line import GameFactory, GameProtocol
 from tlm.net.paced import FLUSH_SECONDS
 from tlm.throttle import Throttle
-
-Network: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its usual error.
 MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
@@ -28,18 +24,10 @@ READ_BYTES = 2048  # Frames are parsed in Python: a larger read would hold the r
 PING_SECONDS = 30  # So that a proxy does not take a quiet player for a dead one.
 
 
-def _is_among(host: str, networks: Sequence[Network]) -> bool:
-    with suppress(ValueError):
-        address = ipaddress.ip_address(host)
-        address = getattr(address, "ipv4_mapped", None) or address
-        return any(address in network for network in networks)
-    return False
-
-
-def client_host(peer: str, forwarded_for: str, proxies: Sequence[Network]) -> str:
+def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
     """Each trusted proxy vouches for the hop before it. Anything further left may be made up."""
     hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
-    while hops and _is_among(peer, proxies):
+    while hops and peer in proxies:
         peer = hops.pop()
     return peer
 
@@ -86,7 +74,7 @@ class LineSocket(WebSocketServerProtocol):
         # Another site's page must not reach, through a visitor's browser, a server that only the
         # visitor can. A program sends no Origin, and could send any.
         own = [headers.get("host", "")]
-        if _is_among(peer, self.factory.proxies):
+        if peer in self.factory.proxies:
             own += headers.get("x-forwarded-host", "").split(",")
         if "origin" in headers:
             origin = urlsplit(headers["origin"]).netloc.lower()
@@ -139,7 +127,7 @@ class LineSocketFactory(WebSocketServerFactory):
     protocol: Any = LineSocket
     noisy = False
 
-    def __init__(self, game: GameFactory, proxies: Sequence[Network]) -> None:
+    def __init__(self, game: GameFactory, proxies: Networks) -> None:
         super().__init__(server="tlm", reactor=game.clock)
         self.game = game
         self.proxies = proxies

@@ -7,7 +7,7 @@ from functools import cache
 from tlm.games.rules import Ended, Event, Started, View
 from tlm.messages import Push
 from tlm.rooms import wording
-from tlm.rooms.events import HostChanged, Opened, Seated
+from tlm.rooms.events import HostChanged, Kicked, Left, Opened, Seated
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Listener
 
@@ -19,6 +19,12 @@ class Audience(dict[str, Listener]):
         for player, listener in list(self.items()):
             if player != but:
                 listener.push(push)
+
+    def show_out(self, player: str, reason: str | None = None) -> None:
+        if listener := self.pop(player, None):
+            if reason:
+                listener.push(Push("room_closed", reason))
+            listener.show_out()
 
     def refresh(
         self, table: Table, view_for: Callable[[int | None], View], but: str | None
@@ -44,6 +50,8 @@ class Audience(dict[str, Listener]):
             # It names the players, who need no announcing one by one.
             events = [event for event in events if not isinstance(event, Seated | HostChanged)]
             waiting &= not (actor == table.host and table.can_start)  # Or it starts next.
+        if isinstance(events[0], Kicked):
+            events = [event for event in events if not isinstance(event, Left)]
         reply_tells_first = not any(isinstance(event, Opened | Started) for event in events)
         people = table.people
 

@@ -1,13 +1,26 @@
-"""Makes one user's text safe on another's screen."""
+"""Chat: whether it is allowed, and how one user's text is made safe on another's screen."""
 
 import re
 import unicodedata
 
-from tlm.messages import Refusal
+from tlm.messages import Push, Refusal
 
 # Whole escape sequences, so that their printable remains are not left behind as litter.
 _ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
 _JOINERS = "\u200c\u200d"  # Invisible, but emoji and several scripts need them.
+
+
+def check_on(on_server: bool, in_room: bool = True) -> None:
+    if not on_server:
+        raise Refusal("chat_off", "This server has no chat. Only its operator can change that.")
+    if not in_room:
+        raise Refusal("chat_off", "Chat is off in this room. Its host can type CHAT ON.")
+
+
+def line(player: str, name: str, typed: str, watching: bool) -> Push:
+    message = clean(typed)
+    text = f"<{name}{', watching' if watching else ''}> {message}"
+    return Push("chat", text, {"name": name, "message": message}, speaker=player)
 
 
 def clean(typed: str) -> str:
@@ -21,5 +34,5 @@ def clean(typed: str) -> str:
     )
     text = " ".join("".join(kept).split())
     if not text.strip(_JOINERS + " "):
-        raise Refusal("bad_arguments", "There is nothing to say in that. Try SAY hello.")
+        raise Refusal("bad_arguments", "There is nothing to say in that. Use plain words.")
     return text

@@ -29,6 +29,11 @@ log = Logger()
 MAX_EVENTS = 100_000  # In one game's log. It bounds the time to rebuild a room.
 
 
+class RoomClosed(Refusal):
+    def __init__(self) -> None:
+        super().__init__("no_such_room", "That room has closed. ROOMS lists the open ones.")
+
+
 class Engine:
     def __init__(
         self,
@@ -51,7 +56,7 @@ class Engine:
         await self._lock.acquire()
         try:
             if self.closed:
-                raise Refusal("no_such_room", "That room has closed. ROOMS lists the open ones.")
+                raise RoomClosed
             try:
                 yield
             finally:
@@ -176,9 +181,8 @@ class Engine:
         self.time.end()
         self._on_seating()
         self.venue.database.run_eventually(journal.closing(self.table, self.venue.clock.seconds()))
-        self.audience.tell(Push("room_closed", reason))
         while self.audience:
-            self.audience.popitem()[1].show_out()
+            self.audience.show_out(next(iter(self.audience)), reason)
 
 
 def in_background(work: Awaitable[None]) -> None:

@@ -1,9 +1,12 @@
 """What happens in a room, whatever its game. Names and fields are a stored format."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from tlm.games.rules import Ended, Started
 from tlm.messages import Fields
+
+Bar: TypeAlias = tuple[str, str, str | None]  # A kicked player's id, name and address.
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +16,8 @@ class Opened:
     options: Fields
     countdown: bool  # It starts by itself once it has enough players.
     rematch: bool
+    chat: bool = True
+    barred: tuple[Bar, ...] = ()  # From this room's earlier games.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,4 +56,23 @@ class HostChanged:
     player: str
 
 
-ROOM_EVENTS = (Opened, Seated, Left, Dropped, Returned, Renamed, HostChanged, Started, Ended)
+@dataclass(frozen=True, slots=True)
+class Kicked:
+    """If they had a seat, Left follows."""
+
+    player: str | None  # None for a bot.
+    name: str
+    origin: str | None  # An address to keep out too.
+    seat: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChatSet:
+    on: bool
+
+
+ROOM_EVENTS = (
+    *(Opened, Started, Ended),
+    *(Seated, Left, Dropped, Returned, Renamed),
+    *(HostChanged, Kicked, ChatSet),
+)

@@ -1,6 +1,7 @@
 """Every live room: opening, finding and listing them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 
 from twisted.logger import Logger
@@ -9,11 +10,13 @@ from tlm.games.game import Game
 from tlm.games.options import read_options
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import codec, journal
+from tlm.rooms.engine import RoomClosed
 from tlm.rooms.events import Opened
 from tlm.rooms.room import Room
 from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Venue
 from tlm.store import games as stored
+from tlm.store.forgetting import ERASED
 
 log = Logger()
 
@@ -64,6 +67,7 @@ class Hall:
             for room in self.rooms.values()
             if room.table.game is game
             and room.table.phase == "playing"
+            and not room.table.bars(player, "", None)
             and room.table.opened.options[game.once_per] == wanted
         }
         held = {room: seat for room, seat in seats.items() if seat is not None}
@@ -72,12 +76,14 @@ class Hall:
     async def seat_anywhere(self, game: Game, entrant: Entrant) -> Reply:
         """A seat in the oldest public room that is waiting for one, or in a new room."""
         defaults = game.default_options
-        while room := next((r for r in self.rooms.values() if _welcomes(r, game, defaults)), None):
+        while room := next(
+            (r for r in self.rooms.values() if _welcomes(r, game, defaults, entrant)), None
+        ):
             try:
                 return await room.join(entrant)
             except Refusal as refusal:
                 # It may have filled, started or closed while this player waited their turn.
-                if refusal.code not in ("room_full", "already_started", "no_such_room"):
+                if refusal.code not in ("room_full", "already_started", "no_such_room", "kicked"):
                     raise
         return await self.open(game, "", entrant, countdown=True)
 
@@ -106,6 +112,18 @@ class Hall:
             for table in shown
         ]
         return Reply("\n".join(lines), {"rooms": rooms, "total": len(public)})
+
+    async def unseat(self, player: str) -> None:
+        if room := self.seats.get(player):
+            with suppress(RoomClosed):
+                await room.leave(player)
+
+    def erase(self, player: str) -> None:
+        """A seat keeps its name after its player has left, and would store it again at the end."""
+        for room in self.rooms.values():
+            room.table.barred = tuple(bar for bar in room.table.barred if bar[0] != player)
+            if (seat := room.table.seat_once_held(player)) is not None:
+                room.table.seats[seat].name = ERASED
 
     def recover(self, live: Iterable[stored.LiveRoom]) -> None:
         tables = []
@@ -146,7 +164,7 @@ class Hall:
                 return code
 
 
-def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
+def _welcomes(room: Room, game: Game, defaults: Fields, entrant: Entrant) -> bool:
     table = room.table
     return (
         table.game is game
@@ -155,4 +173,5 @@ def _welcomes(room: Room, game: Game, defaults: Fields) -> bool:
         and table.opened.options == defaults
         and room.arriving < table.free_seats
         and room.is_attended
+        and not table.bars(entrant.player, entrant.name, entrant.origin)
     )

@@ -8,8 +8,8 @@ from tlm.games.rules import Event, Started
 from tlm.messages import Notice
 from tlm.rooms import codec
 from tlm.rooms.events import ROOM_EVENTS, Opened, Seated
-from tlm.rooms.table import Table
-from tlm.store import games, notices, statistics
+from tlm.rooms.table import NOBODY, Table
+from tlm.store import games, leaders, notices, statistics
 from tlm.store.backend import Cursor, Job
 
 
@@ -30,6 +30,8 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
         seat, player, response = mover
         points = getattr(events[0], "points", None)
         rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
+    best = _best(table, rows[0]) if mover else None
+    rated = table.rated_after(events)
     last_seq = table.seq + len(rows)
     options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
     started = any(isinstance(event, Started) for event in events)
@@ -46,10 +48,19 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
             games.save_seats(cursor, game_id, seats)
         if started:
             games.start_game(cursor, game_id, when.wall)
-        if places:
-            games.end_game(cursor, game_id, "finished", when.wall)
+        if best:
+            leaders.note_score(cursor, *best, when.wall)
+        if places and games.end_game(cursor, game_id, "finished", when.wall) and rated:
+            leaders.rate(cursor, game_id)
 
     return write
+
+
+def _best(table: Table, move: games.EventRow) -> tuple[str, str, str, int] | None:
+    board, points = table.rules.board, move.points or 0
+    if board is None or points <= 0 or move.seat is None or move.player in (None, NOBODY):
+        return None
+    return move.player or "", table.game.key, board, table.rules.scores[move.seat] + points
 
 
 def tally(table: Table, events: Sequence[Event]) -> dict[str, int]:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from tlm.games.game import Verb
+from tlm.games.game import Game
 from tlm.games.rules import Move
-from tlm.messages import Push, Refusal, Reply
+from tlm.messages import Refusal, Reply
 from tlm.rooms import chat, chores, codec, seating, wording
 from tlm.rooms.engine import Engine, in_background
-from tlm.rooms.events import Opened, Renamed, Seated
+from tlm.rooms.events import ChatSet, Opened, Renamed, Seated
 from tlm.rooms.journal import Moment
 from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Listener, Venue
@@ -36,6 +36,21 @@ class Room:
     def table(self) -> Table:
         return self._engine.table
 
+    @property
+    def code(self) -> str:
+        return self.table.code
+
+    @property
+    def game(self) -> Game:
+        return self.table.game
+
+    @property
+    def has_started(self) -> bool:
+        return self.table.phase != "lobby"
+
+    def is_seated(self, player: str) -> bool:
+        return player in self.table.people
+
     # Coming and going.
 
     async def join(self, entrant: Entrant) -> Reply:
@@ -51,6 +66,7 @@ class Room:
 
     async def _seat(self, entrant: Entrant) -> None:
         player, name, listener, enrolment = entrant
+        seating.check_welcome(self.table, entrant)
         arrival = Seated(player, name, away=listener is None)
         events = seating.join(self.table, arrival, self._venue.context(0))
         if listener and not self._engine.time.in_grace:
@@ -61,6 +77,7 @@ class Room:
 
     async def watch(self, entrant: Entrant) -> Reply:
         async with self._engine.turn():
+            seating.check_welcome(self.table, entrant)
             if len(self._audience.keys() - self.table.people) >= MAX_SPECTATORS:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
             if entrant.enrolment:
@@ -73,21 +90,23 @@ class Room:
         self._audience[player] = listener
         listener.show_in(self)
 
-    async def leave(self, player: str, retirement: Job[None] | None = None) -> int | None:
+    async def leave(
+        self, player: str, also: Job[None] | None = None, for_good: bool = False
+    ) -> int | None:
         """Returns the score that the player leaves with; None for a spectator."""
         async with self._engine.turn():
             score = None
             if player in self.table.people:
-                started = self.table.phase != "lobby"
-                score = self.table.rules.final_score(self.table.people[player]) if started else 0
+                seat = self.table.people[player]
+                score = self.table.rules.final_score(seat) if self.has_started else 0
                 when = self._engine.time.moment(self.table)
                 context = self._venue.context(when.game)
                 events = seating.leave(self.table, player, self._audience, context)
-                await self._engine.commit(events, when, also=retirement, but=player)
-            elif retirement:
-                await self._venue.database.run(retirement)
-            self._audience.pop(player).show_out()
-            if retirement and [seat.player for seat in self.table.seats] == [player]:
+                await self._engine.commit(events, when, also=also, but=player)
+            elif also:
+                await self._venue.database.run(also)
+            self._audience.show_out(player)
+            if for_good and [seat.player for seat in self.table.seats] == [player]:
                 self._engine.close("Its player has quit, so the room is closed.")  # Even a daily.
             return score
 
@@ -98,6 +117,7 @@ class Room:
 
     async def come_back(self, player: str, listener: Listener) -> Reply:
         async with self._engine.turn():
+            self._seat_of(player)  # The host may have been quicker.
             self._admit(player, listener)
             with suppress(Refusal):  # A full disk keeps nobody from their seat.
                 await chores.call_roll(self._engine, but=player)
@@ -111,7 +131,28 @@ class Room:
                 renamed = Renamed(seat, self.table.seats[seat].name, name)
                 await self._engine.commit([renamed], also=also, actor=player)
 
-    # Playing.
+    # The host's part.
+
+    def check_host(self, player: str, deed: str) -> None:
+        seating.check_host(self.table, player, deed)
+
+    async def kick(self, player: str, name: str) -> Reply:
+        async with self._engine.turn():
+            when = self._engine.time.moment(self.table)
+            context = self._venue.context(when.game)
+            events = seating.kick(self.table, player, name, self._audience, context)
+            await self._engine.commit(events, when, actor=player, but=events[0].player)
+            self._audience.show_out(events[0].player, "The host removed you from the room.")
+            return Reply(f"Removed {events[0].name}.")
+
+    async def set_chat(self, player: str, on: bool) -> Reply:
+        async with self._engine.turn():
+            self.check_host(player, "turn chat on or off")
+            if on:
+                chat.check_on(self._venue.chat)
+            if on != self.table.chat:
+                await self._engine.commit([ChatSet(on)], actor=player)
+            return Reply(f"Chat is {'on' if on else 'off'}.", {"chat": on})
 
     async def add_bot(self, player: str, level: str) -> Reply:
         async with self._engine.turn():
@@ -123,13 +164,16 @@ class Room:
             await chores.start(self._engine, player)
             return Reply(f"Starting {self.table.game.title}.")
 
+    # Playing.
+
     async def again(self, player: str) -> Reply:
         """Anyone may set up the rematch. It starts at the host's word."""
         async with self._engine.turn():
             self._seat_of(player)
             old = self.table
             if old.phase == "over":
-                opened = Opened(old.game.afresh(old.opened.options), countdown=False, rematch=True)
+                options = old.game.afresh(old.opened.options)
+                opened = Opened(options, False, rematch=True, chat=old.chat, barred=old.barred)
                 table = Table(old.code, old.game, codec.new_id(), opened, old.seq)
                 when = Moment(self._venue.clock.seconds(), 0)
                 context = self._venue.context(self._engine.time.moment(old).game)
@@ -145,18 +189,11 @@ class Room:
                 "The rematch is on." if self.table.phase == "playing" else "The rematch is set up."
             )
 
-    def verb(self, name: str) -> Verb:
-        game = self.table.game
-        for verb in game.verbs:
-            if verb.name == name:
-                return verb
-        raise Refusal("wrong_game", f"{game.title} has no {name}. See HELP {game.key.upper()}.")
-
     async def play(self, player: str, move: Move) -> Reply:
         arrived = self._venue.clock.seconds()  # Time spent waiting here is not the player's.
         async with self._engine.turn():
             seat = self._seat_of(player)
-            if self.verb(move.verb).host_only:
+            if self.game.verb(move.verb).host_only:
                 seating.check_host(self.table, player, move.verb)
             if self._moves[player] >= MAX_MOVES:
                 raise Refusal(
@@ -184,11 +221,10 @@ class Room:
         return Reply(text, {"room": self.table.code, "view": view})
 
     def say(self, player: str, name: str, typed: str) -> Reply:
-        message = chat.clean(typed)
-        speaker = name if player in self.table.people else f"{name}, watching"
-        fields = {"name": name, "message": message}
-        self._audience.tell(Push("chat", f"<{speaker}> {message}", fields), but=player)
-        return Reply("Sent.", {"message": message})
+        chat.check_on(self._venue.chat, self.table.chat)
+        push = chat.line(player, name, typed, watching=player not in self.table.people)
+        self._audience.tell(push, but=player)
+        return Reply("Sent.", {"message": push.fields["message"]})
 
     # For the hall.
 

@@ -1,12 +1,13 @@
 """Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count, islice
 
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
-from tlm.rooms.events import Dropped, HostChanged, Left, Returned, Seated
+from tlm.rooms.events import Dropped, HostChanged, Kicked, Left, Returned, Seated
 from tlm.rooms.table import NOBODY, Seat, Table
+from tlm.rooms.venue import Entrant, Listener
 
 GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
@@ -69,6 +70,36 @@ def leave(table: Table, player: str, present: Collection[str], context: Context)
     if table.phase == "playing":
         events += table.rules.resign(seat, context)
     return events
+
+
+def kick(
+    table: Table, host: str, name: str, present: Mapping[str, Listener], context: Context
+) -> list[Event]:
+    check_host(table, host, "remove someone")
+    people, gone = table.people, table.rules.gone
+    here = [(s.player, s.name, n) for n, s in enumerate(table.seats) if n not in gone]
+    watching = [(p, listener.name, None) for p, listener in present.items() if p not in people]
+    matches = [who for who in [*here, *watching] if who[1].lower() == name.lower()]
+    if not matches:
+        raise Refusal("no_such_player", f"Nobody here is called {quoted(name)}. See STATE.")
+    player, name, seat = min(matches, key=lambda who: (who[0] == host, who[0] is None))
+    if player == host:
+        raise Refusal("bad_arguments", "That is you. LEAVE gives up your own seat.")
+    # An address that others here share may be a whole school's.
+    origins = [listener.origin for listener in present.values()]
+    origin = present[player].origin if player and player in present else None
+    events: list[Event] = [
+        Kicked(player, name, origin if origins.count(origin) == 1 else None, seat)
+    ]
+    if seat is not None:
+        events.append(Left(seat, name))
+        events += table.rules.resign(seat, context) if table.phase == "playing" else []
+    return events
+
+
+def check_welcome(table: Table, entrant: Entrant) -> None:
+    if table.bars(entrant.player, entrant.name, entrant.origin):
+        raise Refusal("kicked", f"The host of {table.code} removed you from it. Try another room.")
 
 
 def roll_call(table: Table, present: Collection[str]) -> list[Event]:

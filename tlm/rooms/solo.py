@@ -8,13 +8,13 @@ from tlm.games.match.wording import solo_glance, solo_reply
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.venue import Venue
-from tlm.store import games, players, statistics
+from tlm.store import games, leaders, players, statistics
 from tlm.store.backend import Cursor, Job, together
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
 PAGE = 1000  # Events replayed at a time, so that a long game does not hold the reactor.
 
-_DECODER = codec.Decoder(SOLO_EVENTS)
+DECODER = codec.Decoder(SOLO_EVENTS)
 
 
 class SoloGame:
@@ -38,7 +38,7 @@ class SoloGame:
             )
         ):
             for row in rows:
-                game.match.apply(_DECODER.decode(row))
+                game.match.apply(DECODER.decode(row))
             game.seq = rows[-1].seq
             game._stored_moves += len(rows)
         return game
@@ -81,6 +81,7 @@ class SoloGame:
             if first:
                 players.begin_solo_game(cursor, owner, game_id, "tlm", row.at)
             games.append(cursor, game_id, [row])
+            leaders.note_score(cursor, owner, "tlm", "", tally.get("highest_score", 0), row.at)
             statistics.add(cursor, "tlm", {**tally, "games": 1} if first else tally)
 
         return write
@@ -119,6 +120,8 @@ class SoloGame:
             "turn": None,
             "seconds_left": None,
             "paused": False,
+            "chat": False,
+            "rated": False,
             "winners": [],
             "options": {},
             **self.match.view(),

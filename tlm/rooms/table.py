@@ -6,10 +6,21 @@ from typing import Literal
 
 from tlm.games.game import Game
 from tlm.games.rules import Context, Ended, Event, Started, View
-from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Returned, Seated
+from tlm.rooms.events import (
+    ChatSet,
+    Dropped,
+    HostChanged,
+    Kicked,
+    Left,
+    Opened,
+    Renamed,
+    Returned,
+    Seated,
+)
 
 NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
 SEATS_PER_PLACE = 4  # Leavers' seats are kept, so this bounds a game that takes newcomers.
+MAX_BARRED = 200  # The latest to be kicked.
 
 
 @dataclass(slots=True)
@@ -33,6 +44,9 @@ class Table:
         self.host: str | None = None
         self.winners: tuple[int, ...] = ()
         self.places: list[int] = []
+        self.chat = opened.chat
+        self.barred = opened.barred
+        self.rated = game.is_rated(opened.options)
         self.first_seq = self.seq = seq
         self.time = 0.0  # Of the latest event, on the game's own clock.
 
@@ -55,6 +69,13 @@ class Table:
                 self.seats[event.seat].name = event.name
             case HostChanged():
                 self.host = event.player
+            case Kicked():
+                self.rated = self.rated_after([event])
+                if event.player:
+                    bar = (event.player, event.name, event.origin)
+                    self.barred = (*self.barred, bar)[-MAX_BARRED:]
+            case ChatSet():
+                self.chat = event.on
             case Started():
                 self.phase = "playing"
                 self.rules.scores = [0] * event.seats
@@ -102,6 +123,17 @@ class Table:
                 return [1 + sum(other < key for other in keys) for key in keys]
         return []
 
+    def rated_after(self, events: Sequence[Event]) -> bool:
+        """A host must not be able to kick their way to a rating."""
+        unseated = any(isinstance(event, Kicked) and event.seat is not None for event in events)
+        return self.rated and not (unseated and self.phase == "playing")
+
+    def bars(self, player: str, name: str, origin: str | None) -> bool:
+        return any(
+            player == other or name.lower() == old.lower() or (origin and origin == address)
+            for other, old, address in self.barred
+        )
+
     def gone_after(self, events: Sequence[Event]) -> set[int]:
         back = {self.seat_once_held(e.player) for e in events if isinstance(e, Seated)}
         return self.rules.gone - back | {event.seat for event in events if isinstance(event, Left)}
@@ -139,8 +171,9 @@ class Table:
 
     def bot_at(self, seat: int) -> str | None:
         """The level of the bot that plays this seat now, if one does."""
-        absent = self.seats[seat].away or seat in self.rules.gone
-        return self.seats[seat].bot or (self.game.stand_in if absent else None)
+        if seat in self.rules.gone:
+            return self.game.stand_in
+        return self.seats[seat].bot or (self.game.stand_in if self.seats[seat].away else None)
 
     @property
     def is_private(self) -> bool:
@@ -150,7 +183,7 @@ class Table:
         return 0 if self.phase == "lobby" else self.rules.scores[seat]
 
     def views(
-        self, context: Context, seconds_left: float | None, paused: bool = False
+        self, context: Context, seconds_left: float | None, paused: bool = False, chat: bool = True
     ) -> Callable[[int | None], View]:
         """The one way out for a game's state. The part that is the same for all is built once."""
         gone = self.rules.gone
@@ -174,6 +207,8 @@ class Table:
             "turn": self.rules.turn,
             "seconds_left": None if seconds_left is None else round(max(0, seconds_left), 1),
             "paused": paused,
+            "chat": chat and self.chat,
+            "rated": self.rated,
             "winners": list(self.winners),
             "options": {
                 option.name: self.opened.options.get(option.name, option.default)

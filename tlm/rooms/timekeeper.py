@@ -77,7 +77,8 @@ class Timekeeper:
 
     def views(self, table: Table) -> Callable[[int | None], View]:
         paused = (self.stalled or self.in_grace) and table.rules.deadline is not None
-        return table.views(self._venue.context(table.time), self.seconds_left(table), paused)
+        context = self._venue.context(table.time)
+        return table.views(context, self.seconds_left(table), paused, self._venue.chat)
 
     def response(self, table: Table, seat: int, when: Moment) -> float | None:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""

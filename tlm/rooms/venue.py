@@ -26,6 +26,7 @@ class Venue:
     random: Random = field(default_factory=SystemRandom)
     thinkers: Thinkers | None = None
     outbox: bool = False  # Whether notices are to be published to a broker.
+    chat: bool = True
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
@@ -36,6 +37,11 @@ class Venue:
 
 class Listener(Protocol):
     """A player's connection, as a room sees it."""
+
+    origin: str | None
+
+    @property
+    def name(self) -> str: ...
 
     def push(self, push: Push) -> None: ...
 
@@ -53,3 +59,7 @@ class Entrant(NamedTuple):
     listener: Listener | None  # None for a caller who keeps no connection.
     # Stores a player who is new. It shares the entry's transaction, so a refusal leaves no name.
     enrolment: Job[None] | None = None
+
+    @property
+    def origin(self) -> str | None:
+        return self.listener.origin if self.listener else None

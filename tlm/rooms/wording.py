@@ -4,7 +4,17 @@ from tlm.games.game import Game
 from tlm.games.phrases import name_of, score_line
 from tlm.games.rules import Ended, Event, View
 from tlm.messages import plural
-from tlm.rooms.events import Dropped, HostChanged, Left, Opened, Renamed, Returned, Seated
+from tlm.rooms.events import (
+    ChatSet,
+    Dropped,
+    HostChanged,
+    Kicked,
+    Left,
+    Opened,
+    Renamed,
+    Returned,
+    Seated,
+)
 
 
 def tell(event: Event, view: View, game: Game) -> str | None:
@@ -16,6 +26,10 @@ def tell(event: Event, view: View, game: Game) -> str | None:
             return f"{event.name} joined."
         case Left():
             return f"{event.name} left.{covered}"
+        case Kicked():
+            return f"The host removed {event.name}.{'' if event.seat is None else covered}"
+        case ChatSet():
+            return f"The host turned chat {'on' if event.on else 'off'}."
         case Dropped():
             return f"{name_of(event.seat, view)} lost the connection.{covered}"
         case Returned():

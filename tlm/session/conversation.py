@@ -1,15 +1,18 @@
 """One reply to each line, in order, and before the pushes that the line causes."""
 
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any, Protocol
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
+from tlm.addresses import origin_of
 from tlm.events.relay import Relay
 from tlm.messages import Push, Refusal, Reply
 from tlm.session import wire
-from tlm.session.table import Command, CommandTable
+from tlm.session.door import Door
+from tlm.session.table import Command, CommandTable, Permission
 
 log = Logger()
 
@@ -24,25 +27,41 @@ class Link(Protocol):
 
 
 class Conversation:
-    def __init__(self, link: Link, commands: CommandTable[Any]) -> None:
+    def __init__(self, link: Link, commands: CommandTable[Any], door: Door) -> None:
         self._link = link
         self.commands = commands
+        self.door = door
+        door.conversations.add(self)
+        self.host: str | None = None
         self.origin: str | None = None
+        self.admitted = not door.is_locked
+        self.operator = False
         self.json = False
         self.quitting = False
         self._relay: Relay | None = None
         self._held: list[Push] | None = None  # For as long as one commit takes.
         self._idle: list[Deferred[None]] | None = None  # While a command runs: who awaits its end.
 
+        self._metered: tuple[str, float] | None = None  # The command that runs, and since when.
+
     @property
     def may_idle(self) -> bool:
-        return self._relay is not None
+        return self._relay is not None and self.admitted
+
+    def arrive(self, host: str | None) -> None:
+        self.host, self.origin = host, origin_of(host)
+        self.door.check_address(host)
 
     def handle(self, line: bytes) -> Deferred[None] | None:
         """Run one line and send its one reply: now, or by the time that the result fires."""
         outcome: Reply | Awaitable[Reply]
         try:
             command, argument = self.parse(wire.decode(line))
+            if self.door.meters:
+                self._metered = command.name, self.door.clock.seconds()
+            if command.permission is not Permission.ANYONE:
+                self.check_permission(command)
+            command.check(argument)
             if command.costly:
                 outcome = self._in_turn(command, argument)
             else:
@@ -57,10 +76,28 @@ class Conversation:
         return Deferred.fromCoroutine(self._finish(outcome))
 
     def parse(self, typed: str) -> tuple[Command[Any], str]:
-        return self.commands.parse(typed)
+        if self.admitted:
+            return self.commands.parse(typed)
+        # Nothing is echoed here: an unknown command may be the password, typed alone.
+        with suppress(Refusal):
+            command, argument = self.commands.parse(typed)
+            if command.permission is Permission.STRANGER:
+                return command, argument
+        raise Refusal(
+            "password_required", "This server has a password. Type PASSWORD, a space, and then it."
+        )
+
+    def check_permission(self, command: Command[Any]) -> None:
+        if command.permission is Permission.OPERATOR and not self.operator:
+            raise Refusal(
+                "not_operator", f"Only the operator can {command.name}, after ADMIN with the token."
+            )
+
+    def wait_turn(self) -> Deferred[None]:
+        return self._link.wait_turn()
 
     async def _in_turn(self, command: Command[Any], argument: str) -> Reply:
-        await self._link.wait_turn()
+        await self.wait_turn()
         outcome = command.handler(self, argument)
         return outcome if isinstance(outcome, Reply) else await outcome
 
@@ -77,6 +114,12 @@ class Conversation:
 
     def answer(self, message: Reply | Refusal) -> None:
         self._link.send_reply(wire.as_json(message) if self.json else wire.as_text(message))
+        if meters := self.door.meters:
+            if isinstance(message, Refusal):
+                meters.refusals[message.code] += 1
+            if self._metered:
+                (name, since), self._metered = self._metered, None
+                meters.commands[name].add(self.door.clock.seconds() - since)
         if self._held is not None:
             held, self._held = self._held, None
             for push in held:
@@ -128,6 +171,24 @@ class Conversation:
     def close(self) -> None:
         """The connection is gone."""
         self.unsubscribe()
+        self.door.conversations.discard(self)
+
+
+async def _password(conversation: Conversation, given: str) -> Reply:
+    await conversation.door.check_password(given, conversation.host)
+    conversation.admitted = True
+    locked = conversation.door.is_locked
+    return Reply("Welcome. HELP lists the commands." if locked else "No password is needed here.")
+
+
+PASSWORD: Command[Any] = Command(
+    "PASSWORD",
+    "secret",
+    "get in, if the server has a password",
+    _password,
+    "PASSWORD open sesame",
+    permission=Permission.STRANGER,
+)
 
 
 def _as_refusal(error: Exception) -> Refusal:

@@ -1,14 +1,14 @@
 """Bare guesses: in some games, a person need not type SUBMIT before each word."""
 
 from tlm.messages import Refusal, Reply
-from tlm.rooms.table import Table
+from tlm.rooms.room import Room
 
 REMINDER = " Here a word alone is a guess; type commands in capitals or with /, as in /help."
 
 
-def are_taken(table: Table, player: str) -> bool:
+def are_taken(room: Room, player: str) -> bool:
     # After the end too: a word that was being typed as the game ended might be `leave` or `quit`.
-    return table.game.bare_guesses and table.phase != "lobby" and player in table.people
+    return room.game.bare_guesses and room.has_started and room.is_seated(player)
 
 
 def is_guess(typed: str) -> bool:

@@ -1,11 +1,12 @@
 """HELP, written from the command table."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 from tlm.messages import Refusal, Reply, quoted
 from tlm.session.conversation import Conversation
-from tlm.session.table import Command, CommandTable, suggestion
+from tlm.session.table import Command, CommandTable, Permission, suggestion
 
 
 def _help(conversation: Conversation, asked: str) -> Reply:
@@ -29,15 +30,25 @@ def _help(conversation: Conversation, asked: str) -> Reply:
     )
 
 
-HELP: Command[Any] = Command("HELP", "[topic]", "explain a topic or a command", _help, "HELP STATS")
+HELP: Command[Any] = Command(
+    "HELP",
+    "[topic]",
+    "explain a topic or a command",
+    _help,
+    "HELP STATS",
+    permission=Permission.STRANGER,
+)
 
 
 def _overview(table: CommandTable[Any]) -> Reply:
     lines = []
     for topic in table.topics.values():
-        lines += [topic.title, *_rows(topic.commands)]
-    topics = ", ".join(f"HELP {name}" for name, topic in table.topics.items() if topic.text)
-    lines.append(f"More: {topics}.")
+        if topic.brief:
+            lines += [topic.title, "  " + ", ".join(command.name for command in topic.commands)]
+        else:
+            lines += [topic.title, *_rows(topic.commands)]
+    topics = ", ".join(name for name, topic in table.topics.items() if topic.text)
+    lines += textwrap.wrap(f"For more, type HELP and a command or a topic: {topics}.", 78)
     commands = [
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()

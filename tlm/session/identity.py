@@ -1,30 +1,34 @@
-"""NAME, RESUME and QUIT."""
+"""NAME, RESUME, QUIT and LOGOUT."""
 
 from contextlib import suppress
 from functools import partial
 
 from tlm.messages import Refusal, Reply
-from tlm.session.roster import Player, read_name, unknown_token
+from tlm.rooms.solo import SoloGame
+from tlm.session.roster import Player, unknown_token
 from tlm.session.session import Session
 from tlm.store import players
-from tlm.store.backend import Job
 
 
 def introduction(player: Player) -> Reply:
     return Reply(
         f"You are {player.name}. To come back, keep this secret and send: RESUME {player.token}",
-        {"name": player.name, "token": player.token},
+        {"name": player.name, "token": player.token, "registered": player.registered},
     )
 
 
 async def name(session: Session, typed: str) -> Reply:
-    wanted, player = read_name(typed), session.player
-    database = session.world.venue.database
+    roster, database = session.world.roster, session.world.venue.database
+    wanted, player = roster.read_name(typed), session.player
     if player is None:
-        player, enrolment = session.world.roster.draft(wanted, session.solo)
+        player, enrolment = roster.draft(wanted, session.solo)
         await database.run(enrolment)
         session.become(player)
     elif wanted != player.name:
+        if player.registered:
+            raise Refusal(
+                "name_registered", f"You are registered as {player.name}. LOGOUT to be someone new."
+            )
         rename = partial(players.rename, player_id=player.id, name=wanted)
         if session.room is None:
             await database.run(rename)
@@ -36,13 +40,16 @@ async def name(session: Session, typed: str) -> Reply:
 
 
 async def resume(session: Session, token: str) -> Reply:
-    player = await session.world.roster.find(token)
+    return await welcome_back(session, await session.world.roster.find(token))
+
+
+async def welcome_back(session: Session, player: Player) -> Reply:
     if player is not session.player:
         # First, or two connections that resumed each other's players would wait for ever.
         session.let_go()
         while player.session is not None:
             await player.session.give_way(player)
-        if player.retired:
+        if not player.token:
             raise unknown_token()
         session.become(player)
     glance = None
@@ -51,7 +58,7 @@ async def resume(session: Session, token: str) -> Reply:
             glance = await room.come_back(player.id, session)
     glance = glance or state(session, "")
     text = f"Welcome back, {player.name}.\n{glance.text}"
-    return Reply(text, {"name": player.name, **glance.fields})
+    return Reply(text, {"name": player.name, "registered": player.registered, **glance.fields})
 
 
 def state(session: Session, _: str) -> Reply:
@@ -63,13 +70,36 @@ def state(session: Session, _: str) -> Reply:
 
 
 async def quit_(session: Session, _: str) -> Reply:
-    player, room, score = session.player, session.room, session.solo.match.score
-    if player is not None:
-        retirement: Job[None] = session.world.roster.retirement(player)
-        if room is None:
-            await session.world.venue.database.run(retirement)
-        elif (seat_score := await room.leave(player.id, retirement)) is not None:
-            score = seat_score
-        player.retired = True
+    player = session.player
+    score = await _finish(session, player) if player else session.solo.match.score
     session.quitting = True
-    return Reply(f"Final score: {score}", {"score": score})
+    registered = bool(player and player.registered)
+    return Reply(f"Final score: {score}", {"score": score, "registered": registered})
+
+
+async def logout(session: Session, _: str) -> Reply:
+    player = session.named()
+    if player.registered:
+        await session.world.venue.database.run(partial(players.revoke_token, player_id=player.id))
+        player.token = ""
+        text = f"Logged out. LOGIN {player.name} with your password brings you back."
+    else:
+        await _finish(session, player)
+        text = f"Logged out. {player.name} had no password, so that name is free again."
+    session.let_go()
+    return Reply(text, session.solo.glance(None).fields)
+
+
+async def _finish(session: Session, player: Player) -> int:
+    """End the player's games, and free a name that is not registered. Returns the score."""
+    venue, score = session.world.venue, session.solo.match.score
+    end = players.end_solo_game if player.registered else players.retire
+    job = partial(end, player_id=player.id, outcome="finished", now=venue.clock.seconds())
+    if session.room is None:
+        await venue.database.run(job)
+    elif (share := await session.room.leave(player.id, job, not player.registered)) is not None:
+        score = share
+    player.solo = SoloGame(venue)
+    if not player.registered:
+        player.token = ""
+    return score

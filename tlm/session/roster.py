@@ -3,28 +3,25 @@
 import hashlib
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from twisted.internet.task import LoopingCall
-
+from tlm.dictionary.names import NameFilter
 from tlm.messages import Refusal
 from tlm.rooms import codec
 from tlm.rooms.hall import Hall
 from tlm.rooms.solo import SoloGame
-from tlm.store import players
+from tlm.store import ignores, players
 from tlm.store.backend import Job, together
 
 if TYPE_CHECKING:
     from tlm.session.session import Session
 
 NAME_DAYS = 30
-SWEEP_SECONDS = 10 * 60
-SWEEP_NAMES = 1000  # At a time, so that moves never wait long behind a sweep.
 
-_NAME = re.compile(r"[A-Za-z0-9_-]{2,20}")
+NAME = re.compile(r"[A-Za-z0-9_-]{2,20}")
 _GUESTS = (
     *("Badger", "Finch", "Fox", "Gecko", "Heron", "Koala", "Lark", "Lemur", "Lynx", "Moose"),
     *("Newt", "Otter", "Owl", "Panda", "Puffin", "Raven", "Robin", "Seal", "Tiger", "Wren"),
@@ -35,24 +32,23 @@ _GUESTS = (
 class Player:
     id: str
     name: str
-    token: str  # Only ever in memory. The store has its hash.
+    token: str  # Only ever in memory. The store has its hash. Empty once it is revoked.
     solo: SoloGame | None = None  # None until it is loaded.
     session: "Session | None" = None
-    retired: bool = False
-
-
-def read_name(typed: str) -> str:
-    if not _NAME.fullmatch(typed):
-        raise Refusal("bad_name", "A name is 2 to 20 letters, digits, _ or -, as in NAME Ann.")
-    return typed
+    registered: bool = False
+    ignored: dict[str, str] = field(default_factory=dict)  # Names by id.
 
 
 def unknown_token() -> Refusal:
     return Refusal(
         "bad_token",
-        f"That token is not known. A token ends at QUIT, or after {NAME_DAYS} days unused."
-        " Check it, or take a new NAME.",
+        "That token is not known. A token ends at LOGOUT or the next LOGIN; without a password,"
+        f" at QUIT or after {NAME_DAYS} days unused. LOGIN, or take a new NAME.",
     )
+
+
+def _new_token() -> str:
+    return secrets.token_hex(18)
 
 
 def _hash(token: str) -> str:
@@ -66,14 +62,14 @@ class Roster:
         self._venue = hall.venue
         # One object per player, for as long as a session holds it or a command is at work on it.
         self._players: WeakValueDictionary[str, Player] = WeakValueDictionary()
-        self._sweep = LoopingCall(self._free_unused_names)
-        self._sweep.clock = self._venue.clock
+        self._filter = NameFilter(self._venue.dictionary.blocked)
 
-    def start(self) -> None:
-        self._sweep.start(SWEEP_SECONDS)
-
-    def stop(self) -> None:
-        self._sweep.stop()
+    def read_name(self, typed: str) -> str:
+        if not NAME.fullmatch(typed):
+            raise Refusal("bad_name", "A name is 2 to 20 letters, digits, _ or -, as in NAME Ann.")
+        if self._filter.objects_to(typed):
+            raise Refusal("bad_name", "That name has a word that is blocked here. Choose another.")
+        return typed
 
     def guest_name(self, digits: int) -> str:
         random = self._venue.random
@@ -81,7 +77,7 @@ class Roster:
 
     def draft(self, name: str, solo: SoloGame) -> tuple[Player, Job[None]]:
         """A new player who keeps this solo game, and the job that makes them real."""
-        player = Player(codec.new_id(), name, secrets.token_hex(18), solo)
+        player = Player(codec.new_id(), name, _new_token(), solo)
         self._players[player.id] = player
         enrol = partial(
             players.enrol,
@@ -96,12 +92,39 @@ class Roster:
         row = await self._venue.database.run(partial(players.find, token_hash=_hash(token)))
         if row is None:
             raise unknown_token()
+        return await self._load(row, token)
+
+    async def log_in(self, checked: players.PlayerRow) -> Player | None:
+        """The player whose password was just checked, with a new token."""
+        token = _new_token()
+        row = await self._venue.database.run(
+            partial(players.log_in, checked=checked, token_hash=_hash(token))
+        )
+        return await self._load(row, token) if row else None
+
+    async def _load(self, row: players.PlayerRow, token: str) -> Player:
         player = self._players.setdefault(row.id, Player(row.id, row.name, token))
+        player.token, player.registered = token, row.password_hash is not None
         self.touch(player)
         if player.solo is None:
+            ignored = await self._venue.database.run(partial(ignores.read, player_id=row.id))
             solo = await SoloGame.load(self._venue, row.id, row.solo_game)
-            player.solo = player.solo or solo  # Another RESUME may have been quicker.
+            if player.solo is None:  # Another RESUME may have been quicker.
+                player.solo, player.ignored = solo, ignored
         return player
+
+    async def shut_out(self, player_id: str, reason: str) -> str | None:
+        """Close the player's connection, if they have one. Returns its address."""
+        player = self._players.pop(player_id, None)
+        if player is None:
+            return None
+        player.token = ""
+        if (session := player.session) is None:
+            return None
+        closed = session.give_way(player, reason)
+        if not session.operator:  # An operator's command may be this one, or be waiting for it.
+            await closed
+        return session.host
 
     def touch(self, player: Player) -> None:
         now = self._venue.clock.seconds()
@@ -109,17 +132,5 @@ class Roster:
             partial(players.touch, player_ids=[player.id], now=now)
         )
 
-    def retirement(self, player: Player) -> Job[None]:
-        now = self._venue.clock.seconds()
-        return partial(players.retire, player_id=player.id, outcome="finished", now=now)
-
-    def _free_unused_names(self) -> None:
-        now = self._venue.clock.seconds()
-        in_use = {*self._hall.seats, *(p.id for p in self._players.values() if p.session)}
-        since = now - NAME_DAYS * 24 * 3600
-        self._venue.database.run_if_possible(
-            together(
-                partial(players.touch, player_ids=in_use, now=now),
-                partial(players.retire_unused, since=since, now=now, limit=SWEEP_NAMES),
-            )
-        )
+    def in_use(self) -> set[str]:
+        return {*self._hall.seats, *(p.id for p in self._players.values() if p.session)}

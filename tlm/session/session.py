@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from twisted.internet.defer import Deferred
 
 from tlm.games.game import SUBMIT
-from tlm.messages import Refusal, Reply
+from tlm.messages import Push, Refusal, Reply
 from tlm.rooms.room import Room
 from tlm.rooms.solo import SoloGame
 from tlm.session import guesses
 from tlm.session.conversation import Conversation, Link
 from tlm.session.roster import Player
-from tlm.session.table import Command
+from tlm.session.table import Command, Permission
 from tlm.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -21,15 +21,23 @@ if TYPE_CHECKING:
 CHAT_BURST = 10
 CHATS_PER_SECOND = 1
 
+_FAREWELLS = {
+    "resumed": "You resumed on another connection, so this one is closing.",
+    "banned": "The operator has banned your name.",
+    "reset": "The operator has reset your password. Ask for the new one, and LOGIN.",
+    "erased": "The operator has erased your name and your records.",
+}
+
 
 class Session(Conversation):
     def __init__(self, link: Link, world: "World") -> None:
-        super().__init__(link, world.commands)
+        super().__init__(link, world.commands, world.door)
         self.world = world
         # The score lives here and nowhere shared, so two players' scores cannot mix.
         self.solo = SoloGame(world.venue)
         self.player: Player | None = None
         self.room: Room | None = None
+        self.gave_password = False  # A token alone is not enough to change a password.
         self._chat: Throttle | None = None
         self._typed_among_guesses: str | None = None
 
@@ -37,17 +45,43 @@ class Session(Conversation):
     def may_idle(self) -> bool:
         return self.room is not None or super().may_idle
 
+    @property
+    def name(self) -> str:
+        return self.named().name
+
+    def named(self) -> Player:
+        if self.player is None:
+            raise Refusal("no_name", "You have no name yet. Take one, as in NAME Ann, or LOGIN.")
+        return self.player
+
+    def inside(self) -> tuple[Room, str]:
+        if self.room is None or self.player is None:
+            raise Refusal(
+                "not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS."
+            )
+        return self.room, self.player.id
+
+    def check_permission(self, command: Command[Any]) -> None:
+        super().check_permission(command)
+        if command.permission is Permission.HOST:
+            room, player = self.inside()
+            room.check_host(player, f"use {command.name}")
+
+    def push(self, push: Push) -> None:
+        if not (push.speaker and self.player and push.speaker in self.player.ignored):
+            super().push(push)
+
     def parse(self, typed: str) -> tuple[Command[Any], str]:
         room, player = self.room, self.player
-        if room and player and not self.json and guesses.are_taken(room.table, player.id):
+        if room and player and not self.json and guesses.are_taken(room, player.id):
             self._typed_among_guesses = typed
             typed = f"SUBMIT {typed}" if guesses.is_guess(typed) else typed
         try:
-            return self.commands.parse(typed)
+            return super().parse(typed)
         except Refusal as refusal:
             if refusal.code != "unknown_command" or not re.fullmatch("[A-Za-z0-9]{1,30}", typed):
                 raise
-            verbs = room.table.game.verbs if room else [SUBMIT]
+            verbs = room.game.verbs if room else [SUBMIT]
             verb = next(verb.name for verb in verbs if not verb.asks)
             raise Refusal(refusal.code, f"{refusal.text} As a move: {verb} {typed}.") from None
 
@@ -82,19 +116,18 @@ class Session(Conversation):
             return
         self.player = self.room = player.session = None
         self.solo = SoloGame(self.world.venue)
-        if room is not None and not (succeeded and player.id in room.table.people):
+        self.gave_password = False
+        if room is not None and not (succeeded and room.is_seated(player.id)):
             room.drop(player.id)
         self.world.roster.touch(player)
 
-    def give_way(self, player: Player) -> Deferred[None]:
-        """Another connection has resumed this player."""
+    def give_way(self, player: Player, reason: str = "resumed") -> Deferred[None]:
+        """Another connection has resumed this player, or the operator has shut them out."""
 
         def go(_: None) -> None:
             if self.player is player:
-                self.let_go(succeeded=True)
-                self.dismiss(
-                    "resumed", "You resumed on another connection, so this one is closing."
-                )
+                self.let_go(succeeded=reason == "resumed")
+                self.dismiss(reason, _FAREWELLS[reason])
 
         return self.when_idle().addCallback(go)
 

@@ -5,10 +5,11 @@ from functools import partial
 
 from tlm.events.relay import Relay
 from tlm.games.game import Game
-from tlm.messages import Reply
-from tlm.session.conversation import Conversation, Link
+from tlm.messages import Push, Reply
+from tlm.session.conversation import PASSWORD, Conversation, Link
+from tlm.session.door import Door
 from tlm.session.help import HELP
-from tlm.session.table import Command, CommandTable, Topic, find_game
+from tlm.session.table import Command, CommandTable, Permission, Topic, find_game
 from tlm.store import statistics
 from tlm.store.database import Database
 
@@ -21,10 +22,21 @@ _SINGLE_FIGURES = {
 }
 
 
+class Onlooker(Conversation):
+    """On the statistics port, where everyone is subscribed from the start."""
+
+    def push(self, push: Push) -> None:
+        if self.admitted or push.event == "closing":
+            super().push(push)
+
+
 class Statistics:
     """Every answer is read from the store, so it is exact and current in any process."""
 
-    def __init__(self, database: Database, games: Mapping[str, Game], relay: Relay) -> None:
+    def __init__(
+        self, database: Database, games: Mapping[str, Game], relay: Relay, door: Door
+    ) -> None:
+        self._door = door
         self._database = database
         self._games = games
         self.relay = relay
@@ -42,9 +54,11 @@ class Statistics:
                 for verb, (name, label) in _SINGLE_FIGURES.items()
             ),
         )
-        quit_ = Command[Conversation]("QUIT", "", "disconnect", _quit, aliases=("EXIT",))
+        quit_ = Command[Conversation](
+            "QUIT", "", "disconnect", _quit, aliases=("EXIT",), permission=Permission.STRANGER
+        )
         about = "Spelling Bee's figures. Every pangram that anyone finds is pushed to you."
-        topic = Topic("Statistics", (*self.commands, HELP, quit_), about)
+        topic = Topic("Statistics", (*self.commands, PASSWORD, HELP, quit_), about)
         self._port_commands = CommandTable({"STATISTICS": topic})
 
     async def _read(self, game: Game) -> dict[str, int]:
@@ -63,7 +77,7 @@ class Statistics:
 
     def new_session(self, link: Link) -> Conversation:
         """For the statistics port."""
-        conversation = Conversation(link, self._port_commands)
+        conversation = Onlooker(link, self._port_commands, self._door)
         conversation.subscribe(self.relay)
         return conversation
 

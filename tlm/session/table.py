@@ -3,12 +3,20 @@
 import difflib
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Generic, TypeVar
 
 from tlm.games.game import Game
 from tlm.messages import Refusal, Reply, quoted
 
 Caller = TypeVar("Caller")
+
+
+class Permission(Enum):
+    STRANGER = auto()  # Even before the server's password is given.
+    ANYONE = auto()
+    HOST = auto()
+    OPERATOR = auto()
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class Command(Generic[Caller]):
     handler: Callable[[Caller, str], Reply | Awaitable[Reply]]
     example: str = ""
     aliases: tuple[str, ...] = ()
+    permission: Permission = Permission.ANYONE
     free_text: bool = False  # Its handler deals with control characters.
     may_be_bare: bool = False  # Its handler has better advice for a missing argument.
     costly: bool = False  # It takes milliseconds, so it queues behind other costly work.
@@ -46,6 +55,7 @@ class Topic(Generic[Caller]):
     title: str
     commands: tuple[Command[Caller], ...]
     text: str = ""
+    brief: bool = False  # The overview only names its commands.
 
 
 class CommandTable(Generic[Caller]):
@@ -65,9 +75,7 @@ class CommandTable(Generic[Caller]):
         command = self.commands.get(verb.upper())
         if command is None:
             raise self._unknown(verb)
-        argument = argument.lstrip(" ")
-        command.check(argument)
-        return command, argument
+        return command, argument.lstrip(" ")
 
     def _unknown(self, verb: str) -> Refusal:
         if not verb:

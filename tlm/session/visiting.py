@@ -6,7 +6,6 @@ from itertools import count
 
 from tlm.games.rules import Move
 from tlm.messages import Refusal, Reply, plural
-from tlm.rooms.room import Room
 from tlm.rooms.venue import Entrant
 from tlm.session.identity import introduction
 from tlm.session.session import Session
@@ -50,7 +49,7 @@ async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]])
         try:
             reply = await go_in(Entrant(guest.id, guest.name, session, enrolment))
         except Refusal as refusal:
-            if refusal.code != "name_taken":
+            if refusal.code not in ("name_taken", "banned"):
                 raise
         else:
             session.become(guest)
@@ -63,33 +62,31 @@ def rooms(session: Session, _: str) -> Reply:
 
 
 def start(session: Session, _: str) -> Awaitable[Reply]:
-    room, player = _inside(session)
+    room, player = session.inside()
     return room.start(player)
 
 
 def bot(session: Session, level: str) -> Awaitable[Reply]:
-    room, player = _inside(session)
+    room, player = session.inside()
     return room.add_bot(player, level.lower() or "easy")
 
 
 def say(session: Session, typed: str) -> Reply:
-    room, player = _inside(session)
-    assert session.player is not None
+    room, player = session.inside()
     session.spend_chat()
-    return room.say(player, session.player.name, typed)
+    return room.say(player, session.name, typed)
 
 
 async def leave(session: Session, _: str) -> Reply:
-    room, player = _inside(session)
+    room, player = session.inside()
     await room.leave(player)
-    assert session.player is not None
-    solo = session.solo.glance(session.player.name)
-    return Reply(f"You left {room.table.code}. Back to {solo.text}", solo.fields)
+    solo = session.solo.glance(session.name)
+    return Reply(f"You left {room.code}. Back to {solo.text}", solo.fields)
 
 
 async def again(session: Session, _: str) -> Reply:
     if session.room is not None:
-        room, player = _inside(session)
+        room, player = session.inside()
         return await room.again(player)
     score = session.solo.match.score
     session.solo = await session.solo.again()
@@ -102,19 +99,13 @@ async def again(session: Session, _: str) -> Reply:
 def move(verb: str, session: Session, typed: str) -> Reply | Awaitable[Reply]:
     if session.room is None and verb in SOLO_VERBS:
         return session.solo.play(verb, typed)
-    room, player = _inside(session)
-    if room.verb(verb).asks:
+    room, player = session.inside()
+    if room.game.verb(verb).asks:
         return room.ask(player, Move(verb, typed))
     return room.play(player, Move(verb, typed))
 
 
-def _inside(session: Session) -> tuple[Room, str]:
-    if session.room is None or session.player is None:
-        raise Refusal("not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS.")
-    return session.room, session.player.id
-
-
 def _check_outside(session: Session) -> None:
     if session.room is not None:
-        code = session.room.table.code
+        code = session.room.code
         raise Refusal("already_in_room", f"You are already in room {code}. LEAVE it first.")

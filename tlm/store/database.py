@@ -10,6 +10,7 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from tlm.messages import Refusal
+from tlm.meters import Timings
 from tlm.store.backend import Backend, Cursor, Job, T, Unavailable
 
 log = Logger()
@@ -43,6 +44,7 @@ class Database:
         self._busy = False
         self._quiet_until = 0.0
         self._failed_at = -math.inf
+        self.commits = Timings()
 
     def run(self, job: Job[T]) -> Deferred[T]:
         """The job's result, once it is on disk."""
@@ -85,7 +87,8 @@ class Database:
     def _send_batch(self) -> None:
         batch, self._queue = self._queue, []
         jobs = [job for job, _ in batch]
-        self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch)
+        began = self._clock.seconds()
+        self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch, began)
 
     def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
         """In the writer thread: each job's result, or its exception."""
@@ -98,7 +101,10 @@ class Database:
         # One job's failure is not the others': a read still works on a full disk.
         return [self._commit([job])[0] for job in jobs]
 
-    def _report(self, outcomes: list[Any], batch: list[tuple[Job[Any], Deferred[Any]]]) -> None:
+    def _report(
+        self, outcomes: list[Any], batch: list[tuple[Job[Any], Deferred[Any]]], began: float
+    ) -> None:
+        self.commits.add(self._clock.seconds() - began)
         for outcome, (_, done) in zip(outcomes, batch, strict=True):
             if isinstance(outcome, Unavailable):
                 self._complain(outcome)

@@ -54,11 +54,13 @@ def start_game(cursor: Cursor, game_id: str, now: float) -> None:
     cursor.execute("UPDATE games SET started_at = ? WHERE id = ?", (now, game_id))
 
 
-def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> None:
+def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> bool:
+    """Whether it had not ended already."""
     cursor.execute(
         "UPDATE games SET ended_at = ?, outcome = ? WHERE id = ? AND ended_at IS NULL",
         (now, outcome, game_id),
     )
+    return cursor.rowcount > 0
 
 
 def save_seats(cursor: Cursor, game_id: str, seats: Sequence[SeatRow]) -> None:

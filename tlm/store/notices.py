@@ -47,6 +47,10 @@ def unpublished(cursor: Cursor) -> dict[int, Notice]:
     )
 
 
+def count_unpublished(cursor: Cursor) -> int:
+    return int(cursor.execute("SELECT COUNT(*) FROM notices WHERE unpublished = 1").fetchone()[0])
+
+
 def mark_published(cursor: Cursor, numbers: Iterable[int]) -> None:
     cursor.executemany(
         "UPDATE notices SET unpublished = 0 WHERE number = ?", [(n,) for n in numbers]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tlm.messages import Refusal
-from tlm.store import games
+from tlm.messages import Refusal, quoted
+from tlm.store import bans, games
 from tlm.store.backend import Cursor
 
 
@@ -12,16 +12,22 @@ class PlayerRow(NamedTuple):
     id: str
     name: str
     solo_game: str | None
+    password_hash: str | None
+    created_at: float
+
+
+_SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
 
 
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
+    bans.check_name(cursor, name)
     cursor.execute(
         "SELECT 1 FROM players WHERE name_key = ? AND id <> ?", (name.lower(), player_id)
     )
     if cursor.fetchone():
         raise Refusal(
             "name_taken",
-            f"The name {name} is taken. Choose another, or RESUME with its token if it is yours.",
+            f"The name {name} is taken. Choose another, or LOGIN or RESUME if it is yours.",
         )
 
 
@@ -42,9 +48,44 @@ def rename(cursor: Cursor, player_id: str, name: str) -> None:
 
 
 def find(cursor: Cursor, token_hash: str) -> PlayerRow | None:
-    cursor.execute("SELECT id, name, solo_game FROM players WHERE token_hash = ?", (token_hash,))
-    row = cursor.fetchone()
+    row = cursor.execute(f"{_SELECT} WHERE token_hash = ?", (token_hash,)).fetchone()
+    if row is None:
+        return None
+    bans.check_name(cursor, row[1])
+    return PlayerRow(*row)
+
+
+def find_by_name(cursor: Cursor, name: str) -> PlayerRow | None:
+    row = cursor.execute(f"{_SELECT} WHERE name_key = ?", (name.lower(),)).fetchone()
     return PlayerRow(*row) if row else None
+
+
+def holder_of(cursor: Cursor, name: str) -> PlayerRow:
+    if row := find_by_name(cursor, name):
+        return row
+    raise Refusal("no_such_player", f"Nobody has the name {quoted(name)}. Check its spelling.")
+
+
+def set_password(cursor: Cursor, player_id: str, password_hash: str | None, now: float) -> None:
+    cursor.execute(
+        "UPDATE players SET password_hash = ?, registered_at = COALESCE(registered_at, ?)"
+        " WHERE id = ?",
+        (password_hash, now, player_id),
+    )
+
+
+def log_in(cursor: Cursor, checked: PlayerRow, token_hash: str) -> PlayerRow | None:
+    """Replace the token, unless the password has changed since it was checked."""
+    bans.check_name(cursor, checked.name)
+    cursor.execute(
+        "UPDATE players SET token_hash = ? WHERE id = ? AND password_hash = ?",
+        (token_hash, checked.id, checked.password_hash),
+    )
+    return find(cursor, token_hash)
+
+
+def revoke_token(cursor: Cursor, player_id: str) -> None:
+    cursor.execute("UPDATE players SET token_hash = NULL WHERE id = ?", (player_id,))
 
 
 def touch(cursor: Cursor, player_ids: Iterable[str], now: float) -> None:
@@ -79,17 +120,28 @@ def retire(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
     """Free a name. Its history stays with the id, so the next holder inherits nothing."""
     end_solo_game(cursor, player_id, outcome, now)
     cursor.execute(
-        "UPDATE players SET name_key = NULL, token_hash = NULL WHERE id = ?", (player_id,)
+        "UPDATE players SET name_key = NULL, token_hash = NULL, password_hash = NULL WHERE id = ?",
+        (player_id,),
     )
-    cursor.execute(
-        "DELETE FROM players WHERE id = ? AND NOT EXISTS (SELECT 1 FROM seats WHERE player = ?)",
-        (player_id, player_id),
-    )
+    cursor.execute("DELETE FROM ratings WHERE player = ?", (player_id,))
+    cursor.execute("DELETE FROM ignores WHERE player = ? OR ignored = ?", (player_id, player_id))
+    if not cursor.execute("SELECT 1 FROM seats WHERE player = ? LIMIT 1", (player_id,)).fetchone():
+        delete(cursor, player_id)
 
 
-def retire_unused(cursor: Cursor, since: float, now: float, limit: int) -> None:
+def delete(cursor: Cursor, player_id: str) -> None:
+    """For a player who has retired."""
+    cursor.execute("DELETE FROM bests WHERE player = ?", (player_id,))
+    cursor.execute("DELETE FROM players WHERE id = ?", (player_id,))
+
+
+def retire_unused(cursor: Cursor, since: float, now: float, limit: int, registered: bool) -> int:
     cursor.execute(
-        "SELECT id FROM players WHERE name_key IS NOT NULL AND seen_at <= ? LIMIT ?", (since, limit)
+        "SELECT id FROM players WHERE name_key IS NOT NULL AND seen_at <= ?"
+        f" AND password_hash IS {'NOT NULL' if registered else 'NULL'} LIMIT ?",
+        (since, limit),
     )
-    for (player_id,) in cursor.fetchall():
+    unused = cursor.fetchall()
+    for (player_id,) in unused:
         retire(cursor, player_id, "abandoned", now)
+    return len(unused)

@@ -23,6 +23,7 @@ SPELLING_BEE = Game(
     prepare=hive_of,
     settle=choosing.settle,
     afresh=choosing.afresh,
+    board=lambda context: choosing.today(context).isoformat(),
     once_per="date",
     bare_guesses=True,
     shared=True,

@@ -22,6 +22,7 @@ class SpellingBee(Rules):
         self.revealed = False
         self.guessed_at: dict[int, float] = {}
         if options["date"]:
+            self.board = options["date"]
             self.keep_until = choosing.midnight_after(date.fromisoformat(options["date"]))
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
@@ -31,8 +32,7 @@ class SpellingBee(Rules):
 
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
         if move.verb == "REVEAL":
-            if self._is_todays(context):
-                raise Refusal("daily_secret", "These are today's letters. Try after midnight UTC.")
+            self.laid_open(context)
             return [Revealed(seat), self.ending("revealed", self.scores)]
         word = read_guess(move.text)
         if reason := self._reason(word, context):
@@ -114,6 +114,11 @@ class SpellingBee(Rules):
             case Found() if view["veiled"]:
                 return replace(event, word="")
         return event
+
+    def laid_open(self, context: Context) -> Fields:
+        if self._is_todays(context):
+            raise Refusal("daily_secret", "These are today's letters. Try after midnight UTC.")
+        return {}
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:
         if not isinstance(found := events[0], Found):

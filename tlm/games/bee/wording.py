@@ -59,6 +59,20 @@ def glance(view: View) -> Sequence[str]:
     return [*lines, _progress(view)]
 
 
+def recount(event: Event, names: Sequence[str]) -> str | None:
+    match event:
+        case PuzzleSet(letters, center):
+            return _letters(letters, center)
+        case Found(seat, word, points, pangram):
+            kind = "the pangram " if pangram else ""
+            return f'{names[seat]} found {kind}"{word}": {signed_points(points)}.'
+        case Missed(seat, _, reason):
+            return f"{names[seat]} missed ({reason})."
+        case Revealed(seat):
+            return f"{names[seat]} revealed the answers."
+    return None
+
+
 def shuffled(letters: list[str], view: View) -> Reply:
     return Reply(_letters(letters, view["center"]), {"letters": letters, "center": view["center"]})
 

@@ -15,5 +15,6 @@ WORD_CHAIN = Game(
     own_options=(number("target", 50, 1, 100_000, whole=True), number("seconds", 30, 0.1, 3600)),
     bots={"easy": bot.EASY, "hard": bot.HARD},
     statistics=WORD_STATISTICS,
+    rated=True,
     bare_guesses=True,
 )

@@ -53,6 +53,17 @@ def glance(view: View) -> Sequence[str]:
     return [f"{last} First to {view['options']['target']} wins.", _whose_turn(view)]
 
 
+def recount(event: Event, names: Sequence[str]) -> str | None:
+    match event:
+        case Played(seat, word, points):
+            return f'{names[seat]} played "{word}": {signed_points(points)}.'
+        case Missed(seat, _, points, fault):
+            return f"{names[seat]} missed ({fault}): {signed_points(points)}."
+        case TimedOut(seat, points):
+            return f"{names[seat]} ran out of time: {signed_points(points)}."
+    return None
+
+
 def _whose_turn(view: View) -> str:
     need = f"word must start with '{view['letter']}'" if view["letter"] else "any word will do"
     text = f"{name_of(view['turn'], view)}'s turn ({need}), {view['seconds_left']:.0f} s left."

@@ -44,5 +44,6 @@ HEARTS = Game(
     bots={"easy": bot.EASY, "hard": bot.HARD},
     statistics=("deals", "moons_shot"),
     settle=_settle,
+    rated=True,
     stand_in="easy",
 )

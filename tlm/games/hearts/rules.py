@@ -236,6 +236,12 @@ class Hearts(Rules):
             "received": list(deal.received(viewer)),
         }
 
+    def laid_open(self, context: Context) -> Fields:
+        return {
+            "hands": [hand.copy() for hand in self.deal.hands],
+            "trick": self.view(None)["trick"],
+        }
+
     def redact(self, event: Event, view: View) -> Event:
         """An event is told without its cards; the viewer's own are in the view."""
         match event:

@@ -117,6 +117,29 @@ def glance(view: View) -> Sequence[str]:
     return lines if view["you"] is None else [*lines, _hand(view)]
 
 
+def recount(event: Event, names: Sequence[str]) -> str | None:
+    match event:
+        case Dealt(level, hands):
+            title = "A new deal" if level is None else LEVELS[level].title
+            held = (f"  {name}: {_list(hand)}" for name, hand in zip(names, hands, strict=True))
+            return "\n".join([f"{title}.", *held])
+        case Passed(seat, cards):
+            return f"{names[seat]} passed {_list(cards)}."
+        case Exchanged():
+            return "The passes change hands."
+        case Played(seat, card):
+            return f"{names[seat]} played {card}."
+        case TimedOut(seat):
+            return f"{names[seat]} ran out of time, so a bot made the next move."
+        case TrickTaken(seat, points):
+            return f"{names[seat]} took the trick: {plural(points, 'point')}."
+        case DealScored(points, moon):
+            shot = "" if moon is None else f"{names[moon]} shot the moon! "
+            taken = (f"{name} {number}" for name, number in zip(names, points, strict=True))
+            return f"{shot}The deal is over: {', '.join(taken)}."
+    return None
+
+
 def _title(view: View, number: int) -> str:
     return f"Deal {number}" if view["level"] is None else LEVELS[view["level"]].title
 

@@ -67,6 +67,7 @@ class Race(Rules):
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
+        self.board = ""
         self.substrings: list[str] = []
         self.running = False
         self.round_began = 0.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tlm.games.match import wording
 from tlm.games.match.race import Guessed, RoundBegan, RoundEnded
-from tlm.games.phrases import name_of, score_line
+from tlm.games.phrases import name_of, score_line, signed_points
 from tlm.games.rules import Event, Started, View
 from tlm.messages import Reply
 
@@ -39,6 +39,19 @@ def glance(view: View) -> Sequence[str]:
     if view["listed"]:
         return [f"Round {view['round']} is over. The next one is about to begin."]
     return [_task(view), f"Latest finds: {', '.join(view['found'][-20:]) or '(none)'}."]
+
+
+def recount(event: Event, names: Sequence[str]) -> str | None:
+    match event:
+        case RoundBegan(substring):
+            return f'A round of "{substring}" begins.'
+        case Guessed(seat, word, "valid", points):
+            return f'{names[seat]} found "{word}": {signed_points(points)}.'
+        case Guessed(seat, _, verdict, points):
+            return f"{names[seat]} missed ({verdict}): {signed_points(points)}."
+        case RoundEnded():
+            return "The round is over."
+    return None
 
 
 def _task(view: View) -> str:

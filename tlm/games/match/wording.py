@@ -2,7 +2,8 @@
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.match.scoring import POINTS, Verdict
-from tlm.games.match.solo import Listed, SoloEvent, SoloMatch, Submitted, SubstringSet
+from tlm.games.match.solo import Carried, Listed, SoloEvent, SoloMatch, Submitted, SubstringSet
+from tlm.games.phrases import signed_points
 from tlm.messages import Fields, Reply, plural
 
 RULES = """\
@@ -50,3 +51,17 @@ def solo_glance(view: Fields) -> str:
     else:
         status = f'Substring "{view["substring"]}", {plural(len(view["found"]), "word")} found.'
     return f"Three Letter Match. {status} Score: {view['players'][0]['score']}"
+
+
+def solo_recount(event: SoloEvent | Carried, name: str) -> str:
+    match event:
+        case Submitted(word, "valid", points):
+            return f'{name} found "{word}": {signed_points(points)}.'
+        case Submitted(word, verdict, points):
+            return f'{name} tried "{word}" ({verdict}): {signed_points(points)}.'
+        case SubstringSet(substring):
+            return f'{name} chose "{substring}".'
+        case Listed(substring):
+            return f'{name} listed the answers for "{substring}".'
+        case Carried():
+            return f"{name} begins on {plural(event.points, 'point')}."

@@ -1,0 +1,36 @@
+"""Finds a blocked word in a name, and leaves Cassandra and Scunthorpe alone."""
+
+import re
+from collections.abc import Iterator, Set
+from pathlib import Path
+
+_EXCLUSIONS = Path(__file__).with_name("exclusions")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_LOOKALIKES = str.maketrans("013457", "oieast")
+
+
+def _read(name: str) -> set[str]:
+    return set(re.sub("#.*", "", (_EXCLUSIONS / name).read_text("ascii")).split())
+
+
+class NameFilter:
+    def __init__(self, operators_words: Set[str]) -> None:
+        listed = _read("slurs.txt") | _read("names.txt")
+        self._anywhere = [word[1:] for word in listed if word[0] == "*"]
+        allowed = {word[1:] for word in listed if word[0] == "+"}
+        self._words = listed - allowed | operators_words
+
+    def objects_to(self, name: str) -> bool:
+        readings = list(_readings(name))
+        return not self._words.isdisjoint(readings) or any(
+            part in reading for part in self._anywhere for reading in readings
+        )
+
+
+def _readings(name: str) -> Iterator[str]:
+    """Its words, as split by case, digits, _ and -, and what spacing or digits would disguise."""
+    yield from map(str.lower, _WORD.findall(name))
+    yield re.sub("[^a-z]", "", name.lower())
+    for part in re.split("[_-]", name.lower()):
+        # Digits at the end are a number, not letters: Ti7 and Ann455 mean no harm.
+        yield part.rstrip("0123456789").translate(_LOOKALIKES)

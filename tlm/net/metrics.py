@@ -1,0 +1,96 @@
+"""The metrics port, in Prometheus's format."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any
+
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+from twisted.internet.defer import Deferred
+from twisted.web import server
+
+from tlm.messages import Refusal
+from tlm.meters import BOUNDS, Meters, Timings
+from tlm.net.http import Page, answer_later
+from tlm.session.world import World
+from tlm.store import notices
+
+LAG_SECONDS = 0.1  # Between two timers that measure how late a timer runs.
+
+
+class Metrics(Page, Collector):
+    def __init__(self, world: World) -> None:
+        super().__init__()
+        self._world = world
+        self._clock = world.venue.clock
+        self._meters = world.door.meters = Meters()
+        self._lag = Timings()
+        self._outbox = 0
+        self._counting = False
+        self._registry = CollectorRegistry()
+        self._registry.register(self)
+        ProcessCollector(registry=self._registry)
+
+    def measure_lag(self, due: float | None = None) -> None:
+        now = self._clock.seconds()
+        if due is not None:
+            self._lag.add(max(0, now - due))
+        self._clock.callLater(LAG_SECONDS, self.measure_lag, now + LAG_SECONDS)
+
+    def render_GET(self, request: Any) -> Any:
+        Deferred.fromCoroutine(self._scrape(request))
+        return server.NOT_DONE_YET
+
+    def render_HEAD(self, request: Any) -> Any:
+        return self.render_GET(request)
+
+    async def _scrape(self, request: Any) -> None:
+        # While the store hangs, the other figures matter most: only one scrape waits for it.
+        if not self._counting:
+            self._counting = True
+            with suppress(Refusal):
+                self._outbox = await self._world.venue.database.run(notices.count_unpublished)
+            self._counting = False
+        answer_later(request, generate_latest(self._registry), CONTENT_TYPE_PLAIN_0_0_4)
+
+    def collect(self) -> Iterator[Metric]:
+        world, database = self._world, self._world.venue.database
+        connections = len(world.door.conversations)
+        yield GaugeMetricFamily("tlm_connections", "Open connections.", connections)
+        rooms = GaugeMetricFamily("tlm_rooms", "Live rooms.", labels=["game"])
+        counts = Counter(room.game.key for room in world.hall.rooms.values())
+        for game in world.hall.games:
+            rooms.add_metric([game], counts[game])
+        yield rooms
+        refusals = CounterMetricFamily("tlm_refusals", "Refusals.", labels=["error"])
+        for code, count in self._meters.refusals.items():
+            refusals.add_metric([code], count)
+        yield refusals
+        commands = self._meters.commands
+        yield _histogram("command", "From a command to its reply.", commands, "command")
+        yield _histogram("reactor_lag", "How late a timer runs.", {"": self._lag})
+        yield _histogram("commit", "One group commit.", {"": database.commits})
+        yield GaugeMetricFamily("tlm_outbox_depth", "Events that await the broker.", self._outbox)
+        yield GaugeMetricFamily("tlm_store_failing", "1 if the store fails.", database.is_failing)
+
+
+def _histogram(name: str, about: str, series: Mapping[str, Timings], label: str = "") -> Metric:
+    family = HistogramMetricFamily(f"tlm_{name}_seconds", about, labels=[label] if label else [])
+    bounds = [*map(str, map(float, BOUNDS)), "+Inf"]
+    for value, timings in series.items():
+        buckets = list(zip(bounds, accumulate(timings.counts), strict=True))
+        family.add_metric([value] if label else [], buckets, timings.seconds)
+    return family

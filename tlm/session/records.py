@@ -1,0 +1,133 @@
+"""TOP, PROFILE, HISTORY and REPLAY."""
+
+import re
+from datetime import UTC, datetime
+from functools import partial
+
+from tlm.games.game import Game
+from tlm.messages import Fields, Refusal, Reply, plural
+from tlm.rooms import replay as replaying
+from tlm.rooms.hall import CODE_LENGTH
+from tlm.session.session import Session
+from tlm.session.table import find_game
+from tlm.store import history as stored
+from tlm.store import leaders, players
+
+HISTORY_PAGE = 20
+
+
+async def top(session: Session, typed: str) -> Reply:
+    venue = session.world.venue
+    game = find_game(session.world.hall.games, typed)
+    board = game.board(venue.context(0))
+    if game.rated:
+        found = await venue.database.run(partial(leaders.by_rating, kind=game.key))
+        title = f"{game.title}: ratings"
+        empty = "Nobody is rated yet. That takes two registered players and default options."
+    else:
+        found = await venue.database.run(partial(leaders.by_score, kind=game.key, board=board))
+        title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
+        empty = "Nobody has scored yet. Any player with a NAME can."
+    rows = [
+        {"rank": 1 + sum(other.value > leader.value for other in found), **leader._asdict()}
+        for leader in found
+    ]
+    lines = [
+        f"{row['rank']:>3}. {row['name']:<20} {row['value']:>5}"
+        + (f"  ({plural(row['games'], 'game')})" if row["games"] else "")
+        for row in rows
+    ]
+    fields = {"game": game.key, "measure": "rating" if game.rated else "score"}
+    return Reply(
+        "\n".join([title, *(lines or [empty])]), fields | {"date": board or None, "top": rows}
+    )
+
+
+async def profile(session: Session, typed: str) -> Reply:
+    run = session.world.venue.database.run
+    player = await run(partial(players.holder_of, name=typed or session.name))
+    totals, ratings, bests = await run(
+        lambda cursor: (
+            stored.totals(cursor, player.id),
+            leaders.ratings_of(cursor, player.id),
+            leaders.bests_of(cursor, player.id),
+        )
+    )
+    registered = player.password_hash is not None
+    lines = [
+        f"Profile of {player.name}: {'registered' if registered else 'not registered'},"
+        f" here since {_utc(player.created_at):%Y-%m-%d}."
+    ]
+    rows = []
+    for key, game in session.world.hall.games.items():
+        if key in totals or key in ratings or key in bests:
+            row = _record(game, totals.get(key, stored.Totals()), bests.get(key), ratings.get(key))
+            rows.append(row)
+            figures = (f"{name} {n}" for name, n in row.items() if name != "game" and n is not None)
+            lines.append(f"{game.title}: {', '.join(figures)}")
+    fields = {"name": player.name, "registered": registered, "since": player.created_at}
+    return Reply("\n".join(lines if rows else [*lines, "No games yet."]), fields | {"games": rows})
+
+
+def _record(game: Game, totals: stored.Totals, best: int | None, rating: int | None) -> Fields:
+    scores = [score for score in (totals.lowest, totals.highest, best) if score is not None]
+    return {
+        "game": game.key,
+        "played": totals.played,
+        "won": totals.won,
+        "best": min(scores, key=game.rules(game.default_options).rank, default=None),
+        "rating": rating,
+    }
+
+
+async def history(session: Session, typed: str) -> Reply:
+    page, games = _read_page(typed), session.world.hall.games
+    found = await session.world.venue.database.run(
+        partial(
+            stored.results,
+            player=session.named().id,
+            limit=HISTORY_PAGE + 1,
+            offset=(page - 1) * HISTORY_PAGE,
+        )
+    )
+    shown, more = found[:HISTORY_PAGE], len(found) > HISTORY_PAGE
+    lines = [
+        f"{_utc(result.ended_at):%Y-%m-%d %H:%M}  {result.id}  {games[result.game].title}:"
+        f" {plural(result.score, 'point')}"
+        + (", unfinished" if result.place is None else "")
+        + (f", place {result.place} of {result.players}" if result.place and result.room else "")
+        + ("" if result.rating_change is None else f", rating {result.rating_change:+}")
+        for result in shown
+    ]
+    if shown:
+        older = f" Older: HISTORY {page + 1}" if more else ""
+        lines.append(f"Times are UTC. REPLAY and an id shows that game.{older}")
+    else:
+        lines.append("No games here. A game is listed once it has ended.")
+    fields = {"history": [result._asdict() for result in shown], "page": page, "more": more}
+    return Reply("\n".join(lines), fields)
+
+
+async def replay(session: Session, typed: str) -> Reply:
+    world = session.world
+    key, _, page = typed.partition(" ")
+    number = _read_page(page.strip())
+    if len(key) == CODE_LENGTH:
+        room = await world.doorman.find(key, session.origin)
+        past = await world.venue.database.run(partial(stored.latest_in_room, code=room.code))
+    elif not (past := await world.venue.database.run(partial(stored.find, game_id=key.lower()))):
+        raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
+    if past is None or past.ended_at is None:
+        raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
+    game = world.hall.games[past.kind]
+    return await replaying.replay(world.venue, game, past, number, session.wait_turn)
+
+
+def _read_page(typed: str) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,3}", typed or "1"):
+        raise Refusal("bad_arguments", "A page is a number from 1 to 9999. Try it without one.")
+    return int(typed or 1)
+
+
+def _utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

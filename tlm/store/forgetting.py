@@ -1,0 +1,113 @@
+"""Deleting: what has outlived the retention setting, and what the operator erases.
+
+Each job does a little and says whether there is more, so that no move waits long behind one.
+"""
+
+import json
+
+from tlm.messages import Fields
+from tlm.store import players
+from tlm.store.backend import Cursor
+
+ERASED = "(erased)"  # No player can take this name.
+GAMES_AT_ONCE = 20
+PLAYERS_AT_ONCE = 200
+GAMES_SEARCHED = 200
+
+# The events that hold a name.
+_NAMING = "('Opened', 'Seated', 'Left', 'Renamed', 'Kicked')"
+
+
+def _delete_games(cursor: Cursor) -> bool:
+    """The games whose numbers the cursor has just selected."""
+    numbers = cursor.fetchall()
+    cursor.executemany("DELETE FROM events WHERE game = ?", numbers)
+    cursor.executemany("DELETE FROM seats WHERE game = ?", numbers)
+    cursor.executemany("DELETE FROM games WHERE number = ?", numbers)
+    return bool(numbers)
+
+
+def prune_games(cursor: Cursor, before: float) -> bool:
+    cursor.execute(
+        "SELECT number FROM games WHERE ended_at < ?"
+        " AND NOT EXISTS (SELECT 1 FROM rooms WHERE code = games.room AND game = games.number)"
+        " LIMIT ?",
+        (before, GAMES_AT_ONCE),
+    )
+    return _delete_games(cursor)
+
+
+def prune_players(cursor: Cursor, before: float) -> bool:
+    """Those whose names are free and whose games are all gone, and old daily scores."""
+    cursor.execute("DELETE FROM bests WHERE board <> '' AND at < ?", (before,))
+    cursor.execute(
+        "SELECT id FROM players WHERE name_key IS NULL"
+        " AND NOT EXISTS (SELECT 1 FROM seats WHERE player = players.id) LIMIT ?",
+        (PLAYERS_AT_ONCE,),
+    )
+    gone = cursor.fetchall()
+    for (player,) in gone:
+        players.delete(cursor, player)
+    return bool(gone)
+
+
+def erase_solo_games(cursor: Cursor, player: str) -> bool:
+    cursor.execute("UPDATE players SET solo_game = NULL WHERE id = ?", (player,))
+    cursor.execute(
+        "SELECT g.number FROM seats s JOIN games g ON g.number = s.game"
+        " WHERE s.player = ? AND g.room IS NULL LIMIT ?",
+        (player, GAMES_AT_ONCE),
+    )
+    return _delete_games(cursor)
+
+
+def erase_name(cursor: Cursor, player: str, after: int) -> int | None:
+    """Take a player's name out of some games after this one. Returns the last of those games.
+
+    The games stay, as they are other people's too. All are searched, because a lobby that the
+    player left has no seat to show for it.
+    """
+    cursor.execute(
+        "SELECT MAX(number) FROM"
+        " (SELECT number FROM games WHERE number > ? ORDER BY number LIMIT ?) AS batch",
+        (after, GAMES_SEARCHED),
+    )
+    last: int | None = cursor.fetchone()[0]
+    cursor.execute(
+        "SELECT DISTINCT game FROM events"
+        f" WHERE game > ? AND game <= ? AND type IN {_NAMING} AND data LIKE ?",
+        (after, last, f"%{player}%"),
+    )
+    for (game,) in cursor.fetchall():
+        _erase_from_game(cursor, player, game)
+    return last
+
+
+def _erase_from_game(cursor: Cursor, player: str, game: int) -> None:
+    cursor.execute(
+        "UPDATE seats SET name = ?, rating_change = NULL WHERE game = ? AND player = ?",
+        (ERASED, game, player),
+    )
+    cursor.execute(
+        f"SELECT seq, type, data FROM events WHERE game = ? AND type IN {_NAMING} ORDER BY seq",
+        (game,),
+    )
+    name = None  # The player's, while they are seated. Later it may be somebody else's.
+    for seq, kind, data in cursor.fetchall():
+        event: Fields = json.loads(data)
+        if kind == "Opened":
+            change: Fields = {"barred": [b for b in event.get("barred", ()) if b[0] != player]}
+        elif kind == "Seated" and event["player"] == player:
+            name, change = event["name"], {"name": ERASED}
+        elif kind == "Kicked" and event["player"] == player:
+            change = {"name": ERASED, "origin": None}
+        elif kind == "Renamed" and event["old"] == name:
+            name, change = event["name"], {"old": ERASED, "name": ERASED}
+        elif kind == "Left" and event["name"] == name:
+            name, change = None, {"name": ERASED}
+        else:
+            continue
+        cursor.execute(
+            "UPDATE events SET data = ? WHERE game = ? AND seq = ?",
+            (json.dumps(event | change, separators=(",", ":")), game, seq),
+        )

@@ -1,0 +1,80 @@
+"""Games that have been played."""
+
+from typing import NamedTuple
+
+from tlm.store.backend import Cursor
+
+_ENDED_SEATS = "seats s JOIN games g ON g.number = s.game AND g.ended_at IS NOT NULL"
+
+
+class Result(NamedTuple):
+    id: str
+    game: str
+    room: str | None
+    ended_at: float
+    score: int
+    place: int | None
+    players: int
+    rating_change: int | None
+
+
+class Totals(NamedTuple):
+    played: int = 0
+    won: int = 0
+    lowest: int | None = None
+    highest: int | None = None
+
+
+class PastGame(NamedTuple):
+    id: str
+    kind: str
+    room: str | None
+    started_at: float
+    ended_at: float | None
+    names: list[str]
+
+
+def results(cursor: Cursor, player: str, limit: int, offset: int) -> list[Result]:
+    """The latest first."""
+    cursor.execute(
+        "SELECT g.id, g.kind, g.room, g.ended_at, s.score, s.place,"
+        " (SELECT COUNT(*) FROM seats WHERE game = g.number), s.rating_change"
+        f" FROM {_ENDED_SEATS} WHERE s.player = ? ORDER BY s.game DESC LIMIT ? OFFSET ?",
+        (player, limit, offset),
+    )
+    return [Result(*row) for row in cursor.fetchall()]
+
+
+def totals(cursor: Cursor, player: str) -> dict[str, Totals]:
+    """By kind of game. A win needs an opponent, and a score needs a game played to its end."""
+    score = "CASE WHEN s.place IS NOT NULL AND s.left_early = 0 THEN s.score END"
+    cursor.execute(
+        "SELECT g.kind, COUNT(*), COUNT(CASE WHEN s.place = 1 AND s.left_early = 0"
+        " AND EXISTS (SELECT 1 FROM seats WHERE game = g.number AND seat = 1) THEN 1 END),"
+        f" MIN({score}), MAX({score}) FROM {_ENDED_SEATS} WHERE s.player = ? GROUP BY g.kind",
+        (player,),
+    )
+    return {kind: Totals(*rest) for kind, *rest in cursor.fetchall()}
+
+
+def find(cursor: Cursor, game_id: str) -> PastGame | None:
+    cursor.execute(
+        "SELECT number, kind, room, started_at, ended_at FROM games"
+        " WHERE id = ? AND started_at IS NOT NULL",
+        (game_id,),
+    )
+    if (row := cursor.fetchone()) is None:
+        return None
+    number, kind, room, started_at, ended_at = row
+    cursor.execute("SELECT name FROM seats WHERE game = ? ORDER BY seat", (number,))
+    return PastGame(game_id, kind, room, started_at, ended_at, [n for (n,) in cursor.fetchall()])
+
+
+def latest_in_room(cursor: Cursor, code: str) -> PastGame | None:
+    cursor.execute(
+        "SELECT g.id FROM rooms r JOIN games g ON g.room = r.code AND g.number >= r.first_game"
+        " WHERE r.code = ? AND g.started_at IS NOT NULL ORDER BY g.number DESC LIMIT 1",
+        (code,),
+    )
+    row = cursor.fetchone()
+    return find(cursor, row[0]) if row else None
