@@ -34,8 +34,8 @@ def writing_to(output: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        cause = error.strerror or error
-        raise Failure(f"Cannot write {output}: {cause}. Check --output and the disk.") from None
+        where, cause = "the output" if output == "-" else output, error.strerror or error
+        raise Failure(f"Cannot write {where}: {cause}. Check --output and the disk.") from None
 
 
 @contextmanager
