@@ -5,9 +5,10 @@ from twisted.trial.unittest import SynchronousTestCase
 from tests.games.test_hearts_table import next_move
 from tests.harness import Server
 from tlm.client import drawing, shorthand
-from tlm.client.flow import Flow, State
+from tlm.client.flow import Flow
 from tlm.client.screen import History
 from tlm.client.server import Ending
+from tlm.client.state import State
 
 WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
 
@@ -15,8 +16,10 @@ WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
 class FlowCase(SynchronousTestCase):
     """It is the flow's desk."""
 
+    settings = ()
+
     def setUp(self):
-        self.server = Server(WORDS)
+        self.server = Server(WORDS, **dict(self.settings))
         self.sent, self.said, self.token, self.ending = [], [], "", None
         self.flow = Flow(self, "")
         self.connect()
@@ -159,12 +162,17 @@ class ShorthandTests(FlowCase):
 
     def test_completion(self):
         view = {"hand": ["2C", "10H", "QH"], "legal": ["10H", "QH"], "to_pass": 0}
+        view |= {"players": [{"name": "Ann"}, {"name": "Bob"}], "you": 0}
         for before, choices in [
             ("/subm", ["SUBMIT"]),
             ("new  he", ["HEARTS"]),
             ("play ", ["10H", "QH"]),
             ("1", ["10H"]),
             ("say he", []),
+            ("top ch", ["CHAIN"]),
+            ("chat o", ["OFF", "ON"]),
+            ("kick ", ["Bob"]),
+            ("unig", ["UNIGNORE"]),
         ]:
             found = shorthand.completions(before, view, self.flow.commands, self.flow.games)
             self.assertEqual(found, choices)

@@ -127,6 +127,20 @@ def test_tls_checks_the_certificate(serve, tmp_path):
         assert complaint in line
 
 
+def test_piped_the_password_comes_from_the_environment(serve):
+    server = serve("--password", "open sesame", "--grpc", "0")
+    grpc_port = server.wait_for_log(r"gRPC on port (\d+)")[1]
+    for arguments, reply in [([server.port], "Three Letter"), ([grpc_port, "--grpc"], "Game ")]:
+        right, wrong = (
+            run(*CLIENT, *arguments, input="STATE\n", env=os.environ | {"TLM_PASSWORD": password})
+            for password in ("open sesame", "open barley")
+        )
+        assert (right.returncode, right.stdout[: len(reply)]) == (0, reply)
+        assert (wrong.returncode, wrong.stdout) == (1, "")
+        assert "TLM_PASSWORD" in wrong.stderr
+        assert "barley" not in wrong.stderr
+
+
 def test_a_bad_port():
     result = run(*CLIENT, "99999")
     assert result.returncode == 2

@@ -31,6 +31,7 @@ class Terminal:
             stderr=self.tty,
             env=environment,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            start_new_session=True,  # Or a prompt could find the terminal that runs the tests.
         )
 
     def see(self, pattern):
@@ -172,6 +173,57 @@ def test_a_full_server_gives_one_line(serve, open_terminal):
     port = serve("--max-clients", "1").port
     open_terminal(port)
     open_terminal(port, ready="^Error: .*the server is full").assert_ends_tidily(1)
+
+
+def test_no_password_reaches_the_screen_or_the_history(serve, open_terminal):
+    server = serve("--password", "sesame")
+    terminal = open_terminal(server.port, ready="Server password:$")
+    terminal.type("sesamy", r"Server password: \*{6}$")
+    terminal.type("\r", r"not this server's password(.|\n)*Server password:$")
+    terminal.type("sesame\r", "Score 0")
+    terminal.type("NAME Ann\rREGISTER\r", "New password:$")
+    terminal.type("zebra crossing\rzebra crossing\r", "The name Ann is yours")
+    terminal.type("LOGIN Ann zebra crossing", r"Client> LOGIN Ann \*{14}$")
+    terminal.type("\r", r"LOGIN Ann \.\.\.\nServer> Welcome back")
+    terminal.type("\x1b[A", "Client> REGISTER$")
+    server.kill()
+    terminal.see("Reconnecting")
+    serve("--port", server.port, "--password", "sesame")
+    terminal.see(r"Connection lost(.|\n)*Welcome back, Ann(.|\n)*Score 0")
+    terminal.type("\x15QUIT\r", "Connection closed")
+    assert not re.search(b"sesam|zebra", terminal.raw)
+    open_terminal(server.port, TLM_PASSWORD="sesame").see("Welcome back, Ann")
+
+
+def test_a_host_saves_the_results(serve, open_terminal, tmp_path):
+    terminal = open_terminal(serve().port, HOME=str(tmp_path))
+    terminal.type("NAME Ann\rNEW BEE\rRESULTS\r", r"RESULTS results-\w+.csv saves")
+    terminal.type("/results ~/Year 7.csv\r", "Saved as")
+    assert ",Ann," in (tmp_path / "Year 7.csv").read_text()
+    terminal.type("RESULTS ~/Year 7.csv\r", "exists already")
+    terminal.type("RESULTS ~/absent/a.csv\r", "Cannot save")
+
+
+def test_the_plain_client_hides_what_it_asks_for(serve, open_terminal):
+    port = serve("--password", "sesame").port
+    terminal = open_terminal(port, "--plain", ready="Server password:$")
+    terminal.type("sesamy\n", r"Try again.\nServer password:$")
+    terminal.type("sesame\n", "Client>$")
+    terminal.type("NAME Ann\n", "You are Ann(.|\n)*Client>$")
+    terminal.type("REGISTER\n", "New password:$")
+    terminal.type("zebra crossing\n", "again:$")
+    terminal.type("zebra crossing\n", "is yours.*\nClient>$")
+    terminal.type("login ann\n", "login ann\nPassword:$")
+    terminal.client.send_signal(signal.SIGINT)
+    terminal.assert_ends_tidily(130)
+    assert not re.search(b"sesam|zebra", terminal.raw)
+
+
+def test_over_grpc_the_password_is_asked_for(serve, open_terminal):
+    port = serve("--grpc", "0", "--password", "sesame").wait_for_log(r"gRPC on port (\d+)")[1]
+    terminal = open_terminal(port, "--grpc", ready="Server password:$")
+    terminal.type("sesame\n", "Letters: ")
+    assert b"sesame" not in terminal.raw
 
 
 def test_over_tls(serve, open_terminal, tmp_path):

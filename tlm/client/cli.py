@@ -26,7 +26,9 @@ def _port(typed: str) -> int:
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="tlm_client", description="Play on a tlm server. Once connected, type HELP."
+        prog="tlm_client",
+        description="Play on a tlm server. Once connected, type HELP.",
+        epilog="A server's password is read from $TLM_PASSWORD, or else asked for.",
     )
     parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: %(default)s")
     parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: %(default)s")
@@ -42,6 +44,9 @@ def _arguments() -> argparse.Namespace:
         parser.error("put a space between the host and the port, not a colon")
     if arguments.grpc and arguments.tls:
         parser.error("the gRPC port has no TLS")
+    arguments.password = os.environ.get("TLM_PASSWORD", "").strip()
+    if not arguments.password.isprintable():
+        parser.error("TLM_PASSWORD must be one line of printable text")
     if sys.stdin is None or sys.stdout is None:
         parser.error("standard input and output must both be open")
     return arguments
@@ -49,13 +54,15 @@ def _arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = _arguments()
-    address = Address(arguments.host, arguments.port, arguments.tls, arguments.ca_file)
+    address = Address(
+        arguments.host, arguments.port, arguments.tls, arguments.ca_file, arguments.password
+    )
     capable = plain.on_terminal() and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")
     try:
         if arguments.grpc:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
             rpc = extras.require("tlm.client.rpc", "grpc", "--grpc")
-            sys.exit(rpc.play(address.host, address.port))
+            sys.exit(rpc.play(address.host, address.port, address.password))
         if address.tls:
             extras.require("service_identity", "tls", "--tls")
         ending = _run(_full_client() if capable and not arguments.plain else plain.play, address)

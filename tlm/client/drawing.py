@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeAlias
 
-from tlm.client.flow import State
+from tlm.client.state import State
 from tlm.messages import Fields
 
 Line: TypeAlias = list[tuple[str, str]]  # Pieces of a line, each a style and its text.
@@ -56,7 +56,10 @@ def welcome(width: int) -> list[Line]:
         *prose("Welcome to tlm. Type one of these to play:"),
         *steps,
         [],
-        *prose("NAME Ann saves your games. ROOMS shows who is playing. HELP has the rest."),
+        *prose(
+            "NAME Ann saves your games, and LOGIN returns to an account."
+            " ROOMS shows who is playing. HELP has the rest."
+        ),
     ]
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 from twisted.internet import stdio
@@ -15,7 +16,10 @@ from twisted.internet.protocol import Protocol, connectionDone
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from tlm.client.server import Address, Ending, ServerConnection, connect
+from tlm.client import asking
+from tlm.client.echo import Echo
+from tlm.client.greeting import Greeting
+from tlm.client.server import Address, Ending, ServerConnection
 from tlm.messages import TURNED_AWAY
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -29,8 +33,14 @@ def on_terminal() -> bool:
 
 
 async def play(reactor: Any, address: Address) -> Ending:
-    console = Console()
-    return await console.run(reactor, await connect(reactor, address, console))
+    return await carry_on(reactor, await Greeting.open(reactor, address))
+
+
+async def carry_on(reactor: Any, greeting: Greeting) -> Ending:
+    """Give the server its password, if we have it, and then join it to the console."""
+    locked = not await greeting.unlock() and on_terminal() and await greeting.is_locked()
+    with closing(Echo()) as echo:
+        return await Console(echo, locked).run(reactor, greeting.server, greeting.pushes)
 
 
 def _reply_text(line: str) -> str | None:
@@ -50,7 +60,10 @@ class Console(Protocol):
 
     transport: Any
 
-    def __init__(self) -> None:
+    def __init__(self, echo: Echo, locked: bool) -> None:
+        self._echo = echo
+        self._locked = locked
+        self._asking = asking.at_the_door() if locked else None
         self._on_terminal = on_terminal()
         self._ended: Deferred[Ending] = Deferred()
         self._unanswered = 0
@@ -84,17 +97,43 @@ class Console(Protocol):
         self.transport.registerProducer(self._server.transport, True)
         self._server.transport.registerProducer(self.transport, True)
         if self._on_terminal:
-            self.transport.write(b"Connected. Type HELP for the commands.\n")
+            advice = asking.LOCKED if self._locked else "Type HELP for the commands."
+            self.transport.write(f"Connected. {advice}\n".encode())
 
     def dataReceived(self, data: bytes) -> None:
         self._prompting = False
+        if self._on_terminal and data.endswith(b"\n") and not self._mid_line:
+            for line in data[:-1].split(b"\n"):
+                self._on_typed(line)
+            self.prompt()
+        else:
+            self._send(data)
+
+    def _on_typed(self, line: bytes) -> None:
+        typed, asked = line.decode(errors="replace").strip(), self._asking
+        if asked is None:
+            # Only the server knows whether a word alone is a guess just now.
+            is_command = not typed.isalpha() or typed.isupper()
+            self._asking = asking.for_line(typed) if is_command else None
+            if self._asking is None:
+                self._send(line + b"\n")
+        elif not asked.answer(typed):
+            self._asking = None
+            if asked.line:
+                self._send(f"{asked.line}\n".encode())
+            elif self._locked:
+                self._asking = asking.at_the_door()
+            else:
+                self._print(asked.problem)
+
+    def _send(self, data: bytes) -> None:
         self._unanswered += data.count(b"\n")
         self._mid_line = not data.endswith(b"\n")
         self._server.transport.write(data)
 
     def readConnectionLost(self) -> None:
         if self._mid_line:
-            self.dataReceived(b"\n")
+            self._send(b"\n")
         self._input_ended = True
         self._close_if_answered()
 
@@ -107,9 +146,13 @@ class Console(Protocol):
 
     def prompt(self) -> None:
         waiting = self._unanswered > 0 or self._prompting or self.ending is not None
-        if self._on_terminal and not waiting:
+        if not self._on_terminal:
+            return
+        question = self._asking.question if self._asking else None
+        self._echo.hide(question is not None and question.secret)
+        if not waiting:
             self._prompting = True
-            self.transport.write(b"Client> ")
+            self.transport.write(question.prompt.encode() if question else b"Client> ")
 
     def show(self, line: str) -> None:
         # A server is a stranger too: on a terminal, its text stays text.
@@ -117,6 +160,9 @@ class Console(Protocol):
         if (reply := _reply_text(line)) is None:
             return
         self._unanswered -= 1
+        if self._locked:
+            self._locked = reply.startswith("Error: ")
+            self._asking = asking.at_the_door() if self._locked else None
         if reply.startswith(f"Error: {TURNED_AWAY}"):
             self.ending = Ending(1)
         elif reply.startswith("Final score: ") or reply == "Goodbye!":

@@ -1,9 +1,12 @@
 """Spelling Bee over gRPC. Each line is one call, so it needs no reactor."""
 
+import getpass
 import sys
+from typing import Any
 
 import grpc
 
+from tlm.client import asking
 from tlm.messages import plural
 from tlm.proto import bee_pb2 as pb
 from tlm.proto.bee_pb2_grpc import BeeServiceStub
@@ -19,10 +22,15 @@ Type a word of 4 or more letters that uses the letter in brackets. Commands are 
 
 
 class Game:
-    def __init__(self, stub: BeeServiceStub) -> None:
+    def __init__(self, stub: BeeServiceStub, password: str) -> None:
         self._stub = stub
         self._code = ""
         self.score = 0
+        self.password = password
+
+    def _call(self, method: Any, request: Any) -> Any:
+        metadata = [("tlm-password", self.password)] if self.password else []
+        return method(request, timeout=CALL_SECONDS, metadata=metadata)
 
     def run(self, line: str) -> str | None:
         """What to say to a line; None if it is the last."""
@@ -50,11 +58,11 @@ class Game:
 
     def _new(self, seed: str) -> str:
         request = pb.StartGameRequest(pangram_seed=seed)
-        self._code = self._stub.StartGame(request, timeout=CALL_SECONDS).game_id
+        self._code = self._call(self._stub.StartGame, request).game_id
         return self._code
 
     def _show(self, code: str) -> str:
-        game = self._stub.GetGame(pb.GetGameRequest(game_id=code), timeout=CALL_SECONDS)
+        game = self._call(self._stub.GetGame, pb.GetGameRequest(game_id=code))
         self._code, self.score = code, game.current_score
         letters = " ".join(f"[{c}]" if c == game.center_letter else c for c in game.letters)
         found = f" Found: {', '.join(game.found)}." if game.found else ""
@@ -66,7 +74,7 @@ class Game:
     def _submit(self, word: str) -> str:
         opening = "" if self._code else self.start("") + "\n"
         request = pb.SubmitWordRequest(game_id=self._code, word=word)
-        result = self._stub.SubmitWord(request, timeout=CALL_SECONDS)
+        result = self._call(self._stub.SubmitWord, request)
         self.score = max(self.score, result.total_score)
         verdict = f"That does not count: {result.reason}."
         if result.valid:
@@ -75,7 +83,7 @@ class Game:
         return f"{opening}{verdict} Score: {self.score}"
 
 
-def play(host: str, port: int) -> int:
+def play(host: str, port: int, password: str) -> int:
     """Returns the exit status."""
     on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
@@ -86,26 +94,43 @@ def play(host: str, port: int) -> int:
             print(f"Server> {safe}" if on_terminal else safe, flush=True)
 
     with grpc.insecure_channel(target) as channel:
-        game = Game(BeeServiceStub(channel))
+        game = Game(BeeServiceStub(channel), password)
         # A person gets a puzzle at once. A script may want to choose one first.
         line = "NEW" if on_terminal else _read(on_terminal)
         while True:
+            if not (game.password.isascii() and game.password.isprintable()):
+                return _fail("gRPC can carry only a password that is printable ASCII.")
             try:
                 if (reply := game.run(line)) is None:
                     break
                 say(reply)
             except grpc.RpcError as error:
                 if error.code() in _NO_SERVER:
-                    print(
-                        f"No game is served over gRPC at {target} now. Is --grpc on?",
-                        file=sys.stderr,
-                    )
-                    return 1
+                    return _fail(f"No game is served over gRPC at {target} now. Is --grpc on?")
+                if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+                    why = "That password was refused." if game.password else asking.LOCKED
+                    game.password = _ask_password(why) if on_terminal else ""
+                    if not game.password:
+                        return _fail(f"{why} Put the right one in TLM_PASSWORD.")
+                    continue
                 say(f"Error: {error.details()}")
             line = _read(on_terminal)
     say(f"Final score: {game.score}")
     print("Connection closed.")
     return 0
+
+
+def _fail(complaint: str) -> int:
+    print(complaint, file=sys.stderr)
+    return 1
+
+
+def _ask_password(why: str) -> str:
+    print(why, flush=True)
+    try:
+        return getpass.getpass(asking.SERVER_PASSWORD.prompt).strip()
+    except EOFError:
+        return ""
 
 
 def _read(on_terminal: bool) -> str:

@@ -13,12 +13,18 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
-from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.layout.processors import (
+    BeforeInput,
+    Processor,
+    Transformation,
+    TransformationInput,
+)
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import CompletionsToolbar
 
 from tlm.client import drawing, shorthand
+from tlm.client.asking import Question
 from tlm.client.drawing import Line
 
 PROMPT = "Client> "
@@ -35,6 +41,19 @@ class History(InMemoryHistory):
         del self._storage[:-MAX_HISTORY], self._loaded_strings[MAX_HISTORY:]
 
 
+class Mask(Processor):
+    """Shows stars for a secret as it is typed."""
+
+    def __init__(self, question: Callable[[], Question | None]) -> None:
+        self._question = question
+
+    def apply_transformation(self, typing: TransformationInput) -> Transformation:
+        text = typing.document.lines[typing.lineno]
+        question = self._question()
+        hidden = question is not None and question.secret
+        return Transformation([("", "*" * len(text) if hidden else shorthand.masked(text))])
+
+
 class Screen:
     def __init__(
         self,
@@ -42,18 +61,22 @@ class Screen:
         complete: Callable[[str], list[str]],
         on_line: Callable[[str], bool],
         on_exit: Callable[[], None],
+        question: Callable[[], Question | None],
     ) -> None:
+        self._question = question
         self._on_line = on_line
         self._unprinted: list[Line] = []
         self._printing: asyncio.Future[None] | None = None
         line = Buffer(history=History(), accept_handler=self._accept, multiline=False)
         keys = KeyBindings()
-        keys.add("tab")(lambda _: _complete(line, complete))
+        keys.add("tab")(lambda _: None if question() else _complete(line, complete))
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
         keys.add("c-c")(lambda _: on_exit())
         keys.add("c-d", filter=Condition(lambda: not line.text))(lambda _: on_exit())
         above = FormattedTextControl(lambda: _joined(draw(self.width))[:-1])
-        typing = BufferControl(line, input_processors=[BeforeInput(PROMPT, "bold")])
+        typing = BufferControl(
+            line, input_processors=[Mask(question), BeforeInput(self._prompt, "bold")]
+        )
         rows = [Window(part, wrap_lines=True, dont_extend_height=True) for part in (above, typing)]
         self._app: Application[None] = Application(
             Layout(HSplit([*rows, CompletionsToolbar()]), focused_element=typing),
@@ -70,11 +93,19 @@ class Screen:
     def width(self) -> int:
         return self._app.output.get_size().columns
 
+    def _prompt(self) -> str:
+        question = self._question()
+        return PROMPT if question is None else question.prompt
+
     def _accept(self, line: Buffer) -> bool:
         """Returns whether to leave the text where it is."""
-        for typed in line.text.splitlines():
-            hidden = shorthand.holds_secret(typed) and " " in typed.strip()
-            self.print([[("bold", PROMPT), ("", f"{typed.split()[0]} ..." if hidden else typed)]])
+        for typed in line.text.splitlines() or [""] * bool(self._question()):
+            start = shorthand.secret_start(typed)
+            if question := self._question():
+                line.text = ""  # What is left in the buffer goes into the history.
+                start = 0 if question.secret and typed else None
+            echo = typed if start is None else f"{typed[:start]}..."
+            self.print([[("bold", self._prompt()), ("", echo)]])
             if not self._on_line(typed):
                 return True
         return False

@@ -1,6 +1,6 @@
 """The connection to a server, for either client."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +11,8 @@ from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
+
+from tlm.messages import TURNED_AWAY
 
 CONNECT_SECONDS = 10
 
@@ -26,10 +28,16 @@ class Address:
     port: int
     tls: bool = False
     ca_file: Path | None = None
+    password: str = field(default="", repr=False)
 
 
 class CannotConnect(Exception):
     """One line that says why."""
+
+    @property
+    def is_ban(self) -> bool:
+        """Unlike a full server, it will not pass by itself."""
+        return str(self).startswith(f"Error: {TURNED_AWAY}") and "banned" in str(self)
 
 
 class Reader(Protocol):

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from tlm.messages import Fields
 
 SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")
+_ABOUT_SOMEONE = ("KICK", "IGNORE", "UNIGNORE", "PROFILE", "BAN", "RESET", "ERASE")
 
 _SUITS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
 _CARD = re.compile(r"(?:[2-9JQKA]|10)[CDHS]")
@@ -16,10 +17,29 @@ def verb_of(line: str) -> str:
     return "".join(line.strip().removeprefix("/").split()[:1]).upper()
 
 
+def argument_of(line: str) -> str:
+    return "".join(line.strip().removeprefix("/").split(maxsplit=1)[1:])
+
+
+def secret_start(line: str) -> int | None:
+    """Where the password or token in a line begins. A mistyped LOGIN still has one after it."""
+    verb = verb_of(line)
+    if verb == "RESET" or not get_close_matches(verb, SECRET_COMMANDS, 1, 0.7):
+        return None
+    public = re.match(
+        r"\s*(?:/\s*)?+" + r"\S+\s+" * (2 if verb == "LOGIN" else 1) + r"(?=\S)", line
+    )
+    return public.end() if public else None
+
+
+def masked(line: str) -> str:
+    """Of the same length, so that the cursor stays in its place."""
+    start = secret_start(line)
+    return line if start is None else line[:start].ljust(len(line), "*")
+
+
 def holds_secret(line: str) -> bool:
-    """A mistyped LOGIN still has a password after it."""
-    takes_one = " " in line.strip() and get_close_matches(verb_of(line), SECRET_COMMANDS, 1, 0.7)
-    return bool(takes_one or re.search("[0-9a-f]{30}", line))
+    return secret_start(line) is not None or bool(re.search("[0-9a-f]{30}", line))
 
 
 def card(word: str) -> str | None:
@@ -79,8 +99,15 @@ def completions(
         choices = [*cards, *sorted(commands)]
     elif earlier[0] in ("PLAY", "PASS") or card(earlier[0]):
         choices = [choice for choice in cards if choice not in earlier]
-    elif earlier in (["NEW"], ["JOIN"], ["STATS"], ["HELP"]):
+    elif earlier in (["NEW"], ["JOIN"], ["STATS"], ["TOP"], ["HELP"]):
         choices = topics
+    elif earlier == ["CHAT"]:
+        choices = ["OFF", "ON"]
+    elif len(earlier) == 1 and earlier[0] in _ABOUT_SOMEONE:
+        players = enumerate(view.get("players", []))
+        choices = [player["name"] for seat, player in players if seat != view["you"]]
+    elif earlier == ["REPLAY"] and view.get("room"):
+        choices = [view["room"]]
     elif earlier == ["BOT"]:
         choices = ["EASY", "HARD"]
-    return [choice for choice in choices if choice.startswith(partial)]
+    return [choice for choice in choices if choice.upper().startswith(partial)]

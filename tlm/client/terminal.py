@@ -4,70 +4,39 @@ import asyncio
 import json
 import random
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall, deferLater
 
 from tlm.client import drawing, plain, shorthand
+from tlm.client.asking import Question
 from tlm.client.flow import Flow
+from tlm.client.greeting import Greeting
 from tlm.client.screen import Screen
-from tlm.client.server import (
-    CONNECT_SECONDS,
-    Address,
-    CannotConnect,
-    Ending,
-    ServerConnection,
-    connect,
-)
+from tlm.client.server import Address, CannotConnect, Ending, ServerConnection
 from tlm.client.tokens import TokenFile
-from tlm.messages import TURNED_AWAY
 
 FIRST_RETRY = 0.5
 LONGEST_RETRY = 10
 PING_SECONDS = 20  # In a room, where the server would not close a quiet connection anyway.
 
 
-class Greeting:
-    """Reads a new connection as far as the reply to MODE JSON."""
-
-    def __init__(self) -> None:
-        self.reply: Deferred[str] = Deferred()
-        self.pushes: list[str] = []
-
-    def show(self, line: str) -> None:
-        if line.startswith(("* ", "| ")):
-            self.pushes = [*self.pushes[-100:], line]
-        elif not self.reply.called:
-            self.reply.callback(line)
-
-    def prompt(self) -> None:
-        """There is no prompt yet."""
-
-    def server_closed(self) -> None:
-        self.show("")
-
-
-async def _greet(reactor: Any, address: Address) -> tuple[ServerConnection, Greeting, bool]:
+async def _greet(reactor: Any, address: Address) -> tuple[Greeting, bool]:
     """Connect, and learn whether the server has a JSON mode."""
-    greeting = Greeting()
-    server = await connect(reactor, address, greeting)
-    server.sendLine(b"MODE JSON")
-    reply = await greeting.reply.addTimeout(CONNECT_SECONDS, reactor, lambda *_: "")
-    if not reply or reply.startswith(f"Error: {TURNED_AWAY}"):
-        server.transport.abortConnection()
-        silence = f"{address.host} port {address.port} is silent. Is it a web or TLS port?"
-        raise CannotConnect("".join(filter(str.isprintable, reply)) or silence)
+    greeting = await Greeting.open(reactor, address)
+    reply = await greeting.ask("MODE JSON")
     with suppress(ValueError, TypeError, LookupError):
-        return server, greeting, json.loads(reply)["ok"] is True
-    return server, greeting, False
+        return greeting, json.loads(reply)["ok"] is True
+    return greeting, False
 
 
 async def play(reactor: Any, address: Address) -> Ending:
-    server, greeting, has_json = await _greet(reactor, address)
+    greeting, has_json = await _greet(reactor, address)
     if has_json:
-        return await Terminal(reactor, address).run(server)
-    return await plain.Console().run(reactor, server, greeting.pushes)
+        return await Terminal(reactor, address).run(greeting.server)
+    return await plain.carry_on(reactor, greeting)
 
 
 class Terminal:
@@ -75,8 +44,10 @@ class Terminal:
         self._reactor = reactor
         self._address = address
         self._tokens = TokenFile(address.host, address.port)
-        self._flow = Flow(self, self._tokens.token)
-        self._screen = Screen(self._draw, self._complete, self._flow.typed, self._leave)
+        self._flow = Flow(self, self._tokens.token, address.password)
+        self._screen = Screen(
+            self._draw, self._complete, self._flow.typed, self._leave, self._question
+        )
         self._ended: asyncio.Future[None] = asyncio.get_event_loop().create_future()
         self._ending = Ending(0)
         self._heard_at = self._viewed_at = 0.0
@@ -116,12 +87,16 @@ class Terminal:
             # Spread out, so that a whole class does not return in the same instant.
             await deferLater(self._reactor, self._retry * random.uniform(0.5, 1))
             self._retry = min(2 * self._retry, LONGEST_RETRY)
-            with suppress(CannotConnect):
-                server, _, has_json = await _greet(self._reactor, self._address)
-                if has_json:
-                    self._attach(server)
-                    return
-                server.transport.abortConnection()
+            try:
+                greeting, has_json = await _greet(self._reactor, self._address)
+            except CannotConnect as problem:
+                if problem.is_ban:
+                    self.finish(Ending(1, str(problem)))
+                continue
+            if has_json:
+                self._attach(greeting.server)
+                return
+            greeting.server.transport.abortConnection()
 
     def _check_pulse(self) -> None:
         """A network that has gone sends no word of it."""
@@ -158,6 +133,17 @@ class Terminal:
     def keep_token(self, token: str) -> None:
         self._tokens.save(token)
 
+    def save(self, path: str, text: str) -> None:
+        try:
+            with Path(path).expanduser().open("xb") as file:
+                file.write(text.encode(errors="replace"))
+        except FileExistsError:
+            self.say("own", f"{path} exists already, and is left as it was. Choose another name.")
+        except (OSError, ValueError, RuntimeError) as error:
+            self.say("own", f"Cannot save: {error}")
+        else:
+            self.say("own", f"Saved as {path}.")
+
     def finish(self, ending: Ending) -> None:
         if not self._ended.done():
             self._ending = ending
@@ -179,6 +165,9 @@ class Terminal:
 
     def _complete(self, before: str) -> list[str]:
         return shorthand.completions(before, self._flow.view, self._flow.commands, self._flow.games)
+
+    def _question(self) -> Question | None:
+        return self._flow.asking.question if self._flow.asking else None
 
     def _leave(self) -> None:
         if self._tokens.token and not self._tokens.problem:
