@@ -1,11 +1,12 @@
 """One headless Chromium and one real server for the package."""
 
+import os
 import shutil
 from contextlib import closing
 
 import pytest
 
-from tests.browser.site import AXE, RestartableSite, Site
+from tests.browser.site import ADMIN_TOKEN, AXE, RestartableSite, Site
 from tests.live.conftest import launch, serve  # noqa: F401
 from tests.live.processes import BIN, PATIENCE, ServerProcess
 
@@ -29,7 +30,8 @@ def chromium():
 @pytest.fixture(scope="package")
 def shared_server(chromium, tmp_path_factory):
     command = [BIN / "tlm_server", 0, "--web", 0, "--interface", "127.0.0.1"]
-    server = ServerProcess(command, tmp_path_factory.mktemp("browser"))
+    environment = os.environ | {"TLM_ADMIN_TOKEN": ADMIN_TOKEN}
+    server = ServerProcess(command, tmp_path_factory.mktemp("browser"), env=environment)
     yield server
     server.kill()
     server.process.stdout.close()

@@ -1,8 +1,9 @@
 """What a player does on the page."""
 
 import re
+from itertools import cycle
 
-from tests.browser.site import expect
+from tests.browser.site import ADMIN_TOKEN, PASSWORD, expect
 from tests.live.processes import wait_until
 
 
@@ -39,7 +40,7 @@ def room_of(page):
 
 
 def token_of(page):
-    return page.evaluate("JSON.parse(Object.values(sessionStorage)[0])")
+    return page.evaluate("JSON.parse(sessionStorage['tlm:/:token'])")
 
 
 def hand_of(page):
@@ -53,6 +54,47 @@ def open_room(site, page, options):
     page.goto(f"{site.url}#{room}")
     wait_until(lambda: len(opener.view["players"]) == 2)
     opener.close()
+    return room
+
+
+def submit(page, fields):
+    """Fill the boxes with these labels, and press Enter in the last."""
+    for label, text in fields.items():
+        box = page.get_by_label(label, exact=True).and_(page.locator("input"))
+        box.fill(text)
+    box.press("Enter")
+
+
+def account_button(page):
+    return page.locator("#tools button").first
+
+
+def log_in(page, name, password=PASSWORD):
+    account_button(page).click()
+    button(page, "Log in").last.click()
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    submit(page, {"Name": name, "Password": password})
+    expect(account_button(page)).to_have_accessible_name(f"{name}: your account")
+
+
+def be_operator(page):
+    submit(page, {"Operator\u2019s token": ADMIN_TOKEN})
+    expect(heading(page, "Bans")).to_be_visible()
+
+
+def confirm(page, answer):
+    page.get_by_role("dialog").last.get_by_role("button", name=answer, exact=True).click()
+
+
+def rated_chain(winner, loser):
+    """A game on default options, played to its end. Returns its room."""
+    room = winner.ask("NEW CHAIN")["room"]
+    loser.ask(f"JOIN {room}")
+    winner.ask("START")
+    words = ["internationalization", "no", "overgeneralization", "nun", "nationalistically"]
+    for player, word in zip(cycle([winner, loser]), words, strict=False):
+        assert player.ask(f"SUBMIT {word}")["valid"]
+    assert winner.view["phase"] == "over"
     return room
 
 

@@ -1,6 +1,18 @@
 """A walk through every screen, which stops at each."""
 
-from tests.browser.playing import button, guess, heading, open_room, results, say, token_of
+from tests.browser.playing import (
+    account_button,
+    be_operator,
+    button,
+    guess,
+    heading,
+    log_in,
+    open_room,
+    rated_chain,
+    results,
+    say,
+    token_of,
+)
 from tests.browser.site import expect
 
 LONGEST_NAME = "W" * 20
@@ -20,7 +32,10 @@ def home(site, page, friend):
     expect(page.get_by_role("link", name=f"Watch {room}")).to_be_visible()
     yield "home"
     yield from _dialog(page, "Hearts with friends", "setup")
-    yield from _dialog(page, "Choose a name", "name")
+    yield from _dialog(page, "Name or log in", "name")
+    for way in ("Register", "Log in"):
+        account_button(page).click()
+        yield from _dialog(page, way, way)
 
 
 def match(site, page, friend):
@@ -60,6 +75,7 @@ def chain(site, page, friend):
     expect(heading(page, "Your turn")).to_be_visible()
     yield "chain"
     yield from _dialog(page, "Leave", "leaving")
+    yield from _dialog(page, "Manage", "manage")
     guess(page, "representatives")
     expect(results(page)).to_be_visible()
     yield "chain-over"
@@ -100,6 +116,10 @@ def hearts(site, page, friend):
         page.locator(".hand .legal").last.click(position={"x": 12, "y": 30})
     expect(results(page)).to_be_visible()
     yield "hearts-over"
+    button(page, "Replay").click()
+    page.get_by_role("slider").fill("8")
+    yield "hearts-replay"
+    page.go_back()
     button(page, "All games").click()
     room = friend.ask("NEW HEARTS pace=0 seconds=3600")["room"]
     friend.ask("START")
@@ -111,4 +131,27 @@ def hearts(site, page, friend):
     yield "banner"
 
 
-WALKS = [home, match, chain, bee, hearts]
+def records(site, page, friend):
+    longest = site.account("M" * 20)
+    rated_chain(longest, site.account("Runner-up"))
+    log_in(page, "M" * 20)
+    yield from _dialog(page, f"{'M' * 20}: your account", "account")
+    page.get_by_role("link", name="Leaderboards").click()
+    page.get_by_role("link", name="M" * 20).wait_for()
+    yield "leaderboards"
+    page.get_by_role("link", name="Your games").click()
+    replay = page.get_by_role("link", name="Replay Word Chain")
+    replay.wait_for()
+    yield "profile"
+    replay.click()
+    page.get_by_role("slider").fill("3")
+    yield "replay"
+    page.goto(f"{site.url}#/operator")
+    be_operator(page)
+    operator = site.operator()
+    operator.ask("ANNOUNCE The server restarts at noon, and every game goes on afterwards.")
+    expect(button(page, "Dismiss")).to_be_visible()
+    yield "operator"
+
+
+WALKS = [home, match, chain, bee, hearts, records]

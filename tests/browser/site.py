@@ -9,6 +9,8 @@ from tests.live.processes import PATIENCE, ROOT
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 ADDRESS = r"Play in a browser at (\S+/)"
+ADMIN_TOKEN = "the operator's own"
+PASSWORD = "correct Horse 9"
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 
@@ -76,6 +78,17 @@ class Site:
         self._visitors.append(context)
         return context
 
+    def account(self, name):
+        """Its name stays taken, so each test needs another."""
+        player = self.netcat(name)
+        player.ask(f"REGISTER {PASSWORD}")
+        return player
+
+    def operator(self):
+        operator = self.netcat("Chief")
+        operator.ask(f"ADMIN {ADMIN_TOKEN}")
+        return operator
+
     def visit(self, place="", browser=None, **options):
         page = (browser or self.browser(**options)).new_page()
         page.goto(self.url + (f"#{place}" if place else ""))
@@ -97,7 +110,7 @@ class RestartableSite(Site):
         super().__init__(chromium, serve("--web", 0))
         self._serve = serve
 
-    def start(self, *flags):
+    def start(self, *flags, **options):
         """On the same web port and database as before."""
-        self.server = self._serve("--web", urlsplit(self.url).port, *flags)
+        self.server = self._serve("--web", urlsplit(self.url).port, *flags, **options)
         self.server.wait_for_log(ADDRESS)

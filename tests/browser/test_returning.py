@@ -90,7 +90,7 @@ def test_two_tabs_are_two_players(site):
     second.get_by_role("button", name="change name").click()
     button(second, names[0]).click()
     expect(first.get_by_text("playing in another window")).to_be_visible()
-    expect(button(second, f"{names[0]}: change name")).to_be_visible()
+    expect(button(second, f"{names[0]}: change name or log in")).to_be_visible()
     button(first, "Be someone new").click()
     expect(first.locator(".scoreboard li")).to_have_count(3)
 
@@ -129,7 +129,7 @@ def test_a_token_that_the_server_has_forgotten_is_dropped(own_site):
     own_site.server.kill()
     own_site.start("--db", "another.sqlite")
     expect(heading(page, "What shall we play?")).to_be_visible()
-    expect(button(page, "Choose a name")).to_be_visible()
+    expect(button(page, "Name or log in")).to_be_visible()
 
 
 def test_a_full_server_is_tried_again(own_site):

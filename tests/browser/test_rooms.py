@@ -93,7 +93,7 @@ def test_a_name_can_be_changed(site):
     expect(page.get_by_role("alert")).to_contain_text("taken")
     page.get_by_role("textbox", name="Name").fill("Mary Jo")
     button(page, "Save").click()
-    expect(button(page, "Mary_Jo: change name")).to_be_visible()
+    expect(button(page, "Mary_Jo: change name or log in")).to_be_visible()
     guess(page, "plan")
     assert ann.hear("found")["text"].startswith("Mary_Jo found")
 

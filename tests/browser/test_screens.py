@@ -16,18 +16,33 @@ OVERFLOW = """() => Math.max(...[document.documentElement, ...document.querySele
     .map((node) => node.scrollWidth - node.clientWidth))"""
 
 
+def faults_of(page, axe):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(axe)
+    faults = []
+    for theme, size in (("dark", PHONE), ("light", DESKTOP)):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        if overflow := page.evaluate(OVERFLOW):
+            faults.append(f"{overflow} px too wide at {size}")
+        faults += [f"{theme}: {violation}" for violation in page.evaluate(VIOLATIONS)]
+    return faults
+
+
 @pytest.mark.parametrize("walk", WALKS)
 def test_every_screen_is_accessible_and_fits_a_phone(axe, site, walk):
     page = site.visit()
     for screen in walk(site, page, site.netcat(LONGEST_NAME)):
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(axe)
-        for theme, size in (("dark", PHONE), ("light", DESKTOP)):
-            page.set_viewport_size(size)
-            page.emulate_media(color_scheme=theme)
-            expect(page.locator("html")).to_have_attribute("data-theme", theme)
-            assert page.evaluate(OVERFLOW) == 0, (screen, size)
-            assert page.evaluate(VIOLATIONS) == [], (screen, theme)
+        assert faults_of(page, axe) == [], screen
+
+
+def test_so_is_the_door(axe, own_site):
+    own_site.server.kill()
+    own_site.start("--password", "sesame")
+    page = own_site.visit()
+    expect(heading(page, "has a password")).to_be_visible()
+    assert faults_of(page, axe) == []
 
 
 def test_the_chosen_theme_outlasts_a_reload(site):

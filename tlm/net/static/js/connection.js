@@ -3,11 +3,14 @@
 /** @import {Push, Reply} from "./types.js" */
 
 /**
- * @typedef {"connecting" | "open" | "retrying" | "refused" | "idle" | "resumed"} Status
+ * @typedef {"resumed" | "locked" | "banned" | "erased" | "reset"} Halt Only the player ends one.
+ * @typedef {"connecting" | "open" | "retrying" | "refused" | "idle" | Halt} Status
+ * @typedef {[status: Status, detail?: string]} Outcome
  * @typedef {object} Listener
- * @property {(send: (line: string) => Promise<Reply>) => Promise<boolean>} greet
- *   Runs on each new socket before any other command. False means try again later.
- * @property {(message: Reply | Push) => void} receive Sees every message, in order.
+ * @property {(send: (line: string) => Promise<Reply>) => Promise<Outcome>} greet
+ *   Runs on each new socket before any other command.
+ * @property {(message: Reply | Push, verb: string) => void} receive
+ *   Sees every message, in order, and the command that a reply answers.
  * @property {(status: Status, detail: string) => void} status
  */
 
@@ -15,6 +18,7 @@ const MAX_LINE_BYTES = 512;
 const FIRST_RETRY_MS = 400;
 const LAST_RETRY_MS = 8000;
 const SILENCE_MS = 20_000; // With a reply owed for this long, the network is taken to be gone.
+const HALTS = ["resumed", "locked", "banned", "erased", "reset"];
 
 /** @type {Reply} */
 const OFFLINE = { ok: false, error: "offline", text: "Not connected. Try again in a moment." };
@@ -26,7 +30,7 @@ export class Connection {
   status = "connecting";
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {((reply: Reply) => void)[]} */
+  /** @type {{verb: string, resolve: (reply: Reply) => void}[]} */
   #owed = [];
   /** Settles when the current attempt to connect has succeeded or failed. */
   #attempt = Promise.resolve();
@@ -46,7 +50,7 @@ export class Connection {
     addEventListener("online", hurry);
     document.addEventListener("visibilitychange", () => !document.hidden && (wake() || hurry()));
     // A page kept for the Back button must not keep its seat looking occupied.
-    addEventListener("pagehide", () => this.status !== "resumed" && this.#drop("idle"));
+    addEventListener("pagehide", () => !HALTS.includes(this.status) && this.#drop("idle"));
     addEventListener("pageshow", wake);
   }
 
@@ -77,15 +81,18 @@ export class Connection {
     if (this.#socket?.readyState !== WebSocket.OPEN) return OFFLINE;
     this.#socket.send(line);
     if (!this.#owed.length) this.#watch(true);
-    return new Promise((resolve) => this.#owed.push(resolve));
+    return new Promise((resolve) => this.#owed.push({ verb: line.split(" ")[0], resolve }));
   }
 
   /** @param {WebSocket} socket */
   async #greet(socket) {
     const mode = await this.#send("MODE JSON");
-    const greeted = mode.ok && (await this.#listener.greet((line) => this.#send(line)));
+    /** @type {Outcome} */
+    const [status, detail] = mode.ok
+      ? await this.#listener.greet((line) => this.#send(line))
+      : ["retrying"];
     if (socket !== this.#socket) return;
-    if (!greeted) return this.#drop("retrying");
+    if (status !== "open") return this.#drop(status, detail);
     this.#failures = 0;
     this.#report("open");
     this.#endAttempt();
@@ -93,18 +100,22 @@ export class Connection {
 
   /** @param {string} line */
   #receive(line) {
-    if (line.startsWith("Error: ")) return this.#drop("refused", line);
+    if (line.startsWith("Error: ")) {
+      return this.#drop(/\bbanned\b/.test(line) ? "banned" : "refused", line);
+    }
     if (!line.startsWith("{")) return; // A push from before MODE JSON took effect.
     /** @type {Reply | Push} */
     const message = JSON.parse(line);
+    const asked = "ok" in message ? this.#owed.shift() : undefined;
     if ("ok" in message) {
-      this.#owed.shift()?.(message);
+      asked?.resolve(message);
     } else if (message.event === "closing") {
-      const { reason } = message;
-      return this.#drop(reason === "resumed" || reason === "idle" ? reason : "retrying");
+      const { reason = "", text } = message;
+      const stays = reason === "idle" || HALTS.includes(reason);
+      return this.#drop(stays ? /** @type {Status} */ (reason) : "retrying", text);
     }
     this.#watch(this.#owed.length > 0);
-    this.#listener.receive(message);
+    this.#listener.receive(message, asked?.verb ?? "");
   }
 
   /** @param {boolean} waiting */
@@ -132,7 +143,7 @@ export class Connection {
       this.#socket.close();
       this.#socket = null;
     }
-    for (const resolve of this.#owed.splice(0)) resolve(OFFLINE);
+    for (const { resolve } of this.#owed.splice(0)) resolve(OFFLINE);
     this.#endAttempt();
   }
 

@@ -54,6 +54,16 @@ export function letterBox(more) {
   return el("input", { type: "text", spellcheck: "false", ...raw, ...more });
 }
 
+/** @param {"current-password" | "new-password" | "off"} autocomplete */
+export function passwordBox(autocomplete) {
+  return el("input", { type: "password", autocomplete, required: "", maxlength: "200" });
+}
+
+/** @param {string} label @param {HTMLElement} box */
+export function field(label, box) {
+  return el("label", "field", el("span", "label", label), box);
+}
+
 /** Leaves equal text alone, which a screen reader would repeat. @param {Node} node */
 export function setText(node, /** @type {string} */ text) {
   if (node.textContent !== text) node.textContent = text;
@@ -92,13 +102,16 @@ export function focusIsLost() {
   return !focused || focused === document.body || focused.closest("[hidden]") !== null;
 }
 
+/** @param {string} tag @param {Record<string, string>} attributes @param {Node[]} children */
+export function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
 /** @param {string} path On a 24 by 24 grid. @param {string} kind */
 export function shape(path, kind) {
-  const space = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(space, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("class", kind);
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(space, "path")).setAttribute("d", path);
-  return svg;
+  const attributes = { viewBox: "0 0 24 24", class: kind, "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: path }));
 }

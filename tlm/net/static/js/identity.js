@@ -21,6 +21,7 @@ function known() {
 export class Identity {
   token = "";
   name = "";
+  registered = false;
   /** @type {string | null} */
   room = null;
   /** Whether this tab took over from a closed one. */
@@ -48,7 +49,8 @@ export class Identity {
 
   /** The browser's other players. */
   get others() {
-    return known().filter((player) => player.token !== this.token);
+    // Logging in replaces a token, which leaves any older record of that name useless.
+    return known().filter(({ token, name }) => token !== this.token && name !== this.name);
   }
 
   /** @param {string} token Empty for somebody new. */
@@ -58,6 +60,7 @@ export class Identity {
     this.token = token;
     this.name = player?.name ?? "";
     this.room = player?.room ?? null;
+    this.registered = false; // Until the server says.
     this.hold();
   }
 

@@ -1,6 +1,7 @@
 // The address says where the player wants to be, and this gets the server to agree.
 //
 //   (none)  the games     #solo  Three Letter Match     #CODE  a room     #CODE/watch  looking on
+//   #/PAGE or #/PAGE/SUBJECT  something to read, which costs nobody their seat
 
 /** @import {Session} from "./session.js" */
 /** @import {GameKey} from "./types.js" */
@@ -12,7 +13,9 @@ import { refusal } from "./wording.js";
 export function route() {
   const [, word = "", watch] = /^#([a-z0-9]{1,20})(\/watch)?$/i.exec(location.hash) ?? [];
   const solo = word === "solo";
-  return { solo, room: solo ? null : word.toUpperCase() || null, watch: Boolean(watch) };
+  const [, page = "", subject = ""] = /^#\/([a-z]+)(?:\/([\w-]{1,64}))?$/.exec(location.hash) ?? [];
+  const room = solo ? null : word.toUpperCase() || null;
+  return { solo, room, watch: Boolean(watch), page, subject };
 }
 
 export class Router {
@@ -71,8 +74,13 @@ export class Router {
 
   async leave() {
     await this.#alone(async () => {
-      if (await this.#vacate()) this.showRoom();
+      if ((await this.#vacate()) && !route().page) this.showRoom();
     });
+  }
+
+  /** Go to the games, whatever the state of the connection. */
+  forgetPlace() {
+    history.replaceState(null, "", location.pathname + location.search);
   }
 
   /**

@@ -1,11 +1,15 @@
 // The player's state on the server: who they are, and their latest view.
 
-/** @import {Status} from "./connection.js" */
+/** @import {Outcome, Status} from "./connection.js" */
 /** @import {Push, Reply, View} from "./types.js" */
 import { Connection } from "./connection.js";
 import { Identity } from "./identity.js";
+import { load, save } from "./storage.js";
+import { refusal } from "./wording.js";
 
 const PING_MS = 15_000;
+// Other replies have a `name` too, which is somebody else's.
+const NAMING = ["NAME", "RESUME", "LOGIN", "REGISTER", "NEW", "JOIN", "WATCH"];
 
 export class Session {
   /** @type {View | null} */
@@ -14,6 +18,11 @@ export class Session {
   /** @type {number | null} When the server stopped the clock, because it cannot save. */
   #stalledAt = null;
   #onChange;
+  /** The server's password: as just typed, or else as it last worked in this tab. */
+  #password = String(load("sessionStorage", "password") ?? "");
+  #justTyped = false;
+  /** The name whose token turned out to be void, until somebody has been told. */
+  lapsed = "";
 
   /**
    * @param {string | null} room The room that the address names, if any.
@@ -25,9 +34,10 @@ export class Session {
     this.identity = new Identity(room);
     this.connection = new Connection({
       greet: (send) => this.#greet(send),
-      receive: (message) => this.#receive(message),
+      receive: (message, verb) => this.#receive(message, verb),
       status: (status, detail) => {
         if (status === "resumed") this.identity.giveWay();
+        if (status === "erased" || status === "reset") this.identity.forget();
         onStatus(status, detail);
       },
     });
@@ -65,18 +75,40 @@ export class Session {
     this.connection.connect();
   }
 
-  /** @param {(line: string) => Promise<Reply>} send */
-  async #greet(send) {
-    if (this.identity.token) {
-      const reply = await send(`RESUME ${this.identity.token}`);
-      if (reply.error !== "bad_token") return reply.ok;
-      this.identity.forget();
-    }
-    return (await send("STATE")).ok;
+  /** @param {string} password The server's. */
+  unlock(password) {
+    this.#password = password;
+    this.#justTyped = true;
+    this.connection.connect();
   }
 
-  /** @param {Reply | Push} message */
-  #receive(message) {
+  /** @param {(line: string) => Promise<Reply>} send @returns {Promise<Outcome>} */
+  async #greet(send) {
+    if (this.#password) {
+      const reply = await send(`PASSWORD ${this.#password}`);
+      if (reply.error === "offline") return ["retrying"];
+      const typed = this.#justTyped;
+      this.#justTyped = false;
+      // A classmate's guesses from the same address are no reason to forget one that worked.
+      if (!reply.ok && !typed && reply.error !== "bad_password") return ["refused", reply.text];
+      if (!reply.ok) this.#password = "";
+      save("sessionStorage", "password", this.#password);
+      if (!reply.ok) return ["locked", typed ? refusal(reply) : "The password has changed."];
+    }
+    const { token, name } = this.identity;
+    let reply = await send(token ? `RESUME ${token}` : "STATE");
+    if (reply.error === "bad_token") {
+      this.lapsed = name;
+      this.identity.forget();
+      reply = await send("STATE");
+    }
+    if (reply.error === "password_required") return ["locked"];
+    if (reply.error === "banned") return ["banned", reply.text];
+    return [reply.ok ? "open" : "retrying"];
+  }
+
+  /** @param {Reply | Push} message @param {string} verb */
+  #receive(message, verb) {
     const { identity } = this;
     const push = "event" in message ? message : null;
     if (message.view) {
@@ -87,10 +119,14 @@ export class Session {
       this.#stalledAt = performance.now();
     }
     const room = this.view?.room ?? null;
-    const named = "ok" in message && message.name;
+    const reply = "ok" in message && message.ok ? message : null;
+    if (reply && verb === "LOGOUT") identity.forget();
+    const named = NAMING.includes(verb) && reply?.name;
     if (named) {
+      if (verb === "LOGIN") identity.become(reply.token ?? "");
       identity.name = named;
-      identity.token = message.token ?? identity.token;
+      identity.token = reply.token ?? identity.token;
+      identity.registered = reply.registered ?? identity.registered;
     }
     if (named || room !== identity.room) {
       identity.room = room;

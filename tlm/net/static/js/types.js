@@ -34,6 +34,9 @@
  * @property {boolean} paused
  * @property {number[]} winners
  * @property {Options} options
+ * @property {boolean} [chat] In a room.
+ * @property {boolean} [rated] Whether it counts for the registered players in it.
+ * @property {string[]} [watchers]
  *
  * @typedef {View & {
  *   substring: string | null, listed: boolean, found: string[], round?: number, missed?: string[],
@@ -56,6 +59,20 @@
  *
  * @typedef {{room: string, game: GameKey, phase: Phase, players: number, seats: number}} Listing
  *
+ * @typedef {{rank: number, name: string, value: number, games: number | null}} Ranking
+ * @typedef {{
+ *   game: GameKey, played: number, won: number, best: number | null, rating: number | null,
+ * }} Tally
+ * @typedef {{
+ *   id: string, game: GameKey, room: string | null, ended_at: number, score: number,
+ *   place: number | null, players: number, rating_change: number | null,
+ * }} Result
+ * @typedef {{
+ *   at: number, text: string, seat: number | null, scores: number[], hands?: string[][],
+ *   trick?: Play[], points?: number[],
+ * }} Step
+ * @typedef {{id: string, game: GameKey, players: string[], steps: Step[]}} Replay
+ *
  * @typedef {object} Reply Only `ok` and `text` are always there.
  * @property {boolean} ok
  * @property {string} text
@@ -73,6 +90,20 @@
  * @property {number} [pangrams]
  * @property {Record<string, Record<string, number>>} [grid]
  * @property {Record<string, number>} [starts]
+ * @property {boolean} [registered]
+ * @property {"rating" | "score"} [measure]
+ * @property {string | null} [date]
+ * @property {Ranking[]} [top]
+ * @property {number} [since]
+ * @property {Tally[]} [games]
+ * @property {Result[]} [history]
+ * @property {boolean} [more]
+ * @property {string} [id]
+ * @property {string[]} [ignored]
+ * @property {string} [filename]
+ * @property {string} [csv]
+ * @property {string[]} [bans]
+ * @property {string} [password]
  *
  * @typedef {object} Push
  * @property {string} event

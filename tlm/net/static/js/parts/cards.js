@@ -24,6 +24,7 @@ const SUITS = {
 };
 /** @type {Record<string, string>} */
 const RANKS = { J: "jack", Q: "queen", K: "king", A: "ace" };
+const WRITTEN = /\b(10|[2-9JQKA])[CDHS]\b/g;
 
 /** @param {string} card As the server writes it: 10H. */
 export function cardName(card) {
@@ -33,7 +34,12 @@ export function cardName(card) {
 
 /** @param {string} text */
 export function speakCards(text) {
-  return text.replace(/\b(10|[2-9JQKA])[CDHS]\b/g, cardName);
+  return text.replace(WRITTEN, cardName);
+}
+
+/** @param {string} text */
+export function withSuitSymbols(text) {
+  return text.replace(WRITTEN, (card, rank) => rank + "♣♦♥♠"["CDHS".indexOf(card.slice(-1))]);
 }
 
 /** @param {string} card @param {"span" | "button"} [tag] */

@@ -16,6 +16,10 @@ export function openDialog(title, ...content) {
   return box;
 }
 
+export function closeDialogs() {
+  for (const box of document.querySelectorAll("dialog")) box.close();
+}
+
 /**
  * @param {string} title @param {string} text @param {string} yes @param {string} no
  * @returns {Promise<boolean>}

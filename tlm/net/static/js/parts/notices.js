@@ -1,6 +1,6 @@
-// Passing messages: seen in a toast, or only heard.
+// Passing messages: seen in a toast, pinned up, or only heard.
 
-import { byId, el } from "../dom.js";
+import { button, byId, el, fill } from "../dom.js";
 
 const TOAST_MS = 6000;
 const KEPT_ANNOUNCEMENTS = 12;
@@ -12,6 +12,13 @@ export function toast(text, silent = false) {
   box.replaceChildren(el("p", { "aria-hidden": String(silent) }, text));
   clearTimeout(timer);
   timer = setTimeout(() => box.replaceChildren(), TOAST_MS);
+}
+
+/** The operator's announcement, which stays until it is dismissed. @param {string} text */
+export function bulletin(text) {
+  const box = byId("bulletin");
+  const words = el("p", {}, el("b", {}, "Announcement: "), el("bdi", {}, text));
+  fill(box, words, button("Dismiss", () => fill(box)));
 }
 
 /** Tell a screen reader, after whatever it is saying. @param {string} text */

@@ -8,6 +8,11 @@ const ROBOT = "M5 9h14v10H5zM12 9V5M9.5 13.5v1M14.5 13.5v1M2 13v2M22 13v2";
 const COLOURS = 5;
 const LISTED = 8;
 
+/** @param {View} view */
+export function isHost(view) {
+  return view.you !== null && view.you === view.host;
+}
+
 /** @param {View} view @param {number} seat */
 export function avatar(view, seat) {
   const face = view.players[seat].bot ? shape(ROBOT, "icon") : nameOf(view, seat)[0];

@@ -5,8 +5,9 @@
 /** @import {BeeView, View} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
 import { listOf, nameOf, plural, refusal } from "../wording.js";
+import { download } from "./download.js";
 import { toast } from "./notices.js";
-import { avatar, nameplate } from "./players.js";
+import { avatar, isHost, nameplate } from "./players.js";
 
 /** @param {View} view */
 export function outcome(view) {
@@ -27,12 +28,21 @@ export function results(session, router) {
   const standings = el("ol", "standings");
   const again = button("Rematch", rematch, "primary");
   const actions = el("div", "row", again, button("All games", () => router.leave()));
-  const summary = el("div", "stack", el("p", "label", "Game over"), heading, actions);
+  const save = button("Download results", () => download(session).then(toast));
+  const records = el("div", "row", button("Replay", replay), save);
+  const summary = el("div", "stack", el("p", "label", "Game over"), heading, actions, records);
   const root = el("section", { class: "results", "aria-label": "Results" }, summary, standings);
 
   async function rematch() {
     const reply = await session.send("AGAIN");
     if (!reply.ok && reply.error !== "not_over") toast(refusal(reply));
+  }
+
+  /** By the game's id, so that the address still works when the room has moved on. */
+  async function replay() {
+    const reply = await session.send(`REPLAY ${session.view?.room}`);
+    if (reply.ok) location.hash = `/replay/${reply.id}`;
+    else toast(refusal(reply));
   }
 
   /** @param {View} view */
@@ -42,6 +52,7 @@ export function results(session, router) {
     setText(heading, outcome(view));
     setText(again, view.game === "bee" ? "New puzzle" : "Rematch");
     again.hidden = view.you === null;
+    save.hidden = !isHost(view);
     const ranked = [...view.players.entries()];
     ranked.sort(([, a], [, b]) => (a.place ?? 0) - (b.place ?? 0));
     const rows = ranked.map(([seat, { place, score }]) =>

@@ -8,6 +8,7 @@ import { GAMES } from "../games.js";
 import { drawCard } from "../parts/cards.js";
 import { honeycomb } from "../parts/honeycomb.js";
 import { link } from "../parts/letters.js";
+import { keptSeat } from "../parts/seat.js";
 import { showSetup } from "../parts/setup.js";
 
 const REFRESH_MS = 4000;
@@ -33,28 +34,27 @@ const PICTURES = {
 /** @param {Session} session @param {Router} router @returns {Screen} */
 export function homeScreen(session, router) {
   const heading = el("h1", { tabindex: "-1" }, "What shall we play?");
-  const where = el("p");
-  const back = el("a", "button primary", "Go back to it");
-  const seat = el("div", "seat-kept row", where, back, button("Leave", () => router.leave()));
+  const seat = keptSeat(router);
   const keys = /** @type {GameKey[]} */ (Object.keys(GAMES));
   const root = el(
     "div",
     "home",
     el("div", "welcome", el("div", {}, heading, tagline()), codeBox()),
-    seat,
+    seat.root,
     el("div", "games", ...keys.map((key) => gameCard(key, router))),
     openRooms(session),
+    el(
+      "p",
+      "row links",
+      el("a", { href: "#/player" }, "Your games"),
+      el("a", { href: "#/operator" }, "For the operator"),
+    ),
   );
 
   /** @param {View} view */
   function update(view) {
     document.title = "tlm: word games and Hearts";
-    seat.hidden = !view.room;
-    seat.dataset.game = view.game;
-    const doing = view.you === null ? "are watching" : "have a seat in";
-    const turn = view.you !== null && view.turn === view.you ? " It is your turn." : "";
-    setText(where, `You ${doing} ${GAMES[view.game].title}.${turn}`);
-    back.href = `#${view.room ?? ""}`;
+    seat.update(view);
   }
 
   return { root, update, focus: () => heading.focus() };

@@ -8,7 +8,7 @@ import { clock } from "../parts/clock.js";
 import { dealTitle } from "../parts/felt.js";
 import { invitation } from "../parts/invitation.js";
 import { announce, toast } from "../parts/notices.js";
-import { avatar, nameplate } from "../parts/players.js";
+import { avatar, isHost, nameplate } from "../parts/players.js";
 import { nameOf, plural, refusal } from "../wording.js";
 
 /** @param {Session} session @param {Router} router @returns {Screen} */
@@ -41,7 +41,7 @@ export function lobbyScreen(session, router) {
 
   /** @param {View} view */
   function update(view) {
-    const hosting = view.you !== null && view.you === view.host;
+    const hosting = isHost(view);
     const rows = view.players.map((_, n) => el("li", {}, avatar(view, n), nameplate(view, n)));
     fill(seats, ...rows);
     setText(terms, describe(view));

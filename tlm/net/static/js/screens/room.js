@@ -3,13 +3,14 @@
 /** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
 /** @import {GameKey, HeartsView, Push, Screen, View} from "../types.js" */
-import { button, el, fill, focusIsLost } from "../dom.js";
+import { button, el, fill, focusIsLost, setText } from "../dom.js";
 import { GAMES } from "../games.js";
 import { chat } from "../parts/chat.js";
 import { openDialog } from "../parts/dialog.js";
 import { invitation } from "../parts/invitation.js";
 import { announce } from "../parts/notices.js";
-import { scoreboard } from "../parts/players.js";
+import { people } from "../parts/people.js";
+import { isHost, scoreboard } from "../parts/players.js";
 import { outcome, results } from "../parts/results.js";
 import { showRules } from "../parts/rules.js";
 import { beeScreen } from "./bee.js";
@@ -27,6 +28,7 @@ export function roomScreen(session, router) {
   const { title } = GAMES[game];
   const heading = el("h1", { tabindex: "-1" }, title);
   const watching = el("span", "badge", "Watching");
+  const rated = el("span", "badge", "Rated");
   const invite = button("Invite", () => openDialog("Invite friends", invitation(room)), "quiet");
   const rules = button("Rules", () => showRules(session, game), "quiet");
   const leave = button("Leave", () => router.leave(), "quiet");
@@ -34,13 +36,15 @@ export function roomScreen(session, router) {
   const ending = results(session, router);
   const board = scoreboard();
   const talk = chat(session);
+  const company = people(session, talk.speakers);
+  const manage = button("People", company.open, "quiet");
   const slot = el("div", "slot");
   const scores = el("div", "scores");
   const stage = el("div", "stage", paused, ending.root, slot);
   const root = el(
     "div",
     "room",
-    el("div", "bar", heading, watching, el("div", "row", invite, rules, leave)),
+    el("div", "bar", heading, rated, watching, el("div", "row", invite, manage, rules, leave)),
     stage,
     el("div", "side", scores, talk.root),
   );
@@ -62,6 +66,11 @@ export function roomScreen(session, router) {
     screen.update(view);
     ending.update(view);
     board.update(view);
+    talk.update(view);
+    company.update();
+    setText(manage, isHost(view) ? "Manage" : "People");
+    const rivals = view.players.filter(({ bot }) => !bot).length > 1;
+    rated.hidden = !(view.rated && rivals && session.identity.registered);
     scores.hidden = phase === "lobby" || (phase === "over" && !screen.scores);
     watching.hidden = view.you !== null;
     invite.hidden = phase === "lobby";

@@ -1,0 +1,176 @@
+// The dialogs for a name and an account.
+
+/** @import {Router} from "../router.js" */
+/** @import {Session} from "../session.js" */
+import { button, el, field, letterBox, passwordBox, submitButton } from "../dom.js";
+import { route } from "../router.js";
+import { refusal } from "../wording.js";
+import { confirmThat, openDialog } from "./dialog.js";
+import { toast } from "./notices.js";
+import { requestForm } from "./request.js";
+
+const SHORTEST_PASSWORD = 8;
+
+/** @param {string} value */
+function nameBox(value) {
+  const box = letterBox({ autocomplete: "username", maxlength: "20", required: "" });
+  box.value = value;
+  return box;
+}
+
+/** @param {HTMLInputElement} box */
+const nameIn = (box) => box.value.trim().replaceAll(" ", "_") || "_";
+
+/** @param {Session} session @param {Router} router */
+export function showAccount(session, router) {
+  const { name, registered } = session.identity;
+  /** @param {string} label @param {() => unknown} act @param {string} [kind] */
+  const way = (label, act, kind) => button(label, () => (dialog.close(), act()), kind);
+  const games = way("Your games", () => (location.hash = "/player"));
+  const out = way(registered ? "Log out" : "Give up this name", () => logOut(session, router));
+  const others = session.identity.others.map((other) =>
+    way(other.name, () => {
+      history.replaceState(null, "", `#${other.room ?? ""}`);
+      session.switchTo(other.token);
+    }),
+  );
+  const box = nameBox(name);
+  box.ariaLabel = "Name";
+  const content = registered
+    ? [
+        el("p", "soft", "You are logged in. On a shared computer, log out before you go."),
+        el("div", "ways", games, way("Change password", () => showPassword(session)), out),
+      ]
+    : [
+        el("p", "soft", "Other players see it, and this browser remembers it."),
+        requestForm(
+          () => session.send(`NAME ${nameIn(box)}`),
+          () => dialog.close(),
+          el("div", "joined", box, submitButton("Save")),
+        ),
+        name !== "" && el("div", "ways", games, out),
+        el("h3", "label", "An account, if you like"),
+        el("p", "soft", "It keeps your name and games on any device, and earns you a rating."),
+        el(
+          "div",
+          "ways",
+          way("Register", () => showRegister(session)),
+          way("Log in", () => showLogin(session, router)),
+        ),
+      ];
+  const dialog = openDialog(
+    registered ? name : "Your name",
+    ...content,
+    others.length > 0 && el("h3", "label", "Or carry on as"),
+    others.length > 0 && el("div", "row", ...others),
+  );
+  box.select();
+}
+
+/** @param {Session} session @param {Router} router */
+export function showLogin(session, router) {
+  const [name, password] = [nameBox(""), passwordBox("current-password")];
+
+  function done() {
+    dialog.close();
+    toast(`Welcome back, ${session.identity.name}.`);
+    // A seat that was waiting comes first. Otherwise they go where the address says, as themselves.
+    if (session.view?.room && !route().page) router.showRoom();
+    router.follow();
+  }
+
+  const login = requestForm(
+    () => session.send(`LOGIN ${nameIn(name)} ${password.value}`),
+    done,
+    field("Name", name),
+    field("Password", password),
+    el("p", "soft", "Forgotten it? Whoever runs this server can reset it."),
+    el("div", "row end", submitButton("Log in")),
+  );
+  const dialog = openDialog("Log in", login);
+}
+
+/** Typed twice, because no e-mail can put a slip right. @param {string} label */
+function newPassword(label) {
+  const [first, second] = [passwordBox("new-password"), passwordBox("new-password")];
+  first.placeholder = `At least ${SHORTEST_PASSWORD} characters`;
+  function fault() {
+    if ([...first.value.trim()].length < SHORTEST_PASSWORD) {
+      return `A password needs at least ${SHORTEST_PASSWORD} characters.`;
+    }
+    return first.value === second.value ? "" : "The two passwords differ.";
+  }
+  return { box: first, fault, fields: [field(label, first), field(`${label} again`, second)] };
+}
+
+/** @param {Session} session */
+export function showRegister(session) {
+  const name = nameBox(session.identity.name);
+  const password = newPassword("Password");
+
+  async function send() {
+    const named = await session.send(`NAME ${nameIn(name)}`);
+    return named.ok ? session.send(`REGISTER ${password.box.value}`) : named;
+  }
+
+  function done() {
+    dialog.close();
+    toast(`${session.identity.name} is yours. Log in with it on any device.`);
+  }
+
+  const dialog = openDialog(
+    "Register",
+    el("p", "soft", "Your games so far stay yours. The name cannot be changed afterwards."),
+    requestForm(
+      () => password.fault() || send(),
+      done,
+      field("Name", name),
+      ...password.fields,
+      el("div", "row end", submitButton("Register")),
+    ),
+  );
+  if (name.value) password.box.focus();
+}
+
+/** @param {Session} session */
+function showPassword(session) {
+  const name = nameBox(session.identity.name);
+  name.hidden = true; // It tells a password manager whose password this is.
+  const [old, password] = [passwordBox("current-password"), newPassword("New password")];
+
+  // A token is not enough, or anyone who found the tab open could take the account.
+  async function send() {
+    const proof = await session.send(`LOGIN ${name.value} ${old.value}`);
+    return proof.ok ? session.send(`REGISTER ${password.box.value}`) : proof;
+  }
+
+  function done() {
+    dialog.close();
+    toast("Your password is changed.");
+  }
+
+  const change = requestForm(
+    () => password.fault() || send(),
+    done,
+    name,
+    field("Current password", old),
+    ...password.fields,
+    el("div", "row end", submitButton("Change password")),
+  );
+  const dialog = openDialog("Change password", change);
+}
+
+/** @param {Session} session @param {Router} router */
+async function logOut(session, router) {
+  const { name, registered } = session.identity;
+  const cost = "Anyone can then take it, and you lose its games and any seat for good.";
+  if (!registered && !(await confirmThat(`Give up ${name}?`, cost, "Give it up", "Keep it"))) {
+    return;
+  }
+  // First, because a game's screen would give whoever is left a new name.
+  router.forgetPlace();
+  await router.follow();
+  const reply = await session.send("LOGOUT");
+  if (!reply.ok) return toast(refusal(reply));
+  toast(registered ? "You are logged out." : `You are no longer ${name}.`);
+}

@@ -1,0 +1,130 @@
+// A finished game, step by step.
+
+/** @import {Router} from "../router.js" */
+/** @import {Session} from "../session.js" */
+/** @import {Replay, Reply, Screen, Step} from "../types.js" */
+import { el, fill, setText } from "../dom.js";
+import { GAMES } from "../games.js";
+import { drawCard, speakCards, withSuitSymbols } from "../parts/cards.js";
+import { page } from "../parts/page.js";
+import { MAX_LINES, plot, swatch } from "../parts/plot.js";
+import { stepper } from "../parts/stepper.js";
+import { refusal, wordNews } from "../wording.js";
+
+const EARLIER = 6;
+
+/** @param {Session} session @param {Router} router @param {string} subject @returns {Screen} */
+export function replayScreen(session, router, subject) {
+  const status = el("p", { class: "vacant", role: "status" }, "Fetching the game…");
+  const frame = page(router, "Replay", status);
+  frame.tools.prepend(el("a", { class: "button quiet", href: "#/player" }, "Your games"));
+
+  async function load() {
+    /** @type {Step[]} */
+    const steps = [];
+    for (let number = 1, id = subject || "?"; ; number++) {
+      const reply = /** @type {Reply & Replay} */ (await session.send(`REPLAY ${id} ${number}`));
+      if (!status.isConnected) return;
+      if (!reply.ok) return setText(status, refusal(reply));
+      steps.push(...reply.steps.map(withRunningScores));
+      id = reply.id; // A room's code could mean another game by the next page.
+      if (reply.more) continue;
+      if (!steps.length) return setText(status, "Nothing happened in this game.");
+      // Hearts opens with its deal. The others open with a move, which has scored already.
+      const opening = { at: 0, text: "The game begins.", seat: null };
+      if (!steps[0].hands) steps.unshift({ ...opening, scores: steps[0].scores.map(() => 0) });
+      frame.retitle(`${GAMES[reply.game].title} replay`);
+      frame.root.dataset.game = reply.game;
+      return status.replaceWith(viewer({ ...reply, steps }));
+    }
+  }
+
+  load();
+  return frame;
+}
+
+/** In Hearts, counting the tricks of the deal that is under way. @param {Step} step */
+function withRunningScores(step) {
+  return { ...step, scores: step.scores.map((score, seat) => score + (step.points?.[seat] ?? 0)) };
+}
+
+/** @param {Replay} replay */
+function viewer(replay) {
+  const { players, steps } = replay;
+  const final = (/** @type {number} */ seat) => steps[steps.length - 1].scores[seat] ?? 0;
+  const seats = [...players.keys()];
+  if (seats.length > MAX_LINES) seats.sort((a, b) => final(b) - final(a));
+  const plotted = seats.slice(0, MAX_LINES);
+  const controls = stepper(steps.length, show);
+  const chart = plot(replay, plotted, controls.seek);
+  const place = el("p", "label");
+  const move = el("p", { class: "move", "aria-hidden": "true" });
+  const spoken = el("p", { class: "unseen", role: "status" });
+  const hands = el("div", "hands");
+  const scores = el("ol", { "aria-label": "Scores" });
+  const earlier = el("ol", "earlier");
+  const keys = el("p", "soft roomy", "Left and Right step, Home and End jump, and Space plays.");
+  const root = el(
+    "div",
+    "room replay",
+    el(
+      "div",
+      "stage",
+      el("div", "panel stack", controls.root, el("div", {}, place, move, spoken), hands),
+      el("section", "panel stack", el("h2", "label", "Scores through the game"), chart.root),
+    ),
+    el(
+      "div",
+      "side",
+      el("section", "legend panel", el("h2", "label", "Scores now"), scores),
+      el("section", "panel", el("h2", "label", "Just before"), earlier),
+      keys,
+    ),
+  );
+
+  /** @param {number} index */
+  function show(index) {
+    const step = steps[index];
+    const time = `${Math.floor(step.at / 60)}:${String(Math.floor(step.at % 60)).padStart(2, "0")}`;
+    setText(place, `Step ${index + 1} of ${steps.length} · ${time}`);
+    setText(move, told(step));
+    setText(spoken, speakCards(step.text.split("\n")[0]));
+    chart.update(index);
+    hands.hidden = !step.hands;
+    fill(hands, ...(step.hands ?? []).map((_, seat) => openHand(players[seat], step, seat)));
+    const rows = seats.map((seat, line) => {
+      const name = el("span", "nameplate", el("span", "clipped", players[seat]));
+      const score = el("b", {}, String(step.scores[seat] ?? "–"));
+      const item = el("li", {}, line < MAX_LINES && swatch(line), name, score);
+      if (seat === step.seat) item.ariaCurrent = "true";
+      return item;
+    });
+    fill(scores, ...rows);
+    const before = steps.slice(Math.max(0, index - EARLIER), index).reverse();
+    const lines = before.map((past) => el("li", {}, told(past)));
+    fill(earlier, ...lines, index === 0 && el("li", {}, "Nothing yet."));
+  }
+
+  controls.seek(0);
+  return root;
+}
+
+/** Further lines list the hands, which are drawn. @param {Step} step */
+function told(step) {
+  return withSuitSymbols(wordNews(step.text.split("\n")[0]));
+}
+
+/** One seat in Hearts: its card on the table, and all that it holds. @param {string} name */
+function openHand(name, /** @type {Step} */ step, /** @type {number} */ seat) {
+  const played = step.trick?.find((play) => play.seat === seat);
+  const table = el("div", "played");
+  if (played) {
+    const card = drawCard(played.card);
+    card.ariaLabel = `On the table: ${card.ariaLabel}`;
+    table.append(card);
+  }
+  const held = (step.hands?.[seat] ?? []).map((card) => drawCard(card));
+  const kind = seat === step.seat ? "open-hand active" : "open-hand";
+  const attributes = { class: kind, role: "group", "aria-label": `${name}’s hand` };
+  return el("div", attributes, el("b", "clipped", name), el("div", "held", ...held), table);
+}
