@@ -26,7 +26,7 @@ class CommandTests(SynchronousTestCase):
         *first, last = self.client.send("HELP").split("\n")
         self.assertEqual([line for line in first if not line.startswith("| ")], [])
         self.assertFalse(last.startswith(("| ", "* ")))
-        listed = {line.split()[1] for line in first}
+        listed = {word.strip(",") for line in first for word in line.split()}
         self.assertEqual({command.name for command in COMMANDS.commands.values()} - listed, set())
 
     def test_help_explains_each_command_and_topic(self):
@@ -105,6 +105,9 @@ class JsonTests(SynchronousTestCase):
                 "turn": None,
                 "seconds_left": None,
                 "paused": False,
+                "chat": False,
+                "rated": False,
+                "watchers": [],
                 "winners": [],
                 "options": {},
                 "substring": "ate",

@@ -39,7 +39,9 @@ class ManualTests(SynchronousTestCase):
         self.assertEqual({c for c in codes if f"`{c}`" not in page("docs/protocol.md")}, set())
 
     def test_every_flag_is_in_the_hosting_page(self):
-        missing = [flag for flag in Options() if f"`--{flag} " not in page("docs/hosting.md")]
+        missing = [
+            flag for flag in Options() if not re.search(f"`--{flag}[ `]", page("docs/hosting.md"))
+        ]
         self.assertEqual(missing, [])
 
     def test_the_example_bot_is_shown_as_it_is(self):

@@ -8,6 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.live.processes import PATIENCE, run
+from tlm.addresses import Networks
 from tlm.net.websocket import client_host
 
 
@@ -167,7 +168,7 @@ def test_a_forwarded_address_counts_only_from_a_trusted_proxy(web, trusted):
 
 
 def test_a_chain_of_proxies():
-    proxies = [ipaddress.ip_network("10.0.0.0/8")]
+    proxies = Networks([ipaddress.ip_network("10.0.0.0/8")])
     assert (
         client_host("::ffff:10.0.0.1", "198.51.100.1, 203.0.113.9, 10.0.0.2", proxies)
         == "203.0.113.9"

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
-from tests.harness import Server
+from tests.harness import PASSWORD, Server
 from tests.store.scratch import FolderCase
 from tlm.store.backend import migrations
 
@@ -44,6 +44,15 @@ class FormatTests(FolderCase):
             for token, view in views.items():
                 resumed = server.resume(SimpleNamespace(token=token)).view
                 self.assertEqual(cut_to(view, resumed), view)
+
+    def test_accounts_ratings_bans_and_kicks_hold(self):
+        _, (server, *_), *_ = self.each_format()
+        cy = server.guest()
+        self.assertTrue(cy.ask(f"LOGIN Cy {PASSWORD}")["ok"])
+        self.assertEqual(cy.ask("IGNORE")["ignored"], ["Bob"])
+        self.assertEqual([row["name"] for row in cy.ask("TOP CHAIN")["top"]], ["Ann", "Bob", "Cy"])
+        self.assertEqual(cy.error(f"WATCH {next(iter(server.hall.rooms))}"), "kicked")
+        self.assertTrue(server.connect("192.0.2.1").closed)
 
     def test_no_event_is_lost(self):
         for server, _, events in self.each_format():

@@ -15,13 +15,21 @@ from tlm.rooms.venue import Listener
 class Audience(dict[str, Listener]):
     """Listeners by their players' ids."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.watchers: dict[str, str] = {}  # The names of those who have no seat.
+
+    def remove(self, player: str) -> Listener | None:
+        self.watchers.pop(player, None)
+        return self.pop(player, None)
+
     def tell(self, push: Push, but: str | None = None) -> None:
         for player, listener in list(self.items()):
             if player != but:
                 listener.push(push)
 
     def show_out(self, player: str, reason: str | None = None) -> None:
-        if listener := self.pop(player, None):
+        if listener := self.remove(player):
             if reason:
                 listener.push(Push("room_closed", reason))
             listener.show_out()

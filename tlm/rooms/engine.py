@@ -169,7 +169,14 @@ class Engine:
             self.audience.tell(Push(event, text))
 
     def views(self) -> Callable[[int | None], View]:
-        return self.time.views(self.table)
+        view_for, watchers = self.time.views(self.table), list(self.audience.watchers.values())
+
+        def with_watchers(seat: int | None) -> View:
+            view = view_for(seat)
+            view["watchers"] = watchers if seat is not None and seat == view["host"] else []
+            return view
+
+        return with_watchers
 
     def view(self, seat: int | None) -> View:
         return self.views()(seat)

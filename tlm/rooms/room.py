@@ -78,12 +78,13 @@ class Room:
     async def watch(self, entrant: Entrant) -> Reply:
         async with self._engine.turn():
             seating.check_welcome(self.table, entrant)
-            if len(self._audience.keys() - self.table.people) >= MAX_SPECTATORS:
+            if len(self._audience.watchers) >= MAX_SPECTATORS:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
             if entrant.enrolment:
                 await self._venue.database.run(entrant.enrolment)
             assert entrant.listener is not None
             self._admit(entrant.player, entrant.listener)
+            self._audience.watchers[entrant.player] = entrant.name
             return self.glance(entrant.player)
 
     def _admit(self, player: str, listener: Listener) -> None:
@@ -112,7 +113,7 @@ class Room:
 
     def drop(self, player: str) -> None:
         """The player's connection is gone. A seat waits for them."""
-        if self._audience.pop(player, None) and player in self.table.people:
+        if self._audience.remove(player) and player in self.table.people:
             self._call_roll()
 
     async def come_back(self, player: str, listener: Listener) -> Reply:
@@ -127,6 +128,8 @@ class Room:
         async with self._engine.turn():
             if (seat := self.table.people.get(player)) is None:
                 await self._venue.database.run(also)
+                if player in self._audience.watchers:
+                    self._audience.watchers[player] = name
             else:
                 renamed = Renamed(seat, self.table.seats[seat].name, name)
                 await self._engine.commit([renamed], also=also, actor=player)

@@ -1,13 +1,14 @@
 """Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import count, islice
 
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
+from tlm.rooms.audience import Audience
 from tlm.rooms.events import Dropped, HostChanged, Kicked, Left, Returned, Seated
 from tlm.rooms.table import NOBODY, Seat, Table
-from tlm.rooms.venue import Entrant, Listener
+from tlm.rooms.venue import Entrant
 
 GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
@@ -72,13 +73,11 @@ def leave(table: Table, player: str, present: Collection[str], context: Context)
     return events
 
 
-def kick(
-    table: Table, host: str, name: str, present: Mapping[str, Listener], context: Context
-) -> list[Event]:
+def kick(table: Table, host: str, name: str, present: Audience, context: Context) -> list[Event]:
     check_host(table, host, "remove someone")
-    people, gone = table.people, table.rules.gone
+    gone = table.rules.gone
     here = [(s.player, s.name, n) for n, s in enumerate(table.seats) if n not in gone]
-    watching = [(p, listener.name, None) for p, listener in present.items() if p not in people]
+    watching = [(player, called, None) for player, called in present.watchers.items()]
     matches = [who for who in [*here, *watching] if who[1].lower() == name.lower()]
     if not matches:
         raise Refusal("no_such_player", f"Nobody here is called {quoted(name)}. See STATE.")

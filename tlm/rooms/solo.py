@@ -122,6 +122,7 @@ class SoloGame:
             "paused": False,
             "chat": False,
             "rated": False,
+            "watchers": [],
             "winners": [],
             "options": {},
             **self.match.view(),

@@ -40,9 +40,6 @@ class Listener(Protocol):
 
     origin: str | None
 
-    @property
-    def name(self) -> str: ...
-
     def push(self, push: Push) -> None: ...
 
     def hold_pushes(self) -> None:

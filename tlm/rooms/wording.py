@@ -51,6 +51,11 @@ def tell(event: Event, view: View, game: Game) -> str | None:
 
 
 def glance(view: View, game: Game) -> list[str]:
+    watchers = [f"Watching: {', '.join(view['watchers'])}."] if view["watchers"] else []
+    return _situation(view, game) + watchers
+
+
+def _situation(view: View, game: Game) -> list[str]:
     heading = f"Room {view['room']}: {game.title}" + (" (watching)" if view["you"] is None else "")
     if view["phase"] == "lobby":
         return [

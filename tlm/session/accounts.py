@@ -1,5 +1,6 @@
 """REGISTER and LOGIN. No reply here repeats what was typed: any part may be a password."""
 
+from contextlib import suppress
 from functools import partial
 
 from tlm.messages import Refusal, Reply
@@ -58,12 +59,13 @@ class Accounts:
         name, _, password = typed.partition(" ")
         if not (password := password.lstrip(" ")):
             raise Refusal("bad_arguments", "LOGIN needs a name, a space, and then the password.")
+        suspect = self._by_address.has_missed(session.origin)
         async with self._by_address.attempt(session.origin), self._by_name.attempt(name.lower()):
             row = await self._venue.database.run(partial(players.find_by_name, name=name))
             if not (
                 row
                 and row.password_hash
-                and await self._hasher.verify(row.password_hash, password)
+                and await self._hasher.verify(row.password_hash, password, suspect)
                 and (player := await session.world.roster.log_in(row))
             ):
                 raise Refusal(
@@ -72,6 +74,10 @@ class Accounts:
                     " Try again, or ask the operator for a new password.",
                 )
         hello = identity.introduction(player)
+        guest, room = session.player, session.room
+        if guest and room and not (guest.registered or room.has_started):
+            with suppress(Refusal):  # They came in by a link, and nobody will want that seat back.
+                await room.leave(guest.id)
         reply = await identity.welcome_back(session, player)
         session.gave_password = True
         return Reply(reply.text, hello.fields | reply.fields)

@@ -50,6 +50,9 @@ class Brake:
             if missed != charged:
                 self._count(key, missed - charged)
 
+    def has_missed(self, key: str | None) -> bool:
+        return key in self._misses
+
     def _count(self, key: str | None, misses: int) -> None:
         throttle = self._misses.pop(key, None) or Throttle(MISSES_PER_SECOND, FREE_MISSES)
         throttle.spend(self._clock.seconds(), misses)

@@ -82,7 +82,9 @@ _MODERATION = Topic[Session](
         _for_hosts(
             "CHAT", "ON|OFF", "allow or stop the room's chat (host)", moderation.chat, "CHAT OFF"
         ),
-        _for_hosts("RESULTS", "", "show the results of the room's games (host)", results),
+        _for_hosts(
+            "RESULTS", "", "show the results of the room's games (host)", results, costly=True
+        ),
     ),
     "Nobody is told that you ignore them. A kick in mid-game makes the game unrated.",
     brief=True,

@@ -26,16 +26,18 @@ class Hasher:
     async def hash(self, password: str) -> str:
         return await self._run(lambda: self._argon2.hash(_as_on_any_keyboard(password)))
 
-    async def verify(self, stored: str, password: str) -> bool:
+    async def verify(self, stored: str, password: str, suspect: bool) -> bool:
+        """Suspects get half of the queue, so that guessers cannot fill it for everyone."""
         try:
             return await self._run(
-                lambda: self._argon2.verify(stored, _as_on_any_keyboard(password))
+                lambda: self._argon2.verify(stored, _as_on_any_keyboard(password)),
+                MAX_WAITING // 2 if suspect else MAX_WAITING,
             )
         except VerificationError:
             return False
 
-    async def _run(self, work: Callable[[], T]) -> T:
-        if self._waiting >= MAX_WAITING:
+    async def _run(self, work: Callable[[], T], places: int = MAX_WAITING) -> T:
+        if self._waiting >= places:
             raise Refusal("busy", "Many passwords are waiting to be checked. Try again shortly.")
         self._waiting += 1
         try:

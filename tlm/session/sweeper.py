@@ -44,5 +44,6 @@ class Sweeper:
                 partial(forgetting.prune_players, before=now - days * DAY),
             ]
         for job in jobs:
-            while self._timer.running and await run(job):
-                pass
+            more = 1
+            while more and self._timer.running:
+                more = await run(job)
