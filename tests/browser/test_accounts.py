@@ -72,7 +72,7 @@ def test_a_guest_who_followed_a_link_logs_in_and_stays_in_the_room(site):
     site.account("Pupil").close()
     page = site.visit(site.netcat("Ann").ask("NEW CHAIN")["room"])
     log_in(page, "Pupil")
-    expect(page.locator(".seats li", has_text="you").last).to_contain_text("Pupil you")
+    expect(page.locator(".seats .nameplate")).to_have_text(["Ann host", "Pupil you"])
 
 
 def test_a_guest_gives_up_a_name(site):

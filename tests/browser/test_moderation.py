@@ -53,7 +53,7 @@ def test_a_host_stops_the_chat_removes_people_and_downloads_the_results(site):
     button(page, "Remove Bob").click()
     confirm(page, "Remove")
     expect(button(page, "Remove Bob")).to_have_count(0)
-    submit(page, {"Remove by name": "eve"})
+    button(page, "Remove Eve").click()
     confirm(page, "Remove")
     assert all("removed you" in gone.hear("room_closed")["text"] for gone in (bob, eve))
 

@@ -105,7 +105,8 @@ def completions(
         choices = ["OFF", "ON"]
     elif len(earlier) == 1 and earlier[0] in _ABOUT_SOMEONE:
         players = enumerate(view.get("players", []))
-        choices = [player["name"] for seat, player in players if seat != view["you"]]
+        others = [player["name"] for seat, player in players if seat != view["you"]]
+        choices = [*others, *view.get("watchers", [])]
     elif earlier == ["REPLAY"] and view.get("room"):
         choices = [view["room"]]
     elif earlier == ["BOT"]:

@@ -50,12 +50,11 @@ class Terminal:
         )
         self._ended: asyncio.Future[None] = asyncio.get_event_loop().create_future()
         self._ending = Ending(0)
+        self._newcomer = not self._tokens.token
         self._heard_at = self._viewed_at = 0.0
         self._retry = FIRST_RETRY
 
     async def run(self, server: ServerConnection) -> Ending:
-        if not self._tokens.token:
-            self._screen.print(drawing.welcome(self._screen.width))
         if self._tokens.problem:
             self.say("own", self._tokens.problem)
         self._attach(server)
@@ -114,6 +113,8 @@ class Terminal:
         self._heard_at = self._reactor.seconds()
         if self._flow.view is not before:
             self._viewed_at, self._retry = self._heard_at, FIRST_RETRY
+            if self._newcomer and not before:  # Not sooner: a password may have been asked for.
+                self._screen.print(drawing.welcome(self._screen.width))
 
     def prompt(self) -> None:
         self._screen.redraw()

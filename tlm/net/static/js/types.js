@@ -36,7 +36,7 @@
  * @property {Options} options
  * @property {boolean} [chat] In a room.
  * @property {boolean} [rated] Whether it counts for the registered players in it.
- * @property {string[]} [watchers]
+ * @property {string[]} [watchers] Only the host is told.
  *
  * @typedef {View & {
  *   substring: string | null, listed: boolean, found: string[], round?: number, missed?: string[],

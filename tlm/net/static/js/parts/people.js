@@ -2,9 +2,7 @@
 
 /** @import {Session} from "../session.js" */
 /** @import {View} from "../types.js" */
-import {
-  button, el, field, focusIsLost, form, keyed, letterBox, setText, submitButton,
-} from "../dom.js";
+import { button, el, focusIsLost, keyed, setText } from "../dom.js";
 import { refusal, sentences } from "../wording.js";
 import { confirmThat, openDialog } from "./dialog.js";
 import { download } from "./download.js";
@@ -17,14 +15,7 @@ export function people(session, speakers) {
   const outcome = el("p", { role: "status", tabindex: "-1" });
   const chat = button("", () => order(`CHAT ${session.view?.chat ? "OFF" : "ON"}`));
   const save = button("Download results", async () => say(await download(session)));
-  const other = letterBox({ maxlength: "20", required: "" });
-  const byName = form(
-    "joined level",
-    () => kick(other.value.trim(), false),
-    field("Remove by name", other),
-    submitButton("Remove", ""),
-  );
-  const hosting = el("div", "stack", el("div", "ways", chat, save), byName);
+  const hosting = el("div", "ways", chat, save);
   /** @type {HTMLDialogElement | null} */
   let dialog = null;
   /** @type {string[]} */
@@ -54,7 +45,6 @@ export function people(session, speakers) {
     const harmless = bot && phase === "lobby";
     if (!harmless && !(await confirmThat(`Remove ${name}?`, cost, "Remove", "Cancel"))) return;
     if (!(await order(`KICK ${name}`))) return;
-    other.value = "";
     speakers.delete(name);
     update();
   }
@@ -86,11 +76,11 @@ export function people(session, speakers) {
     kinds.delete(session.identity.name);
     const keys = [...kinds].map(([name, kind]) => `${name} ${kind}`);
     for (const [key, item] of keyed(list, keys, person)) {
-      const [name] = key.split(" ");
+      const [name, kind] = key.split(" ");
       const verb = ignored.includes(name) ? "Unignore" : "Ignore";
       for (const control of item.querySelectorAll("button")) {
         if (control.matches(".remove")) {
-          control.hidden = !isHost(view);
+          control.hidden = !isHost(view) || kind === "chatted" || kind === "ignored";
         } else {
           setText(control, verb);
           control.ariaLabel = `${verb} ${name}`;
@@ -105,7 +95,9 @@ export function people(session, speakers) {
   }
 
   async function open() {
-    ignored = (await session.send("IGNORE")).ignored ?? ignored;
+    // No push tells of a spectator who comes or goes.
+    const [reply] = await Promise.all([session.send("IGNORE"), session.send("STATE")]);
+    ignored = reply.ignored ?? ignored;
     if (dialog?.open || !session.view?.room) return;
     say("");
     const title = isHost(session.view) ? "Manage the room" : "People";
