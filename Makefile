@@ -60,7 +60,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/web: pyproject.toml requirements.lock | $(BIN)/pip
-	$(INSTALL) --editable '.[web]'
+	$(INSTALL) --editable '.[web,xlsx]'
 	@touch $@ .venv/core
 
 .venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip

@@ -1,6 +1,7 @@
 """The real factory, sessions, rooms and store, on in-memory transports and a fake clock."""
 
 import json
+import re
 from contextlib import contextmanager
 from functools import cache
 from random import Random
@@ -12,16 +13,18 @@ from twisted.internet.task import Clock, deferLater
 from twisted.internet.testing import StringTransport
 from twisted.python.failure import Failure
 
+from tlm.cluster.node import Node
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.load import load_dictionary
 from tlm.games.catalogue import GAMES
 from tlm.net.gate import Gate, Limits
 from tlm.net.line import GameFactory
-from tlm.rooms.hall import MAX_ROOMS, Hall
+from tlm.rooms.hall import MAX_ROOMS
 from tlm.rooms.venue import Venue
 from tlm.session.hasher import Hasher
 from tlm.session.world import Policy, World
 from tlm.store import bans
+from tlm.store.backend import migrations
 from tlm.store.database import Database
 from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
@@ -38,6 +41,8 @@ def bundled_words():
 
 
 class Server:
+    new_store = SQLite  # Tests of PostgreSQL put their own here.
+
     def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
         def take(*keys):
             return {key: limits.pop(key) for key in keys if key in limits}
@@ -47,7 +52,7 @@ class Server:
         self.shutdowns = []
         self.hash_seconds = 0
         self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
-        self.store = SQLite(path)
+        self.store = self.new_store(path)
         self.store.open()
         self.random = Random(1)
         self.commit_seconds = 0
@@ -55,23 +60,31 @@ class Server:
         self._start(EPOCH)
 
     def _start(self, now):
-        games, max_rooms, limits = self._settings
-        self.clock = clock = Clock()
-        clock.advance(now)
-        database = Database(
-            self.store, clock, lambda work: deferLater(clock, self.commit_seconds, work)
-        )
-        self.hall = Hall(
-            Venue(clock, database, self.dictionary, self.random, **self._venue), games, max_rooms
-        )
-        hasher = Hasher(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
-        self.world = World(self.hall, self._policy, hasher, lambda: self.shutdowns.append(now))
-        self.factory = GameFactory(clock, Gate(limits), self.world.new_session)
-        self.factory.doStart()
-        with self.store.transaction() as cursor:
-            stored = live_rooms(cursor), bans.targets(cursor)
-        self.world.start(*stored)
+        self.clock = Clock()
+        self.clock.advance(now)
+        self._start_nodes()
         self.settle()
+
+    def _start_nodes(self):
+        _, self.world, self.factory = self._start_node(self.store)
+        self.hall = self.world.hall
+
+    def _start_node(self, store, name=None, wire=None):
+        clock, (games, max_rooms, limits) = self.clock, self._settings
+        database = Database(store, clock, lambda work: deferLater(clock, self.commit_seconds, work))
+        venue = Venue(clock, database, self.dictionary, self.random, node=name, **self._venue)
+        node = Node(venue, games, max_rooms, wire)
+        hasher = Hasher(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
+        world = World(
+            node.hall, node.post, self._policy, hasher, lambda: self.shutdowns.append(name)
+        )
+        factory = GameFactory(clock, Gate(limits), world.new_session)
+        factory.doStart()
+        with store.transaction() as cursor:
+            stored = [] if name else live_rooms(cursor), bans.targets(cursor)
+        world.start(*stored)
+        node.start()
+        return node, world, factory
 
     def crash(self, downtime=0):
         """Lose all but the store, with no warning, and start again."""
@@ -91,14 +104,22 @@ class Server:
 
     def query(self, sql, *parameters):
         with self.store.transaction() as cursor:
-            return cursor.execute(sql, parameters).fetchall()
+            cursor.execute(sql, parameters)
+            return cursor.fetchall() if sql.startswith("SELECT") else []
+
+    def dump(self):
+        """All that is stored, as text."""
+        tables = re.findall(r"CREATE TABLE (\w+)", "".join(migrations()))
+        return str([self.query(f"SELECT * FROM {table}") for table in tables])
 
     @contextmanager
     def unwritable(self):
-        """SQLite itself refuses every write, as it does on a full disk."""
-        self.query("PRAGMA query_only = ON")
+        """The database itself refuses every write, as it does on a full disk."""
+        is_sqlite = isinstance(self.store, SQLite)
+        setting = "PRAGMA query_only" if is_sqlite else "SET default_transaction_read_only"
+        self.query(f"{setting} = ON")
         yield
-        self.query("PRAGMA query_only = OFF")
+        self.query(f"{setting} = OFF")
 
     def connect(self, host="127.0.0.1"):
         return Client(self, host)
@@ -136,7 +157,7 @@ class Server:
         players = [self.account(n) if registered else self.player(n, mode) for n in names]
         host, *guests = players
         host.send(new)
-        self.code = list(self.hall.rooms)[-1]
+        self.code = host.protocol.session.room.code
         for guest in guests:
             guest.send(f"JOIN {self.code}")
         if start:

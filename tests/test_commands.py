@@ -107,6 +107,7 @@ class JsonTests(SynchronousTestCase):
                 "paused": False,
                 "chat": False,
                 "rated": False,
+                "rematch": False,
                 "watchers": [],
                 "winners": [],
                 "options": {},

@@ -44,5 +44,10 @@ class ManualTests(SynchronousTestCase):
         ]
         self.assertEqual(missing, [])
 
+    def test_the_commands_for_a_class_work(self):
+        commands = re.findall("`(NEW [^`]*)`", page("docs/class.md"))
+        server = Server(bundled_words())
+        self.assertEqual([server.guest().error(command) for command in commands], [None] * 3)
+
     def test_the_example_bot_is_shown_as_it_is(self):
         self.assertIn(page("examples/chain_bot.py"), page("docs/bots.md"))

@@ -19,9 +19,8 @@ from tlm.net import listen, sockets
 from tlm.net.gate import Gate, Limits
 from tlm.net.line import GameFactory
 from tlm.session.conversation import Conversation, Link
-from tlm.store.backend import Unavailable, Unusable
+from tlm.store.backend import Backend, Unavailable, Unusable
 from tlm.store.database import Database, Writer
-from tlm.store.sqlite import SQLite
 
 if TYPE_CHECKING:
     from tlm.events.amqp import Broker
@@ -43,11 +42,11 @@ def build(kind: Callable[[Any, Any], S], options: usage.Options) -> S:
     except (WordFileError, listen.ListenError, Unusable, extras.MissingExtra) as error:
         sys.exit(f"tlm: {error}")
     except Unavailable as error:
-        sys.exit(f"tlm: Cannot read {options['db']}: {error}. Restore it, or choose another --db.")
+        sys.exit(f"tlm: Cannot read the database: {error}. Restore it, or choose another --db.")
 
 
 class Host(Service):
-    def __init__(self, reactor: Any, options: usage.Options, store: SQLite) -> None:
+    def __init__(self, reactor: Any, options: usage.Options, store: Backend) -> None:
         self.reactor = reactor
         self.store = store
         self._interface = options["interface"]

@@ -15,6 +15,7 @@ from twisted.python import usage
 from tlm.net.gate import Limits
 from tlm.rooms.hall import MAX_ROOMS
 from tlm.session.sweeper import KEEP_DAYS
+from tlm.store.backend import is_url
 
 
 def _number(
@@ -48,7 +49,7 @@ class _CommonOptions(usage.Options):
 
     optParameters: ClassVar = [
         ["interface", None, None, "The address to listen on. [default: all, IPv4 and IPv6]"],
-        ["db", None, None, "The SQLite file. [default: $TLM_DB, or tlm.sqlite]"],
+        ["db", None, None, "A SQLite file, or a PostgreSQL URL. [default: $TLM_DB, or tlm.sqlite]"],
         ["amqp", None, None, "RabbitMQ's URL. [default: $AMQP_URL, or none]"],
         ["password", None, None, "What clients must give. [default: $TLM_PASSWORD, or none]"],
         _number("max-clients", None, f"Connections at once. [default: {Limits.max_clients}]", 1),
@@ -71,8 +72,8 @@ class _CommonOptions(usage.Options):
     def postOptions(self) -> None:
         # A URL is never echoed: it may hold a password.
         self["db"] = self["db"] or os.environ.get("TLM_DB") or "tlm.sqlite"
-        if "://" in self["db"]:
-            raise usage.UsageError("--db takes the path of a SQLite file, not a URL")
+        if "://" in self["db"] and not is_url(self["db"]):
+            raise usage.UsageError("--db takes the path of a SQLite file, or a postgresql:// URL")
         if self["password"] is None:
             self["password"] = os.environ.get("TLM_PASSWORD") or None
         self["password"] = _secret("--password or TLM_PASSWORD", self["password"])

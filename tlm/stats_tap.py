@@ -1,6 +1,5 @@
 """`twistd tlm-stats`: a server that only reads the game server's database."""
 
-from pathlib import Path
 from typing import Any
 
 from twisted.internet.task import LoopingCall
@@ -13,7 +12,7 @@ from tlm.options import StatsOptions as Options
 from tlm.session.door import Door
 from tlm.session.statistics import Statistics
 from tlm.store import bans, notices
-from tlm.store.sqlite import SQLiteReader
+from tlm.store.opening import for_reading
 
 __all__ = ["Options", "makeService"]
 
@@ -32,7 +31,7 @@ class StatsService(Host):
     """
 
     def __init__(self, reactor: Any, options: Options) -> None:
-        super().__init__(reactor, options, SQLiteReader(Path(options["db"])))
+        super().__init__(reactor, options, for_reading(options["db"]))
         self._relay = Relay(reactor, self.database, notices.KEPT if self.broker else 0)
         self.pumps.append(self._relay.pump)
         self._door = Door(reactor, options["password"])

@@ -1,14 +1,17 @@
 """`twistd tlm`: builds the game server from its flags."""
 
+import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet import threads
+from twisted.internet.defer import Deferred
 from twisted.internet.error import ReactorNotRunning
 
 from tlm import extras
 from tlm.addresses import Networks
+from tlm.cluster.node import Node
 from tlm.dictionary.load import load_dictionary
 from tlm.events import stats_file
 from tlm.events.outbox import outbox
@@ -18,16 +21,17 @@ from tlm.messages import plural
 from tlm.net import listen
 from tlm.net.http import Health, Site
 from tlm.options import Options
-from tlm.rooms.hall import Hall
 from tlm.rooms.thinkers import Thinkers
 from tlm.rooms.venue import Venue
 from tlm.session.hasher import Hasher
 from tlm.session.world import Policy, World
 from tlm.store import bans
+from tlm.store.backend import is_url
 from tlm.store.games import live_rooms
-from tlm.store.sqlite import SQLite
+from tlm.store.opening import for_serving
 
 if TYPE_CHECKING:
+    from tlm.cluster.wire import RabbitWire
     from tlm.net.rpc import RpcServer
 
 __all__ = ["Options", "makeService"]
@@ -39,8 +43,7 @@ def makeService(options: Options) -> "GameService":
 
 class GameService(Host):
     def __init__(self, reactor: Any, options: Options) -> None:
-        path = None if options["db"] == ":memory:" else Path(options["db"])
-        super().__init__(reactor, options, SQLite(path))
+        super().__init__(reactor, options, for_serving(options["db"], shared=bool(options["amqp"])))
         dictionary = load_dictionary(
             options["words"],
             options["add-words"],
@@ -55,15 +58,22 @@ class GameService(Host):
             thinkers=self._thinkers,
             outbox=bool(self.broker),
             chat=not options["no-chat"],
+            node=secrets.token_hex(6) if is_url(options["db"]) else None,
         )
+        self._wire: RabbitWire | None = None
+        if venue.node and self.broker:
+            wire = extras.require("tlm.cluster.wire", "amqp", "--amqp")
+            self._wire = wire.RabbitWire(reactor, self.broker)
+        self._node = node = Node(venue, GAMES, options["max-rooms"], self._wire)
         self._world = World(
-            Hall(venue, GAMES, options["max-rooms"]),
+            node.hall,
+            node.post,
             Policy(options["password"], options.admin_token, options["keep-days"]),
             Hasher(self.new_thread("passwords")),
             self._shut_down,
         )
         if self.broker:
-            self.pumps.append(outbox(reactor, self.database, self.broker.publish))
+            self.pumps.append(outbox(reactor, self.database, self.broker.publish, node.is_first))
             venue.on_notice.append(self.pumps[-1].nudge)
         self._open_ports(options)
         self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
@@ -79,7 +89,7 @@ class GameService(Host):
             metrics = extras.require("tlm.net.metrics", "metrics", "--metrics").Metrics(world)
             site = Site(self.reactor, {"/": metrics, "/metrics": metrics, **health})
             self.serve_http("Metrics", options["metrics"], options["metrics-interface"], site)
-            self.reactor.callWhenRunning(metrics.measure_lag)
+            self.reactor.callWhenRunning(metrics.start)
         if options["stats-port"] is not None:
             self.listen("Statistics", options["stats-port"], [], world.statistics.new_session)
         self._rpc: RpcServer | None = None
@@ -92,7 +102,7 @@ class GameService(Host):
         figures = stats_file.read_file(stats_json) if stats_json else None
         self.store.open()
         with self.store.transaction() as cursor:
-            self._live_rooms = live_rooms(cursor)
+            self._live_rooms = [] if self._node.lease else live_rooms(cursor)
             self._bans = bans.targets(cursor)
             if stats_json and figures:
                 stats_file.take_over(cursor, stats_json, figures)
@@ -106,11 +116,12 @@ class GameService(Host):
     def begin(self) -> None:
         self._world.start(self._live_rooms, self._bans)
         self._live_rooms = []
-        log.info(
-            "Saving to {path}; {rooms} carried on.",
-            path=str(self.store.path or "memory only"),
-            rooms=plural(len(self._world.hall.rooms), "room"),
-        )
+        node, rooms = self._node, plural(len(self._world.hall.rooms), "room")
+        detail = f"this is node {node.post.node}" if node.lease else f"{rooms} carried on"
+        log.info("Saving to {where}; {detail}.", where=self.store.where, detail=detail)
+        node.start()
+        if self._wire:
+            self._wire.start(node.post.node, node.post.receive, node.greet)
         if self._rpc_address:
             self._rpc = self._rpc_module.RpcServer(self.reactor, self._world, self._rpc_address)
             log.info("gRPC on port {port}.", port=self._rpc.port)
@@ -122,5 +133,6 @@ class GameService(Host):
     async def wind_down(self) -> None:
         self._world.stop()
         self._thinkers.stop()
+        await self._briefly([Deferred.fromCoroutine(self._node.stop())])
         if self._rpc:
             await self._rpc.stop(GOODBYE_SECONDS)

@@ -14,11 +14,6 @@ DAY = 24 * 3600
 LOGIN = f"LOGIN Ann {PASSWORD}"
 
 
-def dump(server):
-    tables = server.query("SELECT name FROM sqlite_master WHERE type = 'table'")
-    return str([server.query(f"SELECT * FROM {table}") for (table,) in tables])
-
-
 def wait_for_reply(client, line):
     """The reply, and the seconds that it took."""
     began = client.server.clock.seconds()
@@ -131,13 +126,27 @@ class AccountTests(SynchronousTestCase):
         self.server.advance(1)
         self.assertEqual(thief.pushes()[0]["error"], "bad_login")
 
+    def test_a_register_that_was_under_way_does_not_undo_a_reset(self):
+        self.server.hash_seconds = 1
+        self.ann.send("REGISTER thief's own")
+        self.server.hash_seconds = 0
+        operator = self.server.operator()
+        operator.send("RESET Ann")
+        self.server.advance(1)
+        password = operator.pushes()[0]["password"]
+        self.assertTrue(self.server.guest().ask(f"LOGIN Ann {password}")["ok"])
+
+    def test_a_secret_sent_as_a_command_is_not_echoed(self):
+        for line in (self.ann.token, "LOGIN:Ann:secret", "hunter2000"):
+            self.assertNotIn(line[:8], self.server.connect().send(line))
+
     def test_no_secret_is_logged_stored_or_echoed(self):
         secrets = (PASSWORD, "Horse", "s3cret", self.ann.token)
         lines = [f"{verb} {s}" for verb in ("LOGIN", "LOGIN Ann", "ADMIN") for s in secrets]
         with capturedLogs() as logged:
             said = [wait_for_reply(self.server.guest(), f"{line}x")[0] for line in lines]
             said.append(self.server.operator().ask("BANS"))
-        everything = f"{said} {logged} {dump(self.server)}"
+        everything = f"{said} {logged} {self.server.dump()}"
         self.assertEqual([secret for secret in secrets if secret in everything], [])
         self.assertIn("$argon2id$", everything)
 
@@ -153,10 +162,15 @@ class GuessingTests(SynchronousTestCase):
         self.assertEqual(waits, [0] * FREE_MISSES + [1] * 3)
         self.assertEqual(wait_for_reply(self.server.guest("198.51.100.1"), LOGIN)[1], 0)
 
-    def test_more_connections_buy_no_more_guesses(self):
-        replies = [self.server.guest("203.0.113.9").send(f"LOGIN p{n} guess") for n in range(30)]
+    def test_an_address_has_only_so_many_guesses_waiting(self):
+        replies = [self.server.guest("203.0.113.9").send(f"LOGIN p{n} guess") for n in range(50)]
         self.assertEqual(sum("bad_login" in reply for reply in replies), 10)
-        self.assertEqual(sum("too_many_guesses" in reply for reply in replies), 10)
+        self.assertEqual(sum("too_many_guesses" in reply for reply in replies), 8)
+
+    def test_classmates_who_guess_only_delay_the_owner(self):
+        for _ in range(30):
+            self.server.guest("203.0.113.9").send("LOGIN Ann guess")
+        self.assertTrue(wait_for_reply(self.server.guest("203.0.113.9"), LOGIN)[0]["ok"])
 
     def test_strangers_delay_the_owner_a_little_and_never_lock_them_out(self):
         guessers = [self.server.guest(f"203.0.113.{number}") for number in range(200)]
@@ -204,7 +218,7 @@ class ErasureTests(SynchronousTestCase):
         self.assertEqual([p["name"] for p in cy.view["players"]], ["Cy", "(erased)", "Ann"])
         ann.ask("LEAVE")
         self.assertIn("(erased) left.", cy.ask(f"REPLAY {code}")["text"])
-        self.assertNotRegex(dump(server), r"(?i)zelda|zorba|203\.0\.113")
+        self.assertNotRegex(server.dump(), r"(?i)zelda|zorba|203\.0\.113")
         self.assertEqual(server.query("SELECT * FROM games WHERE room IS NULL"), [])
         self.assertEqual(cy.ask("TOP tlm")["top"], [])
         server.crash()
@@ -218,4 +232,4 @@ class ErasureTests(SynchronousTestCase):
             ann.ask(line)
         self.assertTrue(ann.ask("ERASE Ann")["ok"])
         self.assertTrue(ann.closed)
-        self.assertNotIn("Ann", dump(server))
+        self.assertNotIn("Ann", server.dump())

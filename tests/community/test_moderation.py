@@ -110,6 +110,12 @@ class ChatTests(SynchronousTestCase):
         bob.ask("SAY hi")
         self.assertEqual(heard(ann), ["hi"])
 
+    def test_with_chat_off_a_name_changes_only_once(self):
+        _, bob = Server(chat=False).room("NEW CHAIN", "Ann", "Bob")
+        self.assertEqual(
+            [bob.error(f"NAME {name}") for name in ("Rob", "try_plate")], [None, "chat_off"]
+        )
+
     def test_a_host_cannot_overrule_the_server(self):
         ann, _ = Server(chat=False).room("NEW CHAIN", "Ann", "Bob")
         self.assertEqual([ann.error("SAY hi"), ann.error("CHAT ON")], ["chat_off"] * 2)
@@ -142,6 +148,18 @@ class KickTests(SynchronousTestCase):
         refusals = [self.enter(*who, "WATCH").refusal for who in newcomers]
         self.assertEqual(refusals, ["kicked", "kicked", None])
 
+    def test_slipping_out_first_does_not_help(self):
+        for number, slip_out in enumerate((lambda bob: bob.drop(), lambda bob: bob.ask("QUIT"))):
+            slip_out(self.enter(f"Bob{number}", f"192.0.2.{number}"))
+            self.assertTrue(self.ann.ask(f"KICK Bob{number}")["ok"])
+            self.assertEqual(self.enter(f"New{number}", f"192.0.2.{number}").refusal, "kicked")
+
+    def test_a_hosted_room_waits_for_its_host(self):
+        teacher, pupil = self.server.room("NEW CHAIN hosted", "Teach", "Pupil", start=False)
+        teacher.drop()
+        self.assertEqual(pupil.error("KICK Teach"), "not_host")
+        self.assertTrue(self.server.resume(teacher).ask("KICK Pupil")["ok"])
+
     def test_an_address_that_the_room_shares_stays_welcome(self):
         self.enter("Bob", ELSEWHERE)
         self.ann.ask("KICK Bob")
@@ -160,7 +178,7 @@ class KickTests(SynchronousTestCase):
         for line in ("BOT", "KICK EasyBot", "KICK Cy"):
             self.assertTrue(self.ann.ask(line)["ok"])
         self.assertEqual((len(self.ann.view["players"]), cy.view["room"]), (1, None))
-        errors = [self.ann.error(f"KICK {name}") for name in ("Ann", "Cy")]
+        errors = [self.ann.error(f"KICK {name}") for name in ("Ann", "Di")]
         self.assertEqual(errors, ["bad_arguments", "no_such_player"])
 
     def test_a_kicked_bot_stops_racing(self):

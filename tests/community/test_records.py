@@ -62,6 +62,15 @@ class RatingTests(SynchronousTestCase):
         ratings = [player.ask("PROFILE")["games"][0]["rating"] for player in (ann, bob)]
         self.assertEqual(ratings, expected(*places))
 
+    def test_the_first_to_walk_out_of_hearts_loses_even_if_the_other_follows(self):
+        for pace in (0, 10):  # The bots finish it, or it is abandoned.
+            ann, bob = self.table(f"NEW HEARTS pace={pace}")
+            ann.ask("LEAVE")
+            bob.ask("LEAVE")
+            self.server.advance(61)
+            self.assertEqual([rating for _, rating, _ in top(ann, "hearts")], expected(1, 2))
+            self.assertEqual(top(ann, "hearts")[0][0], "Bob")
+
     def test_other_options_are_not_rated(self):
         ann, _ = self.table("NEW CHAIN target=5")
         self.assertFalse(ann.view["rated"])
@@ -152,7 +161,8 @@ class ReplayTests(SynchronousTestCase):
         self.assertEqual(first["hands"][0], hand)
         self.assertEqual(sorted(card for hand in first["hands"] for card in hand), sorted(DECK))
         self.assertEqual(sum(" played " in step["text"] for step in steps), 52)
-        self.assertEqual(last["scores"], ann.scores)
+        self.assertEqual((last["scores"], last["points"]), (ann.scores, [0] * 4))
+        self.assertEqual(steps[-3]["points"], ann.scores)
 
     def test_a_wrong_guess_is_not_shown_as_it_may_be_any_text(self):
         server = Server()

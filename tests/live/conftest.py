@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from tests.live import postgres as postgres_server
+from tests.live import rabbit as rabbit_server
 from tests.live.processes import BIN, ServerProcess
 
 
@@ -28,6 +30,39 @@ def serve(launch):
         return launch(*twistd, "--port", "0", "--interface", "127.0.0.1", *flags, **options)
 
     return serve
+
+
+@pytest.fixture(scope="session")
+def _postgres():
+    if postgres_server.SERVER is None:
+        pytest.skip("needs PostgreSQL: install postgresql")
+    server = postgres_server.PostgreSQL()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def postgres(_postgres):
+    """Running, whatever the last test did to it."""
+    if not _postgres.is_running:
+        _postgres.start()
+    return _postgres
+
+
+@pytest.fixture(scope="session")
+def _rabbit(tmp_path_factory):
+    if rabbit_server.SERVER is None:
+        pytest.skip("needs RabbitMQ: install rabbitmq-server")
+    server = rabbit_server.Rabbit(tmp_path_factory.mktemp("rabbit"))
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def rabbit(_rabbit):
+    if not _rabbit.is_running:
+        _rabbit.start()
+    return _rabbit
 
 
 @pytest.fixture

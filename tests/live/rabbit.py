@@ -75,6 +75,10 @@ class Rabbit:
 
         wait_until(listening, patience=120)
 
+    @property
+    def is_running(self):
+        return self._process is not None
+
     def kill(self):
         if self._process:
             os.killpg(self._process.pid, signal.SIGKILL)

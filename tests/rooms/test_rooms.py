@@ -91,7 +91,7 @@ class EntryTests(RoomCase):
     def test_options_are_shown(self):
         (ann,) = self.lobby("Ann", new="NEW CHAIN Target = 20 PACE=.5")
         self.assertEqual(
-            ann.view["options"], {"target": 20, "seconds": 30, "private": False, "pace": 0.5}
+            ann.view["options"], {"target": 20, "seconds": 30, "private": False, "hosted": False, "pace": 0.5}
         )
 
     def test_the_cap_on_rooms(self):

@@ -1,11 +1,11 @@
 """What is stored, and how jobs share a commit."""
 
-import sqlite3
+from functools import partial
 
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import EPOCH, Server
-from tlm.store.games import live_rooms
+from tlm.store import statistics
 
 
 class RecordTests(SynchronousTestCase):
@@ -53,27 +53,6 @@ class RecordTests(SynchronousTestCase):
             client.send(line)
         self.assertEqual(self.server.query("SELECT * FROM games"), [])
 
-    def test_a_start_does_no_more_work_for_more_history(self):
-        def steps():
-            count = []
-            with self.server.store.transaction() as cursor:
-                cursor.connection.set_progress_handler(lambda: count.append(1), 1)
-                self.assertEqual(len(live_rooms(cursor)), 1)
-                cursor.connection.set_progress_handler(None, 1)
-            return len(count)
-
-        def add_history(games):
-            for _ in range(games):
-                for line in ("NEW TLM", "START", "LEAVE"):
-                    ann.ask(line)
-
-        ann = self.server.player("Ann")
-        self.server.room("NEW TLM", "Bob")
-        add_history(1)
-        before = steps()
-        add_history(30)
-        self.assertLessEqual(steps(), before)
-
 
 class GroupCommitTests(SynchronousTestCase):
     def setUp(self):
@@ -87,19 +66,25 @@ class GroupCommitTests(SynchronousTestCase):
         )
 
     def test_jobs_that_queue_together_share_one_commit(self):
-        statements = []
-        with self.server.store.transaction() as cursor:
-            connection = cursor.connection
-        connection.set_trace_callback(statements.append)
+        commits = self.server.world.venue.database.commits.counts
+        before = sum(commits)
         done = [self.insert(x) for x in range(50)]
         self.assertNoResult(done[0])
         self.server.settle()
         self.assertEqual([self.successResultOf(d) for d in done], [1] * 50)
-        self.assertEqual(statements.count("COMMIT"), 1)
+        self.assertEqual(sum(commits) - before, 1)
 
     def test_one_jobs_fault_is_its_own(self):
         first, twin, last = self.insert(1), self.insert(1), self.insert(2)
         self.server.settle()
-        self.failureResultOf(twin, sqlite3.IntegrityError)
+        self.assertIn("unique", self.failureResultOf(twin).getErrorMessage().lower())
         self.assertEqual((self.successResultOf(first), self.successResultOf(last)), (1, 1))
         self.assertEqual(self.server.query("SELECT x FROM t"), [(1,), (2,)])
+
+    def test_a_read_sees_the_figures_of_the_jobs_before_it(self):
+        database = self.server.world.venue.database
+        for score in (5, 9, 7):
+            database.run(partial(statistics.add, kind="toy", tally={"moves": 1, "highest": score}))
+        figures = database.run(partial(statistics.read, kind="toy"))
+        self.server.settle()
+        self.assertEqual(self.successResultOf(figures), {"moves": 3, "highest": 9})

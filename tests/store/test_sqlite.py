@@ -3,9 +3,13 @@
 import sqlite3
 from contextlib import closing
 
+from twisted.trial.unittest import SynchronousTestCase
+
+from tests.harness import Server
 from tests.store.scratch import FolderCase
 from tlm.store import sqlite
 from tlm.store.backend import Unusable, migrations
+from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
 
 
@@ -29,6 +33,10 @@ class OpeningTests(FolderCase):
         with self.open().transaction() as cursor:
             self.assertEqual(cursor.execute("PRAGMA journal_mode").fetchone(), ("wal",))
             self.assertEqual(cursor.execute("PRAGMA synchronous").fetchone(), (2,))
+
+    def test_a_new_file_is_private(self):
+        self.open()
+        self.assertEqual(self.path.stat().st_mode & 0o777, 0o600)
 
     def test_an_empty_file_becomes_a_database(self):
         self.path.touch()
@@ -84,3 +92,29 @@ class OpeningTests(FolderCase):
         self.assertRaises(Unusable, self.open)
         self.assertEqual(self.sql("SELECT * FROM rooms"), [])
         self.assertEqual(self.sql("PRAGMA user_version"), [(len(current),)])
+
+
+class SearchTests(SynchronousTestCase):
+    def setUp(self):
+        self.server = Server()
+
+    def test_a_start_does_no_more_work_for_more_history(self):
+        def steps():
+            count = []
+            with self.server.store.transaction() as cursor:
+                cursor.connection.set_progress_handler(lambda: count.append(1), 1)
+                self.assertEqual(len(live_rooms(cursor)), 1)
+                cursor.connection.set_progress_handler(None, 1)
+            return len(count)
+
+        def add_history(games):
+            for _ in range(games):
+                for line in ("NEW TLM", "START", "LEAVE"):
+                    ann.ask(line)
+
+        ann = self.server.player("Ann")
+        self.server.room("NEW TLM", "Bob")
+        add_history(1)
+        before = steps()
+        add_history(30)
+        self.assertLessEqual(steps(), before)

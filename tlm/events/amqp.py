@@ -41,16 +41,16 @@ class BrokerError(Exception):
 class Broker:
     def __init__(self, reactor: Any, url: str) -> None:
         self._reactor = reactor
-        self._url = url
+        self.url = url
         self._connection: AbstractConnection | None = None
         self._open: tuple[AbstractChannel, AbstractExchange] | None = None
 
     def start(self) -> None:
         for name in ("aio_pika", "aiormq"):  # They would print a traceback at every retry.
             logging.getLogger(name).addHandler(logging.NullHandler())
-        self._loop = asyncio.new_event_loop()
-        self._loop.set_exception_handler(lambda loop, context: None)
-        threading.Thread(target=self._loop.run_forever, name="amqp", daemon=True).start()
+        self.loop = asyncio.new_event_loop()
+        self.loop.set_exception_handler(lambda loop, context: None)
+        threading.Thread(target=self.loop.run_forever, name="amqp", daemon=True).start()
 
     def stop(self) -> Deferred[None]:
         return self._in_loop(self._shut_down())
@@ -60,38 +60,33 @@ class Broker:
         return self._in_loop(self._publish(notices))
 
     def consume(self, receive: Callable[[Notice], None]) -> None:
-        asyncio.run_coroutine_threadsafe(self._consume(receive), self._loop)
+        asyncio.run_coroutine_threadsafe(self._consume(receive), self.loop)
 
     def _in_loop(self, work: Coroutine[Any, Any, None]) -> Deferred[None]:
         done: Deferred[None] = Deferred()
 
         def report(future: Future[None]) -> None:
             if error := (BrokerError("stopped") if future.cancelled() else future.exception()):
-                self._reactor.callFromThread(done.errback, BrokerError(self._describe(error)))
+                self._reactor.callFromThread(done.errback, BrokerError(describe(error)))
             else:
                 self._reactor.callFromThread(done.callback, None)
 
-        asyncio.run_coroutine_threadsafe(work, self._loop).add_done_callback(report)
+        asyncio.run_coroutine_threadsafe(work, self.loop).add_done_callback(report)
         return done
-
-    def _describe(self, error: BaseException) -> str:
-        return re.sub(r"//\S*@", "//", ascii(f"{type(error).__name__}: {error}")[1:-1])
 
     # The rest runs in the loop's thread.
 
     async def _connect(self) -> tuple[AbstractChannel, AbstractExchange]:
         if self._open is None or self._open[0].is_closed:
             await self._disconnect()
-            self._connection = await aio_pika.connect(self._url, timeout=PATIENCE)
+            self._connection = await aio_pika.connect(self.url, timeout=PATIENCE)
             channel = await self._connection.channel(publisher_confirms=True)
             self._open = channel, await channel.declare_exchange(EXCHANGE, "topic", durable=True)
         return self._open
 
     async def _disconnect(self) -> None:
         connection, self._connection, self._open = self._connection, None, None
-        if connection is not None:
-            with suppress(Exception):
-                await asyncio.wait_for(connection.close(), 1)
+        await close_quietly(connection)
 
     async def _publish(self, notices: Sequence[Notice]) -> None:
         try:
@@ -108,9 +103,7 @@ class Broker:
     async def _consume(self, receive: Callable[[Notice], None]) -> None:
         async def deliver(message: AbstractIncomingMessage) -> None:
             self._reactor.callFromThread(receive, _to_notice(message))
-            self._reactor.callFromThread(
-                asyncio.run_coroutine_threadsafe, message.ack(), self._loop
-            )
+            self._reactor.callFromThread(asyncio.run_coroutine_threadsafe, message.ack(), self.loop)
 
         complained = False
         while True:
@@ -129,7 +122,7 @@ class Broker:
             except Exception as error:
                 if not complained:
                     text = "RabbitMQ is away and will be retried: {why}"
-                    self._reactor.callFromThread(log.warn, text, why=self._describe(error))
+                    self._reactor.callFromThread(log.warn, text, why=describe(error))
                 complained = True
                 await self._disconnect()
                 await asyncio.sleep(RETRY_SECONDS)
@@ -138,6 +131,16 @@ class Broker:
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
         await self._disconnect()
+
+
+def describe(error: BaseException) -> str:
+    return re.sub(r"//\S*@", "//", ascii(f"{type(error).__name__}: {error}")[1:-1])
+
+
+async def close_quietly(connection: AbstractConnection | None) -> None:
+    if connection is not None:
+        with suppress(Exception):
+            await asyncio.wait_for(connection.close(), 1)
 
 
 def _to_message(notice: Notice) -> aio_pika.Message:

@@ -12,11 +12,14 @@ from tlm.store.database import Database
 
 
 def outbox(
-    clock: IReactorTime, database: Database, publish: Callable[[Sequence[Notice]], Awaitable[None]]
+    clock: IReactorTime,
+    database: Database,
+    publish: Callable[[Sequence[Notice]], Awaitable[None]],
+    is_ours: Callable[[], bool] = lambda: True,
 ) -> Pump:
     async def drain() -> None:
         await publish([])  # Declares the exchange, so that consumers can bind before any notice.
-        while batch := await database.run(notices.unpublished):
+        while is_ours() and (batch := await database.run(notices.unpublished)):
             await publish(list(batch.values()))
             # A crash just here sends them twice, with the same ids. None is ever skipped.
             await database.run(partial(notices.mark_published, numbers=list(batch)))

@@ -67,9 +67,16 @@ def keeper(
     path: Path,
     in_thread: Callable[[Callable[[], None]], Awaitable[None]],
 ) -> Pump:
+    written = None
+
     async def update() -> None:
+        nonlocal written
         figures = await database.run(partial(statistics.read, kind=KIND))
-        await in_thread(partial(_replace, path, {k: figures.get(n, 0) for k, n in KEYS.items()}))
+        if figures != written:
+            await in_thread(
+                partial(_replace, path, {k: figures.get(n, 0) for k, n in KEYS.items()})
+            )
+            written = figures
 
     return Pump(clock, f"Writing {path}", update)
 

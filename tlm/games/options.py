@@ -43,7 +43,11 @@ def choice(name: str, *values: str) -> Option:
     return Option(name, values[0], f"{name}={'|'.join(values)}", read)
 
 
-EVERY_ROOM = (Option("private", False, "private"), number("pace", 1, 0, 10))
+EVERY_ROOM = (
+    Option("private", False, "private"),
+    Option("hosted", False, "hosted"),
+    number("pace", 1, 0, 10),
+)
 
 
 def usage(options: Sequence[Option]) -> str:

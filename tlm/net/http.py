@@ -76,15 +76,15 @@ class Health(Page):
 
     def _answer(self, request: Any) -> None:
         if self._waiting is None and not self._database.is_failing:
-            answer_later(request, b"ok\n")
+            _answer_later(request, b"ok\n")
         else:
             request.setResponseCode(http.SERVICE_UNAVAILABLE)
-            answer_later(request, b"The database is failing.\n")
+            _answer_later(request, b"The database is failing.\n")
 
 
-def answer_later(request: Any, body: bytes, kind: str = "text/plain") -> None:
+def _answer_later(request: Any, body: bytes) -> None:
     if request.channel is not None:  # Its client may have gone meanwhile.
-        request.setHeader("content-type", kind)
+        request.setHeader("content-type", "text/plain")
         request.setHeader("content-length", str(len(body)))
         request.write(body)
         request.finish()

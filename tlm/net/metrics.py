@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -19,15 +18,15 @@ from prometheus_client.core import (
     Metric,
 )
 from prometheus_client.registry import Collector
-from twisted.internet.defer import Deferred
-from twisted.web import server
+from twisted.internet.task import LoopingCall
 
-from tlm.messages import Refusal
+from tlm.events.pump import Pump
 from tlm.meters import BOUNDS, Meters, Timings
-from tlm.net.http import Page, answer_later
+from tlm.net.http import Page
 from tlm.session.world import World
 from tlm.store import notices
 
+OUTBOX_SECONDS = 2
 LAG_SECONDS = 0.1  # Between two timers that measure how late a timer runs.
 
 
@@ -39,32 +38,29 @@ class Metrics(Page, Collector):
         self._meters = world.door.meters = Meters()
         self._lag = Timings()
         self._outbox = 0
-        self._counting = False
+        self._counting = Pump(self._clock, "Counting the outbox", self._count_outbox)
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
 
-    def measure_lag(self, due: float | None = None) -> None:
+    def start(self) -> None:
+        self._measure_lag()
+        # Not at each scrape: while the store hangs, the other figures matter most.
+        LoopingCall(self._counting.nudge).start(OUTBOX_SECONDS)
+
+    async def _count_outbox(self) -> None:
+        if self._world.venue.outbox:
+            self._outbox = await self._world.venue.database.run(notices.count_unpublished)
+
+    def _measure_lag(self, due: float | None = None) -> None:
         now = self._clock.seconds()
         if due is not None:
             self._lag.add(max(0, now - due))
-        self._clock.callLater(LAG_SECONDS, self.measure_lag, now + LAG_SECONDS)
+        self._clock.callLater(LAG_SECONDS, self._measure_lag, now + LAG_SECONDS)
 
     def render_GET(self, request: Any) -> Any:
-        Deferred.fromCoroutine(self._scrape(request))
-        return server.NOT_DONE_YET
-
-    def render_HEAD(self, request: Any) -> Any:
-        return self.render_GET(request)
-
-    async def _scrape(self, request: Any) -> None:
-        # While the store hangs, the other figures matter most: only one scrape waits for it.
-        if not self._counting:
-            self._counting = True
-            with suppress(Refusal):
-                self._outbox = await self._world.venue.database.run(notices.count_unpublished)
-            self._counting = False
-        answer_later(request, generate_latest(self._registry), CONTENT_TYPE_PLAIN_0_0_4)
+        request.setHeader("content-type", CONTENT_TYPE_PLAIN_0_0_4)
+        return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
         world, database = self._world, self._world.venue.database

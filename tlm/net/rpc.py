@@ -19,7 +19,7 @@ from tlm.games.rules import Move, View
 from tlm.messages import Refusal
 from tlm.proto import bee_pb2 as pb
 from tlm.proto import bee_pb2_grpc
-from tlm.rooms.room import Room
+from tlm.rooms.handle import RoomHandle, awaited
 from tlm.rooms.table import NOBODY
 from tlm.rooms.venue import Entrant
 from tlm.session.world import World
@@ -36,6 +36,8 @@ _CALLER = Entrant(NOBODY, "(gRPC)", None)
 _STATUS = {
     "bad_option": grpc.StatusCode.INVALID_ARGUMENT,
     "store_unavailable": grpc.StatusCode.UNAVAILABLE,
+    "room_unavailable": grpc.StatusCode.UNAVAILABLE,
+    "outcome_unknown": grpc.StatusCode.UNKNOWN,
     "no_such_room": grpc.StatusCode.NOT_FOUND,
     "password_required": grpc.StatusCode.UNAUTHENTICATED,
     "bad_password": grpc.StatusCode.UNAUTHENTICATED,
@@ -90,27 +92,28 @@ class BeeService:
         view = (await self._world.hall.open(SPELLING_BEE, options, _CALLER)).fields["view"]
         return pb.StartGameResponse(game_id=view["room"], **_puzzle(view))
 
-    async def _find(self, game_id: str, origin: str | None) -> Room:
+    async def _find(self, game_id: str, origin: str | None) -> tuple[RoomHandle, View]:
         room = await self._world.doorman.find(game_id.strip(), origin)
-        if room.table.game is not SPELLING_BEE or room.table.phase == "lobby":
+        if room.game is not SPELLING_BEE:
             raise Refusal("no_such_room", "That room holds no Spelling Bee.")
-        return room
+        return room, (await awaited(room.glance(NOBODY))).fields["view"]
 
     async def _get(self, game_id: str, origin: str | None) -> pb.GetGameResponse:
-        view = (await self._find(game_id, origin)).glance(NOBODY).fields["view"]
+        _, view = await self._find(game_id, origin)
         more = {key: view[key] for key in ("max_score", "rank", "found")}
         return pb.GetGameResponse(over=view["phase"] == "over", **_puzzle(view), **more)
 
     async def _submit(
         self, request: pb.SubmitWordRequest, origin: str | None
     ) -> pb.SubmitWordResponse:
-        word, room = request.word.strip(), None
+        word, total = request.word.strip(), 0
         try:
-            room = await self._find(request.game_id, origin)
-            if room.table.phase == "over" or room.table.opened.rematch:  # The id names one game.
+            room, view = await self._find(request.game_id, origin)
+            total = 0 if view["rematch"] else view["score"]
+            if view["phase"] == "over" or view["rematch"]:  # The id names one game.
                 raise Refusal("game_over", "The game is over.")
             word = read_guess(word)  # Before it takes a seat.
-            if NOBODY not in room.table.people:
+            if view["you"] is None:
                 await room.join(_CALLER)
             move = (await room.play(NOBODY, Move("SUBMIT", word))).fields
         except Refusal as refusal:
@@ -122,7 +125,6 @@ class BeeService:
             }
             if refusal.code not in reasons:
                 raise
-            total = sum(room.table.rules.scores) if room and not room.table.opened.rematch else 0
             return pb.SubmitWordResponse(reason=reasons[refusal.code], total_score=total)
         return pb.SubmitWordResponse(
             valid=move["valid"],

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from tlm.games.rules import Ended, Event, Started, View
 from tlm.messages import Push
@@ -11,6 +12,13 @@ from tlm.rooms.events import HostChanged, Kicked, Left, Opened, Seated
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Listener
 
+PAST_VISITORS = 50
+
+
+class Visitor(NamedTuple):
+    name: str
+    origin: str | None
+
 
 class Audience(dict[str, Listener]):
     """Listeners by their players' ids."""
@@ -18,6 +26,22 @@ class Audience(dict[str, Listener]):
     def __init__(self) -> None:
         super().__init__()
         self.watchers: dict[str, str] = {}  # The names of those who have no seat.
+        # Also those who have gone, so that slipping out is no way round a kick.
+        self.visitors: dict[str, Visitor] = {}
+
+    def admit(self, player: str, name: str, listener: Listener) -> None:
+        self[player] = listener
+        self.visitors.pop(player, None)
+        self.visitors[player] = Visitor(name, listener.origin)
+        gone = [visitor for visitor in self.visitors if visitor not in self]
+        if len(gone) > PAST_VISITORS:
+            del self.visitors[gone[0]]
+
+    def rename(self, player: str, name: str) -> None:
+        if player in self:
+            self.admit(player, name, self[player])
+        if player in self.watchers:
+            self.watchers[player] = name
 
     def remove(self, player: str) -> Listener | None:
         self.watchers.pop(player, None)

@@ -14,7 +14,7 @@ from twisted.logger import Logger
 
 from tlm.games.rules import Event, View
 from tlm.messages import Push, Refusal
-from tlm.rooms import journal
+from tlm.rooms import journal, listing
 from tlm.rooms.audience import Audience
 from tlm.rooms.events import Left, Seated
 from tlm.rooms.journal import Moment
@@ -22,7 +22,8 @@ from tlm.rooms.table import Table
 from tlm.rooms.timekeeper import Timekeeper
 from tlm.rooms.venue import Venue
 from tlm.store.backend import Job, together
-from tlm.store.database import StoreRefusal
+from tlm.store.database import OutcomeUnknown, StoreRefusal
+from tlm.store.games import RoomMoved
 
 log = Logger()
 
@@ -48,6 +49,7 @@ class Engine:
         self.time = Timekeeper(venue, on_due)
         self.closed = False
         self.suspended = False
+        self._lost = False
         self._on_seating = on_seating  # Called when people come or go, and at the close.
         self._lock = DeferredLock()  # Each connection waits here at most once.
 
@@ -56,7 +58,7 @@ class Engine:
         await self._lock.acquire()
         try:
             if self.closed:
-                raise RoomClosed
+                raise RoomMoved if self._lost else RoomClosed
             try:
                 yield
             finally:
@@ -111,6 +113,9 @@ class Engine:
         when = when or self.time.moment(self.table)
         try:
             await self._store(table or self.table, events, when, mover, actor, also)
+        except (RoomMoved, OutcomeUnknown):
+            self.lose()
+            raise
         except StoreRefusal:
             if not self.time.stalled:
                 self.time.stall(self.table)
@@ -153,7 +158,8 @@ class Engine:
         await venue.database.run(
             together(
                 also,
-                journal.entry(table, events, when, move),
+                journal.entry(table, events, when, move, venue.node),
+                listing.entry(table, events) if venue.node else None,
                 journal.publicity(table, figures, notices, venue.outbox),
             )
         )
@@ -180,6 +186,15 @@ class Engine:
 
     def view(self, seat: int | None) -> View:
         return self.views()(seat)
+
+    def lose(self) -> None:
+        """The store may know more than this table does. The room goes on, rebuilt from there."""
+        if not self.closed:
+            self.closed = self._lost = True
+            self.time.end()
+            self._on_seating()
+            for tell in self.venue.on_lost:
+                tell(self.table.code)
 
     def close(self, reason: str) -> None:
         if self.closed:

@@ -9,24 +9,25 @@ from twisted.logger import Logger
 from tlm.games.game import Game
 from tlm.games.options import read_options
 from tlm.messages import Fields, Refusal, Reply, plural
-from tlm.rooms import codec, journal
+from tlm.rooms import codec, journal, listing
 from tlm.rooms.engine import RoomClosed
 from tlm.rooms.events import Opened
+from tlm.rooms.handle import RoomHandle
 from tlm.rooms.room import Room
 from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Venue
 from tlm.store import games as stored
+from tlm.store import listings
 from tlm.store.forgetting import ERASED
 
 log = Logger()
 
 MAX_ROOMS = 10_000
-MAX_LISTED = 50
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 6
-
-_STATUS = {"lobby": "waiting", "playing": "playing", "over": "finished"}
+# What can become of a room while a player waits their turn to join it.
+TOO_LATE = ("room_full", "already_started", "no_such_room", "kicked")
 
 
 class Hall:
@@ -39,83 +40,72 @@ class Hall:
         for game in games.values():
             game.prepare(venue.dictionary)
 
-    async def open(
-        self, game: Game, typed: str, entrant: Entrant, countdown: bool = False
-    ) -> Reply:
-        """A new room. It is listed here at once, and stored with its first player."""
-        if room := self.earlier_game(game, typed, entrant.player):
-            return await room.join(entrant)
+    async def find(self, code: str) -> RoomHandle | None:
+        return self.rooms.get(code)
+
+    async def seat_of(self, player: str) -> RoomHandle | None:
+        return self.seats.get(player)
+
+    async def open(self, game: Game, typed: str, entrant: Entrant) -> Reply:
         options = self._options(game, typed)
+        code = await self.earlier_game(game, typed, entrant.player)
+        if code and (room := await self.find(code)):
+            try:
+                return await room.join(entrant)
+            except Refusal as refusal:
+                if refusal.code != "kicked":
+                    raise
+        return await self._open(game, Opened(options, countdown=False, rematch=False), entrant)
+
+    async def _open(self, game: Game, opened: Opened, entrant: Entrant) -> Reply:
+        return await self._new_room(game, opened).join(entrant)
+
+    def _new_room(self, game: Game, opened: Opened) -> Room:
+        """It is listed here at once, and stored with its first player."""
         if len(self.rooms) >= self._max_rooms:
             raise Refusal(
                 "too_many_rooms",
                 f"The server is at its cap of {plural(self._max_rooms, 'room')} (--max-rooms)."
                 " Join one from ROOMS, or try again later.",
             )
-        opened = Opened(options, countdown and not game.shared, rematch=False)
-        return await self._add(Table(self._new_code(), game, codec.new_id(), opened)).join(entrant)
+        return self._add(Table(self._new_code(), game, codec.new_id(), opened))
 
     def _options(self, game: Game, typed: str) -> Fields:
         return game.settle(read_options(game.options, typed), self.venue.context(0))
 
-    def earlier_game(self, game: Game, typed: str, player: str) -> Room | None:
-        """The running game that this player got when they last asked for the same."""
+    async def earlier_game(self, game: Game, typed: str, player: str) -> str | None:
+        """The code of the running game that this player got when they last asked for the same."""
         if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
             return None
-        seats = {
-            room: room.table.seat_once_held(player)
-            for room in self.rooms.values()
-            if room.table.game is game
-            and room.table.phase == "playing"
-            and not room.table.bars(player, "", None)
-            and room.table.opened.options[game.once_per] == wanted
-        }
-        held = {room: seat for room, seat in seats.items() if seat is not None}
-        return min(held, key=held.__getitem__, default=None)  # Their own before a friend's.
+        games = await self.venue.database.run(
+            partial(listings.once_sat_in, player=player, kind=game.key)
+        )
+        return next((code for code, options in games if options[game.once_per] == wanted), None)
 
     async def seat_anywhere(self, game: Game, entrant: Entrant) -> Reply:
         """A seat in the oldest public room that is waiting for one, or in a new room."""
-        defaults = game.default_options
         while room := next(
-            (r for r in self.rooms.values() if _welcomes(r, game, defaults, entrant)), None
+            (r for r in self.rooms.values() if r.game is game and r.welcomes(entrant)), None
         ):
             try:
                 return await room.join(entrant)
             except Refusal as refusal:
-                # It may have filled, started or closed while this player waited their turn.
-                if refusal.code not in ("room_full", "already_started", "no_such_room", "kicked"):
+                if refusal.code not in TOO_LATE:
                     raise
-        return await self.open(game, "", entrant, countdown=True)
+        return await self._open(game, self._for_anyone(game), entrant)
 
-    def listing(self) -> Reply:
-        tables = [room.table for room in self.rooms.values() if room.table.seq]
-        public = [table for table in tables if not table.is_private]
+    def _for_anyone(self, game: Game) -> Opened:
+        return Opened(self._options(game, ""), countdown=not game.shared, rematch=False)
+
+    async def listing(self) -> Reply:
+        public = [r.table for r in self.rooms.values() if r.table.seq and not r.table.is_private]
         public.sort(key=lambda table: (not table.takes_newcomers, table.phase == "over"))
-        shown = public[:MAX_LISTED]
-        lines = [
-            f"{t.code}  {t.game.title}  {t.taken_seats}/{t.game.max_seats}  {_STATUS[t.phase]}"
-            for t in shown
-        ]
-        lines.append(
-            f"{plural(len(public), 'room')}."
-            + (f" The first {MAX_LISTED} are shown." if shown != public else "")
-            + ("" if public else " Open one with NEW and a game's name.")
-        )
-        rooms = [
-            {
-                "room": table.code,
-                "game": table.game.key,
-                "phase": table.phase,
-                "players": table.taken_seats,
-                "seats": table.game.max_seats,
-            }
-            for table in shown
-        ]
-        return Reply("\n".join(lines), {"rooms": rooms, "total": len(public)})
+        shown = [listing.describe(table)[0] for table in public[: listing.MAX_LISTED]]
+        return listing.reply(shown, len(public), self.games)
 
     async def unseat(self, player: str) -> None:
         if room := self.seats.get(player):
-            with suppress(RoomClosed):
+            with suppress(RoomClosed, stored.RoomMoved):
                 await room.leave(player)
 
     def erase(self, player: str) -> None:
@@ -141,7 +131,13 @@ class Hall:
                     continue
             now = self.venue.clock.seconds()
             self.venue.database.run_eventually(
-                partial(stored.close_room, code=room.code, game_id=room.game_id, now=now)
+                partial(
+                    stored.close_room,
+                    code=room.code,
+                    epoch=room.epoch,
+                    game_id=room.game_id,
+                    now=now,
+                )
             )
         for table in reversed(tables):
             self._add(table).recover()
@@ -162,16 +158,3 @@ class Hall:
             code = "".join(self.venue.random.choices(CODE_LETTERS, k=CODE_LENGTH))
             if code not in self.rooms:
                 return code
-
-
-def _welcomes(room: Room, game: Game, defaults: Fields, entrant: Entrant) -> bool:
-    table = room.table
-    return (
-        table.game is game
-        and table.takes_newcomers
-        and (game.shared or not table.opened.rematch)
-        and table.opened.options == defaults
-        and room.arriving < table.free_seats
-        and room.is_attended
-        and not table.bars(entrant.player, entrant.name, entrant.origin)
-    )

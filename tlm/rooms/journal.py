@@ -22,7 +22,9 @@ class Moment(NamedTuple):
 Mover: TypeAlias = tuple[int, str | None, float | None]
 
 
-def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | None) -> Job[None]:
+def entry(
+    table: Table, events: Sequence[Event], when: Moment, mover: Mover | None, node: str | None
+) -> Job[None]:
     """The rows are made here, on the reactor: the writer thread never reads a live table."""
     code, kind, game_id = table.code, table.game.key, table.game_id
     rows = [codec.encode(event, seq, *when) for seq, event in enumerate(events, table.seq + 1)]
@@ -31,18 +33,22 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
         points = getattr(events[0], "points", None)
         rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
     best = _best(table, rows[0]) if mover else None
-    rated = table.rated_after(events)
-    last_seq = table.seq + len(rows)
+    epoch, seq, last_seq = table.epoch, table.seq, table.seq + len(rows)
     options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
     started = any(isinstance(event, Started) for event in events)
     places = table.places_after(events)
+    ranks = table.ranks(places) if places and table.rated_after(events) else []
     joined = table.phase == "playing" and any(isinstance(event, Seated) for event in events)
     seats = _seats(table, events, places) if started or joined or places else []
 
     def write(cursor: Cursor) -> None:
+        if seq:
+            games.advance_room(cursor, code, epoch, seq, last_seq, when.wall)
+        elif node:
+            games.check_code(cursor, code)
         if options is not None:
             games.open_game(cursor, game_id, kind, code, options, when.wall)
-        games.save_room(cursor, code, game_id, last_seq, when.wall)
+            games.seat_game(cursor, code, game_id, last_seq, when.wall, node)
         games.append(cursor, game_id, rows)
         if seats:
             games.save_seats(cursor, game_id, seats)
@@ -50,8 +56,8 @@ def entry(table: Table, events: Sequence[Event], when: Moment, mover: Mover | No
             games.start_game(cursor, game_id, when.wall)
         if best:
             leaders.note_score(cursor, *best, when.wall)
-        if places and games.end_game(cursor, game_id, "finished", when.wall) and rated:
-            leaders.rate(cursor, game_id)
+        if places and games.end_game(cursor, game_id, "finished", when.wall) and ranks:
+            leaders.rate(cursor, game_id, ranks)
 
     return write
 
@@ -82,14 +88,22 @@ def publicity(table: Table, figures: dict[str, int], news: list[Notice], outbox:
 
 
 def closing(table: Table, now: float) -> Job[None]:
-    code, game_id = table.code, table.game_id
-    seats = _seats(table, [], []) if table.phase == "playing" else []
+    code, epoch, game_id = table.code, table.epoch, table.game_id
+    seats = seats_so_far(table) if table.phase == "playing" else []
+    # A game that was abandoned still counts against those who walked out of it.
+    ranks = table.ranks([1] * len(seats)) if seats and table.rated and table.left_at else []
 
     def write(cursor: Cursor) -> None:
-        games.save_seats(cursor, game_id, seats)
-        games.close_room(cursor, code, game_id, now)
+        if games.close_room(cursor, code, epoch, game_id, now):
+            games.save_seats(cursor, game_id, seats)
+            if ranks:
+                leaders.rate(cursor, game_id, ranks)
 
     return write
+
+
+def seats_so_far(table: Table) -> list[games.SeatRow]:
+    return _seats(table, [], [])
 
 
 def _seats(table: Table, events: Sequence[Event], places: list[int]) -> list[games.SeatRow]:
@@ -119,7 +133,7 @@ def replay(room: games.LiveRoom, game: Game) -> Table:
     decoder = codec.Decoder([*ROOM_EVENTS, *game.rules.events])
     first = room.events[0]
     opened: Opened = decoder.decode(first)
-    table = Table(room.code, game, room.game_id, opened, first.seq - 1)
+    table = Table(room.code, game, room.game_id, opened, first.seq - 1, room.epoch)
     for row in room.events:
         table.apply(decoder.decode(row), row.clock)
     return table

@@ -7,19 +7,22 @@ from contextlib import suppress
 from tlm.games.game import Game
 from tlm.games.rules import Move
 from tlm.messages import Refusal, Reply
-from tlm.rooms import chat, chores, codec, seating, wording
+from tlm.rooms import chat, chores, codec, journal, seating, wording
 from tlm.rooms.engine import Engine, in_background
 from tlm.rooms.events import ChatSet, Opened, Renamed, Seated
 from tlm.rooms.journal import Moment
 from tlm.rooms.table import NOBODY, Table
 from tlm.rooms.venue import Entrant, Listener, Venue
 from tlm.store.backend import Job
+from tlm.store.games import SeatRow
 
 MAX_SPECTATORS = 200
 MAX_MOVES = 5_000  # By one player in one game, so that nobody can fill the game's log alone.
 
 
 class Room:
+    is_adrift = False  # Only a link to a room can lose touch with it.
+
     def __init__(
         self, venue: Venue, table: Table, seats: dict[str, "Room"], on_close: Callable[[], None]
     ) -> None:
@@ -30,7 +33,7 @@ class Room:
         self._indexed: set[str] = set()
         self._unlist = on_close
         self._moves: Counter[str] = Counter()
-        self.arriving = 0  # Players whose JOIN is waiting its turn.
+        self._arriving = 0  # Players whose JOIN is waiting its turn.
 
     @property
     def table(self) -> Table:
@@ -55,14 +58,14 @@ class Room:
 
     async def join(self, entrant: Entrant) -> Reply:
         player = entrant.player
-        self.arriving += 1
+        self._arriving += 1
         try:
             async with self._engine.turn():
                 if player not in self.table.people:  # Two callers may ask for one seat at once.
                     await self._seat(entrant)
                 return self.glance(player)
         finally:
-            self.arriving -= 1
+            self._arriving -= 1
 
     async def _seat(self, entrant: Entrant) -> None:
         player, name, listener, enrolment = entrant
@@ -72,8 +75,7 @@ class Room:
         if listener and not self._engine.time.in_grace:
             events += seating.hand_over(self.table, self._audience, [player])
         await self._engine.commit(events, also=enrolment)
-        if listener:
-            self._admit(player, listener)
+        self._admit(entrant)
 
     async def watch(self, entrant: Entrant) -> Reply:
         async with self._engine.turn():
@@ -82,14 +84,14 @@ class Room:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
             if entrant.enrolment:
                 await self._venue.database.run(entrant.enrolment)
-            assert entrant.listener is not None
-            self._admit(entrant.player, entrant.listener)
+            self._admit(entrant)
             self._audience.watchers[entrant.player] = entrant.name
             return self.glance(entrant.player)
 
-    def _admit(self, player: str, listener: Listener) -> None:
-        self._audience[player] = listener
-        listener.show_in(self)
+    def _admit(self, entrant: Entrant) -> None:
+        if entrant.listener:
+            self._audience.admit(entrant.player, entrant.name, entrant.listener)
+            entrant.listener.show_in(self)
 
     async def leave(
         self, player: str, also: Job[None] | None = None, for_good: bool = False
@@ -111,28 +113,31 @@ class Room:
                 self._engine.close("Its player has quit, so the room is closed.")  # Even a daily.
             return score
 
-    def drop(self, player: str) -> None:
-        """The player's connection is gone. A seat waits for them."""
+    def drop(self, player: str, succeeded: bool = False) -> None:
+        """The player's connection is gone. A seat waits, and sees no gap if another succeeds it."""
+        if succeeded and player in self.table.people:
+            return
         if self._audience.remove(player) and player in self.table.people:
             self._call_roll()
 
-    async def come_back(self, player: str, listener: Listener) -> Reply:
+    async def come_back(self, entrant: Entrant) -> Reply:
+        player = entrant.player
         async with self._engine.turn():
             self._seat_of(player)  # The host may have been quicker.
-            self._admit(player, listener)
+            self._admit(entrant)
             with suppress(Refusal):  # A full disk keeps nobody from their seat.
                 await chores.call_roll(self._engine, but=player)
             return self.glance(player)
 
-    async def rename(self, player: str, name: str, also: Job[None]) -> None:
+    async def rename(self, player: str, name: str, also: Job[None] | None) -> None:
         async with self._engine.turn():
             if (seat := self.table.people.get(player)) is None:
-                await self._venue.database.run(also)
-                if player in self._audience.watchers:
-                    self._audience.watchers[player] = name
+                if also:
+                    await self._venue.database.run(also)
             else:
                 renamed = Renamed(seat, self.table.seats[seat].name, name)
                 await self._engine.commit([renamed], also=also, actor=player)
+            self._audience.rename(player, name)
 
     # The host's part.
 
@@ -177,7 +182,7 @@ class Room:
             if old.phase == "over":
                 options = old.game.afresh(old.opened.options)
                 opened = Opened(options, False, rematch=True, chat=old.chat, barred=old.barred)
-                table = Table(old.code, old.game, codec.new_id(), opened, old.seq)
+                table = Table(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
                 when = Moment(self._venue.clock.seconds(), 0)
                 context = self._venue.context(self._engine.time.moment(old).game)
                 events = seating.rematch(old, table, context)
@@ -229,11 +234,31 @@ class Room:
         self._audience.tell(push, but=player)
         return Reply("Sent.", {"message": push.fields["message"]})
 
+    async def standing(self, player: str) -> tuple[str, list[SeatRow]]:
+        """The game's id, and the names and scores that the store has only once it ends."""
+        return self.table.game_id, journal.seats_so_far(self.table)
+
     # For the hall.
 
-    @property
-    def is_attended(self) -> bool:
-        return self.arriving > 0 or self._engine.attended
+    def welcomes(self, entrant: Entrant) -> bool:
+        """Whether to seat someone here who asked for the game by its name."""
+        table = self.table
+        return (
+            table.takes_newcomers
+            and table.is_for_anyone
+            and self._arriving < table.free_seats
+            and (self._arriving > 0 or self._engine.attended)
+            and not table.bars(entrant.player, entrant.name, entrant.origin)
+        )
+
+    def listener_of(self, player: str) -> Listener | None:
+        return self._audience.get(player)
+
+    async def give_up(self) -> None:
+        """Leave the room to another node, once what is under way is done."""
+        with suppress(Refusal):
+            async with self._engine.turn():
+                self._engine.lose()
 
     def recover(self) -> None:
         """Carry on after a restart, when nobody is connected yet."""
@@ -260,7 +285,8 @@ class Room:
     def _index_seats(self) -> None:
         seated = set() if self._engine.closed else set(self.table.people) - {NOBODY}
         for player in self._indexed - seated:
-            del self._seats[player]
+            if self._seats.get(player) is self:
+                del self._seats[player]
         self._seats.update(dict.fromkeys(seated, self))
         self._indexed = seated
         if self._engine.closed:

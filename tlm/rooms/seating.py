@@ -77,19 +77,19 @@ def kick(table: Table, host: str, name: str, present: Audience, context: Context
     check_host(table, host, "remove someone")
     gone = table.rules.gone
     here = [(s.player, s.name, n) for n, s in enumerate(table.seats) if n not in gone]
-    watching = [(player, called, None) for player, called in present.watchers.items()]
-    matches = [who for who in [*here, *watching] if who[1].lower() == name.lower()]
+    others = [(player, seen.name, None) for player, seen in reversed(present.visitors.items())]
+    matches = [who for who in [*here, *others] if who[1].lower() == name.lower()]
     if not matches:
-        raise Refusal("no_such_player", f"Nobody here is called {quoted(name)}. See STATE.")
+        raise Refusal("no_such_player", f"Nobody called {quoted(name)} has been here. See STATE.")
     player, name, seat = min(matches, key=lambda who: (who[0] == host, who[0] is None))
     if player == host:
         raise Refusal("bad_arguments", "That is you. LEAVE gives up your own seat.")
-    # An address that others here share may be a whole school's.
-    origins = [listener.origin for listener in present.values()]
-    origin = present[player].origin if player and player in present else None
-    events: list[Event] = [
-        Kicked(player, name, origin if origins.count(origin) == 1 else None, seat)
-    ]
+    if player is None and table.phase == "playing" and table.game.stand_in:
+        raise Refusal("already_started", "This game needs every seat, so its bots play on.")
+    origin = present.visitors[player].origin if player and player in present.visitors else None
+    if any(other != player and present[other].origin == origin for other in present):
+        origin = None  # It may be a whole school's.
+    events: list[Event] = [Kicked(player, name, origin, seat)]
     if seat is not None:
         events.append(Left(seat, name))
         events += table.rules.resign(seat, context) if table.phase == "playing" else []
@@ -112,7 +112,11 @@ def roll_call(table: Table, present: Collection[str]) -> list[Event]:
 
 def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] = ()) -> list[Event]:
     """If the host is not connected, the next person who is becomes host."""
-    if table.host not in table.people or table.host in present:
+    if (
+        table.host not in table.people
+        or table.host in present
+        or table.opened.options.get("hosted")
+    ):
         return []
     heirs = [*(player for player in _after_host(table) if player in present), *newcomers]
     return [HostChanged(heirs[0])] if heirs else []
@@ -144,7 +148,11 @@ def _after_host(table: Table) -> list[str]:
 
 def check_host(table: Table, player: str, deed: str) -> None:
     if player != table.host:
-        raise Refusal("not_host", f"Only the host can {deed}. Ask {table.host_name}.")
+        raise not_host(deed, table.host_name)
+
+
+def not_host(deed: str, host_name: str) -> Refusal:
+    return Refusal("not_host", f"Only the host can {deed}. Ask {host_name}.")
 
 
 def _check_room_for_one_more(table: Table, advice: str) -> None:

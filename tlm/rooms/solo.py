@@ -75,9 +75,10 @@ class SoloGame:
     ) -> Job[None]:
         if first:
             self._id = codec.new_id()
-        game_id = self._id
+        game_id, node = self._id, self._venue.node
 
         def write(cursor: Cursor) -> None:
+            players.check_node(cursor, owner, node)
             if first:
                 players.begin_solo_game(cursor, owner, game_id, "tlm", row.at)
             games.append(cursor, game_id, [row])
@@ -104,7 +105,8 @@ class SoloGame:
         if self.owner is not None:
             now = self._venue.clock.seconds()
             end = partial(players.end_solo_game, player_id=self.owner, outcome="finished", now=now)
-            await self._venue.database.run(together(end, fresh.carrying_over(self.owner)))
+            fence = partial(players.check_node, player_id=self.owner, node=self._venue.node)
+            await self._venue.database.run(together(fence, end, fresh.carrying_over(self.owner)))
         return fresh
 
     def glance(self, name: str | None) -> Reply:
@@ -122,6 +124,7 @@ class SoloGame:
             "paused": False,
             "chat": False,
             "rated": False,
+            "rematch": False,
             "watchers": [],
             "winners": [],
             "options": {},

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from tlm.games.game import Game
@@ -33,7 +34,10 @@ class Seat:
 
 
 class Table:
-    def __init__(self, code: str, game: Game, game_id: str, opened: Opened, seq: int = 0) -> None:
+    def __init__(
+        self, code: str, game: Game, game_id: str, opened: Opened, seq: int = 0, epoch: int = 0
+    ) -> None:
+        self.epoch = epoch  # Of its room's owner. Only that epoch's changes can be stored.
         self.code = code
         self.game = game
         self.game_id = game_id
@@ -44,6 +48,7 @@ class Table:
         self.host: str | None = None
         self.winners: tuple[int, ...] = ()
         self.places: list[int] = []
+        self.left_at: dict[int, int] = {}  # The seq at which each leaver went.
         self.chat = opened.chat
         self.barred = opened.barred
         self.rated = game.is_rated(opened.options)
@@ -62,6 +67,7 @@ class Table:
                 del self.seats[event.seat]
             case Left():
                 self.rules.gone.add(event.seat)  # The seat stays: the game knows it by number.
+                self.left_at[event.seat] = self.seq
             case Dropped() | Returned():
                 self.seats[event.seat].away = isinstance(event, Dropped)
                 self.seats[event.seat].away_since = at
@@ -128,6 +134,14 @@ class Table:
         unseated = any(isinstance(event, Kicked) and event.seat is not None for event in events)
         return self.rated and not (unseated and self.phase == "playing")
 
+    def ranks(self, places: Sequence[int]) -> list[int]:
+        """For ratings, by seat. The first to leave is last, or leaving together would pay."""
+        order = sorted(self.left_at, key=self.left_at.__getitem__, reverse=True)
+        return [
+            len(places) + 1 + order.index(n) if n in order else place
+            for n, place in enumerate(places)
+        ]
+
     def bars(self, player: str, name: str, origin: str | None) -> bool:
         return any(
             player == other or name.lower() == old.lower() or (origin and origin == address)
@@ -179,6 +193,12 @@ class Table:
     def is_private(self) -> bool:
         return bool(self.opened.options["private"])
 
+    @cached_property
+    def is_for_anyone(self) -> bool:
+        """Whether JOIN with the game's name may lead here."""
+        fresh = self.game.shared or not self.opened.rematch
+        return fresh and self.opened.options == self.game.default_options
+
     def score(self, seat: int) -> int:
         return 0 if self.phase == "lobby" else self.rules.scores[seat]
 
@@ -209,6 +229,7 @@ class Table:
             "paused": paused,
             "chat": chat and self.chat,
             "rated": self.rated,
+            "rematch": self.opened.rematch,
             "winners": list(self.winners),
             "options": {
                 option.name: self.opened.options.get(option.name, option.default)

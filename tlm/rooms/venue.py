@@ -15,7 +15,7 @@ from tlm.store.backend import Job
 from tlm.store.database import Database
 
 if TYPE_CHECKING:
-    from tlm.rooms.room import Room
+    from tlm.rooms.handle import RoomHandle
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Venue:
     thinkers: Thinkers | None = None
     outbox: bool = False  # Whether notices are to be published to a broker.
     chat: bool = True
+    node: str | None = None  # This one's id, if the store may have others.
+    on_lost: list[Callable[[str], None]] = field(default_factory=list)  # With a room's code.
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
@@ -45,7 +47,7 @@ class Listener(Protocol):
     def hold_pushes(self) -> None:
         """What comes next was caused by your command, so keep it until your reply has gone."""
 
-    def show_in(self, room: "Room") -> None: ...
+    def show_in(self, room: "RoomHandle") -> None: ...
 
     def show_out(self) -> None: ...
 

@@ -27,7 +27,10 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         case Left():
             return f"{event.name} left.{covered}"
         case Kicked():
-            return f"The host removed {event.name}.{'' if event.seat is None else covered}"
+            if event.seat is None or view["phase"] != "playing":
+                return f"The host removed {event.name}."
+            unrated = " The game is not rated now." if game.is_rated(view["options"]) else ""
+            return f"The host removed {event.name}.{covered}{unrated}"
         case ChatSet():
             return f"The host turned chat {'on' if event.on else 'off'}."
         case Dropped():

@@ -10,7 +10,7 @@ from tlm.session.brake import Brake
 from tlm.session.hasher import Hasher
 from tlm.session.session import Session
 from tlm.store import players
-from tlm.store.backend import together
+from tlm.store.backend import Job, together
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD_BYTES = 400  # So that it still fits on a line after LOGIN and a name.
@@ -21,9 +21,10 @@ class Accounts:
     def __init__(self, venue: Venue, hasher: Hasher) -> None:
         self._venue = venue
         self._hasher = hasher
-        self._by_address = Brake(venue.clock, "bad_login", "passwords")
+        # A school has one address, so a few pupils' guessing must only delay the others.
+        self._by_address = Brake(venue.clock, "bad_login", "passwords", longest=5, places=32)
         # It only ever delays, so a stranger who keeps guessing cannot lock the owner out.
-        self._by_name = Brake(venue.clock, "bad_login", longest=LONGEST_WAIT_BY_NAME)
+        self._by_name = Brake(venue.clock, "bad_login", longest=LONGEST_WAIT_BY_NAME, places=None)
 
     async def register(self, session: Session, password: str) -> Reply:
         player = session.named()
@@ -37,7 +38,7 @@ class Accounts:
                 f"A password has at least {SHORTEST_PASSWORD} characters, and at most"
                 f" {LONGEST_PASSWORD_BYTES} bytes. A few words with spaces work well.",
             )
-        await self.set_password(player.id, password)
+        await self.set_password(player.id, password, player.still_signed_in())
         text = (
             "Your password is changed."
             if player.registered
@@ -46,12 +47,12 @@ class Accounts:
         player.registered = session.gave_password = True
         return Reply(text, {"name": player.name, "registered": True})
 
-    async def set_password(self, player_id: str, password: str, revoke: bool = False) -> None:
+    async def set_password(self, player_id: str, password: str, first: Job[None]) -> None:
         hashed, now = await self._hasher.hash(password), self._venue.clock.seconds()
         await self._venue.database.run(
             together(
+                first,
                 partial(players.set_password, player_id=player_id, password_hash=hashed, now=now),
-                partial(players.revoke_token, player_id=player_id) if revoke else None,
             )
         )
 

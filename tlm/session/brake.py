@@ -1,5 +1,6 @@
 """Slows down guessing: of room codes, passwords and the operator's token."""
 
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -19,19 +20,26 @@ class Brake:
     """Counts the misses of each key, such as an address. A miss is a refusal with code `wrong`."""
 
     def __init__(
-        self, clock: IReactorTime, wrong: str, what: str = "", longest: float = LONGEST_WAIT
+        self,
+        clock: IReactorTime,
+        wrong: str,
+        what: str = "",
+        longest: float = LONGEST_WAIT,
+        places: int | None = LONGEST_WAIT * MISSES_PER_SECOND,
     ) -> None:
-        """Past the longest wait it refuses, naming `what` was guessed. With no `what`, never."""
+        """When a key has so many `places` waiting it is refused, for guessing at `what`."""
         self._clock = clock
         self._wrong = wrong
         self._what = what
         self._longest = longest
+        self._places = places
         self._misses: dict[str | None, Throttle] = {}  # The longest quiet comes first.
+        self._waiting: Counter[str | None] = Counter()
 
     @asynccontextmanager
     async def attempt(self, key: str | None) -> AsyncIterator[None]:
         wait = self._misses[key].wait(self._clock.seconds()) if key in self._misses else 0
-        if wait > self._longest and self._what:
+        if wait and self._waiting[key] == self._places:
             raise Refusal(
                 "too_many_guesses", f"Too many wrong {self._what} from your address. Wait a bit."
             )
@@ -39,7 +47,11 @@ class Brake:
         charged = int(0 < wait <= self._longest)
         if wait:  # A right answer waits too, or a guesser would take any delay for a no.
             self._count(key, charged)
+            self._waiting[key] += 1
             await deferLater(self._clock, min(wait, self._longest))
+            self._waiting[key] -= 1
+            if not self._waiting[key]:
+                del self._waiting[key]
         missed = 0
         try:
             yield

@@ -48,8 +48,9 @@ _ROOMS = Topic[Session](
         Command("AGAIN", "", "play a rematch, or a new solo game", visiting.again),
         Command("LEAVE", "", "give up your seat and go back to solo play", visiting.leave),
     ),
-    "Open a room, pass its code to friends or add bots, then START. Every room takes two options:\n"
-    "private keeps it out of ROOMS, and pace=SECONDS sets how slow its bots and pauses are.",
+    "Open a room, pass its code to friends or add bots, then START. Every room takes these:\n"
+    "private keeps it out of ROOMS, pace=SECONDS sets how slow its bots and pauses are,\n"
+    "and hosted keeps you its host even while your connection is down.",
 )
 _RECORDS = Topic[Session](
     "Records",

@@ -2,7 +2,7 @@
 
 from tlm.messages import Refusal, quoted
 from tlm.rooms.hall import Hall
-from tlm.rooms.room import Room
+from tlm.rooms.handle import RoomHandle
 from tlm.session.brake import Brake
 from tlm.session.table import suggestion
 
@@ -12,9 +12,9 @@ class Doorman:
         self._hall = hall
         self._brake = Brake(hall.venue.clock, "no_such_room", "codes")
 
-    async def find(self, typed: str, origin: str | None) -> Room:
+    async def find(self, typed: str, origin: str | None) -> RoomHandle:
         async with self._brake.attempt(origin):
-            if room := self._hall.rooms.get(typed.upper()):
+            if room := await self._hall.find(typed.upper()):
                 return room
             nearest = suggestion(typed, map(str.upper, self._hall.games))
             raise Refusal(

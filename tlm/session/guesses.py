@@ -1,12 +1,12 @@
 """Bare guesses: in some games, a person need not type SUBMIT before each word."""
 
 from tlm.messages import Refusal, Reply
-from tlm.rooms.room import Room
+from tlm.rooms.handle import RoomHandle
 
 REMINDER = " Here a word alone is a guess; type commands in capitals or with /, as in /help."
 
 
-def are_taken(room: Room, player: str) -> bool:
+def are_taken(room: RoomHandle, player: str) -> bool:
     # After the end too: a word that was being typed as the game ended might be `leave` or `quit`.
     return room.game.bare_guesses and room.has_started and room.is_seated(player)
 

@@ -1,13 +1,15 @@
 """NAME, RESUME, QUIT and LOGOUT."""
 
-from contextlib import suppress
 from functools import partial
 
 from tlm.messages import Refusal, Reply
+from tlm.rooms.handle import Answer, awaited
 from tlm.rooms.solo import SoloGame
+from tlm.rooms.venue import Entrant
 from tlm.session.roster import Player, unknown_token
 from tlm.session.session import Session
 from tlm.store import players
+from tlm.store.database import OutcomeUnknown
 
 
 def introduction(player: Player) -> Reply:
@@ -22,7 +24,14 @@ async def name(session: Session, typed: str) -> Reply:
     wanted, player = roster.read_name(typed), session.player
     if player is None:
         player, enrolment = roster.draft(wanted, session.solo)
-        await database.run(enrolment)
+        try:
+            await database.run(enrolment)
+        except OutcomeUnknown:  # Its token was never sent, so the name must not stay taken.
+            now = session.door.clock.seconds()
+            database.run_eventually(
+                partial(players.retire, player_id=player.id, outcome="abandoned", now=now)
+            )
+            raise
         session.become(player)
     elif wanted != player.name:
         if player.registered:
@@ -33,8 +42,15 @@ async def name(session: Session, typed: str) -> Reply:
         if session.room is None:
             await database.run(rename)
         else:
-            session.spend_chat()  # The room is told, so it would be a way round chat's limit.
+            # The room is told, so it would be a way round the limits on chat.
+            if (
+                player.has_renamed
+                and not (await awaited(state(session, ""))).fields["view"]["chat"]
+            ):
+                raise Refusal("chat_off", "Chat is off here, so a name changes only once. Keep it.")
+            session.spend_chat()
             await session.room.rename(player.id, wanted, rename)
+            player.has_renamed = True
         player.name = wanted
     return introduction(player)
 
@@ -53,15 +69,20 @@ async def welcome_back(session: Session, player: Player) -> Reply:
             raise unknown_token()
         session.become(player)
     glance = None
-    if room := session.world.hall.seats.get(player.id):
-        with suppress(Refusal):  # It closed meanwhile.
-            glance = await room.come_back(player.id, session)
-    glance = glance or state(session, "")
+    try:
+        if session.room is None and (room := await session.world.hall.seat_of(player.id)):
+            glance = await room.come_back(Entrant(player.id, player.name, session))
+    except Refusal as refusal:
+        if refusal.code in ("store_unavailable", "outcome_unknown"):
+            session.let_go()  # They may have a seat, and must not take a second.
+            raise
+        # Otherwise the room has just closed, or they were removed from it.
+    glance = glance or await awaited(state(session, ""))
     text = f"Welcome back, {player.name}.\n{glance.text}"
     return Reply(text, {"name": player.name, "registered": player.registered, **glance.fields})
 
 
-def state(session: Session, _: str) -> Reply:
+def state(session: Session, _: str) -> Answer:
     if session.player is None:
         return session.solo.glance(None)
     if session.room is None:

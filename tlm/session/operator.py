@@ -54,19 +54,22 @@ class Operator:
         _note(session, f"BAN {target}")
         text = f"Banned {target}."
         if "/" in target:
-            self._world.door.set_bans(await self._run(bans.targets))
+            await self._world.everywhere("read_bans")
             if session.host in Networks([ipaddress.ip_network(target)]):
                 text += " That covers your own address: UNBAN it before you disconnect."
         elif player := await self._run(partial(players.find_by_name, name=target)):
-            address = read_address(await self._world.shut_out(player.id, "banned"))
+            hosts = await self._world.everywhere("shut_out", player.id, "banned")
+            address = read_address(next(filter(None, hosts), None))
             text += f" They were connected from {address}." if address else ""
+        else:
+            text += " Nobody has that name at present."
         return Reply(text, {"target": target})
 
     async def unban(self, session: Session, typed: str) -> Reply:
         target = _read_target(typed)
         await self._run(partial(bans.remove, target=target))
         _note(session, f"UNBAN {target}")
-        self._world.door.set_bans(await self._run(bans.targets))
+        await self._world.everywhere("read_bans")
         return Reply(f"Unbanned {target}.", {"target": target})
 
     async def bans(self, session: Session, _: str) -> Reply:
@@ -74,18 +77,19 @@ class Operator:
         lines = [*(f"  {target}" for target in targets), f"{plural(len(targets), 'ban')}."]
         return Reply("\n".join(lines), {"bans": targets})
 
-    def announce(self, session: Session, typed: str) -> Reply:
+    async def announce(self, session: Session, typed: str) -> Reply:
         message = chat.clean(typed)
         session.hold_pushes()
-        self._world.door.announce(message)
+        await self._world.everywhere("announce", message)
         _note(session, "ANNOUNCE")
         return Reply("Announced.", {"message": message})
 
     async def reset(self, session: Session, name: str) -> Reply:
         player = await self._run(partial(players.holder_of, name=name))
         password = "-".join(secrets.token_hex(2) for _ in range(3))
-        await self._world.accounts.set_password(player.id, password, revoke=True)
-        await self._world.shut_out(player.id, "reset")
+        revoke = partial(players.revoke_token, player_id=player.id)
+        await self._world.accounts.set_password(player.id, password, revoke)
+        await self._world.everywhere("shut_out", player.id, "reset")
         _note(session, f"RESET {player.name}")
         return Reply(
             f"Tell {player.name} to send this, then REGISTER a password of their own:"
@@ -103,7 +107,7 @@ class Operator:
                 partial(players.set_password, player_id=player, password_hash=None, now=now),
             )
         )
-        await self._world.shut_out(player, "erased")
+        await self._world.everywhere("shut_out", player, "erased")
         while await self._run(partial(forgetting.erase_solo_games, player=player)):
             pass
         done: int | None = 0

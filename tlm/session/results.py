@@ -7,11 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from tlm.messages import Reply, plural
-from tlm.rooms.table import Table
 from tlm.session.session import Session
 from tlm.sheets.cells import moment
 from tlm.sheets.text import write_csv
-from tlm.store.games import SeatRow
 from tlm.store.results import Played, in_room
 
 MAX_ROWS = 1000  # The reply is built on the reactor, and is sent whole.
@@ -54,23 +52,12 @@ def result_rows(game: Played) -> Iterator[Result]:
         )
 
 
-def so_far(game: Played, table: Table) -> Played:
-    """A running game, with the names, scores and leavers that only its table knows."""
-    gone = table.rules.gone
-    seats = [
-        SeatRow(n, seat.player, seat.name, seat.bot, table.score(n), None, int(n in gone))
-        for n, seat in enumerate(table.seats)
-    ]
-    return game._replace(seats=seats)
-
-
 async def results(session: Session, _: str) -> Reply:
-    room, _player = session.inside()
+    room, player = session.inside()
     query = partial(in_room, code=room.code, max_seats=MAX_ROWS)
     games, complete = await session.world.venue.database.run(query)
-    # Jobs are answered in order, so the table is now as the query saw the store.
-    table = room.table
-    games = [so_far(g, table) if g.id == table.game_id and not g.outcome else g for g in games]
+    current, seats = await room.standing(player)
+    games = [g._replace(seats=seats) if g.id == current and not g.outcome else g for g in games]
     csv = io.StringIO()
     write_csv(csv, Result._fields, (row for game in games for row in result_rows(game)))
     if not games:

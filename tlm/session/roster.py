@@ -3,10 +3,13 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
+
+from twisted.internet.defer import Deferred
 
 from tlm.dictionary.names import NameFilter
 from tlm.messages import Refusal
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from tlm.session.session import Session
 
 NAME_DAYS = 30
+AUDIT_PLAYERS = 500  # In one query.
 
 NAME = re.compile(r"[A-Za-z0-9_-]{2,20}")
 _GUESTS = (
@@ -35,8 +39,12 @@ class Player:
     token: str  # Only ever in memory. The store has its hash. Empty once it is revoked.
     solo: SoloGame | None = None  # None until it is loaded.
     session: "Session | None" = None
+    has_renamed: bool = False
     registered: bool = False
     ignored: dict[str, str] = field(default_factory=dict)  # Names by id.
+
+    def still_signed_in(self) -> Job[None]:
+        return partial(players.check_token, token_hash=_hash(self.token))
 
 
 def unknown_token() -> Refusal:
@@ -56,8 +64,22 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def _reason_to_go(
+    player: Player, known: players.Whereabouts | None, node: str | None
+) -> str | None:
+    if known is None:
+        return "erased"
+    if known.banned:
+        return "banned"
+    if known.node != node:
+        return "resumed"
+    return None if known.token_hash == _hash(player.token) else "reset"
+
+
 class Roster:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: Hall, fetch: Callable[[str, str], Awaitable[None]]) -> None:
+        """`fetch` has another node close a player's connection."""
+        self._fetch = fetch
         self._hall = hall
         self._venue = hall.venue
         # One object per player, for as long as a session holds it or a command is at work on it.
@@ -85,6 +107,7 @@ class Roster:
             name=name,
             token_hash=_hash(player.token),
             now=self._venue.clock.seconds(),
+            node=self._venue.node,
         )
         return player, together(enrol, solo.carrying_over(player.id))
 
@@ -103,6 +126,14 @@ class Roster:
         return await self._load(row, token) if row else None
 
     async def _load(self, row: players.PlayerRow, token: str) -> Player:
+        if node := self._venue.node:
+            run = self._venue.database.run
+            old = await run(partial(players.move_to, player_id=row.id, node=node))
+            if old != node:
+                await self._fetch(old or "", row.id)
+                # Whatever is known here is out of date. Its session may be the one that is asking.
+                Deferred.fromCoroutine(self.shut_out(row.id, "resumed"))
+                return await self.find(token)
         player = self._players.setdefault(row.id, Player(row.id, row.name, token))
         player.token, player.registered = token, row.password_hash is not None
         self.touch(player)
@@ -112,6 +143,29 @@ class Roster:
             if player.solo is None:  # Another RESUME may have been quicker.
                 player.solo, player.ignored = solo, ignored
         return player
+
+    async def reload(self, player: Player) -> None:
+        """After a commit whose outcome is unknown."""
+        run = self._venue.database.run
+        # The fence is passed only once that commit is decided.
+        await run(partial(players.check_node, player_id=player.id, node=self._venue.node))
+        if (row := await run(partial(players.find, token_hash=_hash(player.token)))) is None:
+            raise unknown_token()
+        player.ignored = await run(partial(ignores.read, player_id=row.id))
+        player.solo = await SoloGame.load(self._venue, row.id, row.solo_game)
+        player.name, player.registered = row.name, row.password_hash is not None
+
+    async def audit(self) -> None:
+        """Shut out those whom another node has shut out, in case its message was lost."""
+        connected = [player for player in self._players.values() if player.session]
+        for start in range(0, len(connected), AUDIT_PLAYERS):
+            some = connected[start : start + AUDIT_PLAYERS]
+            known = await self._venue.database.run(
+                partial(players.whereabouts, ids=[player.id for player in some])
+            )
+            for player in [player for player in some if player.token and player.session]:
+                if reason := _reason_to_go(player, known.get(player.id), self._venue.node):
+                    Deferred.fromCoroutine(self.shut_out(player.id, reason))
 
     async def shut_out(self, player_id: str, reason: str) -> str | None:
         """Close the player's connection, if they have one. Returns its address."""

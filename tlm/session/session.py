@@ -1,18 +1,21 @@
 """The state of one connection to the game port: who it is, and where."""
 
-import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet.defer import Deferred
+from twisted.internet.task import deferLater
 
+from tlm.events.pump import RETRY_SECONDS
 from tlm.games.game import SUBMIT
 from tlm.messages import Push, Refusal, Reply
-from tlm.rooms.room import Room
+from tlm.rooms.handle import RoomHandle, awaited
 from tlm.rooms.solo import SoloGame
 from tlm.session import guesses
 from tlm.session.conversation import Conversation, Link
 from tlm.session.roster import Player
-from tlm.session.table import Command, Permission
+from tlm.session.table import Command, Permission, may_echo
+from tlm.store.database import StoreRefusal
 from tlm.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -36,8 +39,9 @@ class Session(Conversation):
         # The score lives here and nowhere shared, so two players' scores cannot mix.
         self.solo = SoloGame(world.venue)
         self.player: Player | None = None
-        self.room: Room | None = None
+        self.room: RoomHandle | None = None
         self.gave_password = False  # A token alone is not enough to change a password.
+        self._owed_view = self._in_doubt = False
         self._chat: Throttle | None = None
         self._typed_among_guesses: str | None = None
 
@@ -54,7 +58,7 @@ class Session(Conversation):
             raise Refusal("no_name", "You have no name yet. Take one, as in NAME Ann, or LOGIN.")
         return self.player
 
-    def inside(self) -> tuple[Room, str]:
+    def inside(self) -> tuple[RoomHandle, str]:
         if self.room is None or self.player is None:
             raise Refusal(
                 "not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS."
@@ -68,18 +72,23 @@ class Session(Conversation):
             room.check_host(player, f"use {command.name}")
 
     def push(self, push: Push) -> None:
+        self._owed_view &= push.event != "refresh"
         if not (push.speaker and self.player and push.speaker in self.player.ignored):
             super().push(push)
 
     def parse(self, typed: str) -> tuple[Command[Any], str]:
         room, player = self.room, self.player
+        if self._in_doubt and super().parse(typed)[0].name not in ("HELP", "MODE", "PING"):
+            raise StoreRefusal("the database is away")
         if room and player and not self.json and guesses.are_taken(room, player.id):
             self._typed_among_guesses = typed
             typed = f"SUBMIT {typed}" if guesses.is_guess(typed) else typed
         try:
             return super().parse(typed)
         except Refusal as refusal:
-            if refusal.code != "unknown_command" or not re.fullmatch("[A-Za-z0-9]{1,30}", typed):
+            if refusal.code != "unknown_command" or not (
+                typed.isascii() and typed.isalnum() and may_echo(typed)
+            ):
                 raise
             verbs = room.game.verbs if room else [SUBMIT]
             verb = next(verb.name for verb in verbs if not verb.asks)
@@ -90,6 +99,33 @@ class Session(Conversation):
             self._typed_among_guesses = None
             message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
         super().answer(message)
+        if isinstance(message, Refusal) and message.code == "outcome_unknown":
+            self._owed_view = True
+            # A room's link settles its own doubts.
+            if self.room is None or not self.room.is_adrift:
+                Deferred.fromCoroutine(self._settle_doubt())
+
+    async def _settle_doubt(self) -> None:
+        """Read the player again as soon as the store is back, and show how things stand."""
+        self._in_doubt = True
+        while (player := self.player) and self in self.door.conversations:
+            try:
+                await self.world.roster.reload(player)
+            except Refusal as refusal:
+                if refusal.code in ("store_unavailable", "outcome_unknown"):
+                    await deferLater(self.door.clock, RETRY_SECONDS)
+                    continue
+                self.let_go()
+            if self.player is player:
+                self.become(player)
+            break
+        self._in_doubt = False
+        if self.room is None or self.player is None:
+            self.refresh()
+        else:
+            with suppress(Refusal):
+                glance = await awaited(self.room.glance(self.player.id))
+                self.push(Push("refresh", glance.text, {"view": glance.fields["view"]}))
 
     def spend_chat(self) -> None:
         now = self.world.venue.clock.seconds()
@@ -98,11 +134,17 @@ class Session(Conversation):
             raise Refusal("chat_flood", "You are chatting too fast, so that was not sent. Wait.")
         self._chat.spend(now)
 
-    def show_in(self, room: Room) -> None:
+    def show_in(self, room: RoomHandle) -> None:
         self.room = room
 
     def show_out(self) -> None:
         self.room = None
+        if self._owed_view:
+            self.refresh()
+
+    def refresh(self) -> None:
+        glance = self.solo.glance(self.player.name if self.player else None)
+        self.push(Push("refresh", glance.text, glance.fields))
 
     def become(self, player: Player) -> None:
         assert player.solo is not None
@@ -117,8 +159,8 @@ class Session(Conversation):
         self.player = self.room = player.session = None
         self.solo = SoloGame(self.world.venue)
         self.gave_password = False
-        if room is not None and not (succeeded and room.is_seated(player.id)):
-            room.drop(player.id)
+        if room is not None:
+            room.drop(player.id, succeeded)
         self.world.roster.touch(player)
 
     def give_way(self, player: Player, reason: str = "resumed") -> Deferred[None]:

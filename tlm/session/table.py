@@ -82,11 +82,16 @@ class CommandTable(Generic[Caller]):
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
+        shown = f" {quoted(verb)}" if may_echo(verb) else ""
         return Refusal(
             "unknown_command",
-            f"Unknown command {quoted(verb)}.{suggestion(verb, self.commands)}"
-            " HELP lists the commands.",
+            f"Unknown command{shown}.{suggestion(verb, self.commands)} HELP lists the commands.",
         )
+
+
+def may_echo(typed: str) -> bool:
+    """Not what looks like a token or a password that was sent by mistake."""
+    return len(typed) < 8 or (len(typed) <= 20 and typed.isalpha())
 
 
 def suggestion(typed: str, names: Iterable[str]) -> str:

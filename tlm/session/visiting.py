@@ -6,6 +6,7 @@ from itertools import count
 
 from tlm.games.rules import Move
 from tlm.messages import Refusal, Reply, plural
+from tlm.rooms.handle import Answer, awaited
 from tlm.rooms.venue import Entrant
 from tlm.session.identity import introduction
 from tlm.session.session import Session
@@ -19,8 +20,8 @@ async def new(session: Session, typed: str) -> Reply:
     key, _, options = typed.partition(" ")
     game = find_game(hall.games, key)
     room, player = session.room, session.player
-    if room and player and room is hall.earlier_game(game, options, player.id):
-        return room.glance(player.id)
+    if room and player and room.code == await hall.earlier_game(game, options, player.id):
+        return await awaited(room.glance(player.id))
     _check_outside(session)
     return await _enter(session, partial(hall.open, game, options))
 
@@ -49,6 +50,8 @@ async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]])
         try:
             reply = await go_in(Entrant(guest.id, guest.name, session, enrolment))
         except Refusal as refusal:
+            if session.room is not None:  # The outcome is unknown, and they may be in.
+                session.become(guest)
             if refusal.code not in ("name_taken", "banned"):
                 raise
         else:
@@ -57,7 +60,7 @@ async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]])
             return Reply(f"{hello.text}\n{reply.text}", hello.fields | reply.fields)
 
 
-def rooms(session: Session, _: str) -> Reply:
+def rooms(session: Session, _: str) -> Awaitable[Reply]:
     return session.world.hall.listing()
 
 
@@ -71,7 +74,7 @@ def bot(session: Session, level: str) -> Awaitable[Reply]:
     return room.add_bot(player, level.lower() or "easy")
 
 
-def say(session: Session, typed: str) -> Reply:
+def say(session: Session, typed: str) -> Answer:
     room, player = session.inside()
     session.spend_chat()
     return room.say(player, session.name, typed)
@@ -96,7 +99,7 @@ async def again(session: Session, _: str) -> Reply:
     return Reply(text, {"score": score})
 
 
-def move(verb: str, session: Session, typed: str) -> Reply | Awaitable[Reply]:
+def move(verb: str, session: Session, typed: str) -> Answer:
     if session.room is None and verb in SOLO_VERBS:
         return session.solo.play(verb, typed)
     room, player = session.inside()

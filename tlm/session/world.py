@@ -1,8 +1,15 @@
-"""All that sessions share."""
+"""All that sessions share, and the few things that they do on every node at once."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from twisted.internet import defer
+from twisted.internet.defer import Deferred
+
+from tlm.cluster.post import Post
+from tlm.events.pump import Pump
 from tlm.events.relay import Relay
 from tlm.rooms.hall import Hall
 from tlm.session.accounts import Accounts
@@ -16,7 +23,10 @@ from tlm.session.roster import Roster
 from tlm.session.session import Session
 from tlm.session.statistics import Statistics
 from tlm.session.sweeper import KEEP_DAYS, Sweeper
+from tlm.store import bans
 from tlm.store.games import LiveRoom
+
+FETCH_SECONDS = 1  # A node that takes longer to let a player go may be dead, and is fenced anyway.
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,40 +38,79 @@ class Policy:
 
 class World:
     def __init__(
-        self, hall: Hall, policy: Policy, hasher: Hasher, shut_down: Callable[[], object]
+        self,
+        hall: Hall,
+        post: Post,
+        policy: Policy,
+        hasher: Hasher,
+        shut_down: Callable[[], object],
     ) -> None:
         self.hall = hall
         self.venue = venue = hall.venue
         self.door = Door(venue.clock, policy.password)
-        self.roster = Roster(hall)
+        self.roster = Roster(hall, self._fetch)
         self.doorman = Doorman(hall)
         self.accounts = Accounts(venue, hasher)
         self.operator = Operator(self, policy.admin_token, shut_down)
-        self._sweeper = Sweeper(venue, self.roster, policy.keep_days)
-        self._relay = Relay(venue.clock, venue.database)
-        venue.on_notice.append(self._relay.pump.nudge)
-        self.statistics = Statistics(venue.database, hall.games, self._relay, self.door)
+        self.relay = Relay(venue.clock, venue.database)
+        self.statistics = Statistics(venue.database, hall.games, self.relay, self.door)
         self.commands = command_table(self)
+        self._sweeper = Sweeper(venue, self.roster, policy.keep_days)
+        self._catching_up = Pump(venue.clock, "Catching up with other nodes", self._catch_up)
+        self._post = post
+        venue.on_notice.append(self.relay.pump.nudge)
+        post.on_reset.append(lambda _: self._catching_up.nudge())
+        post.handlers |= {
+            "announce": lambda _, message: self.door.announce(message),
+            "read_bans": lambda _: self._read_bans(),
+            "shut_out": lambda _, player, reason: self._shut_out(player, reason),
+            "superseded": lambda _, player: self._catching_up.nudge(),
+        }
 
     def new_session(self, link: Link) -> Session:
         return Session(link, self)
 
-    async def shut_out(self, player: str, reason: str) -> str | None:
-        """Carry out a ban, a reset or an erasure. Returns the address that the player was at."""
+    async def everywhere(self, topic: str, *arguments: Any) -> list[Any]:
+        """The results of the nodes that can be reached. The rest catch up when they are back."""
+        own = await self._post.ask(self._post.node, topic, *arguments)
+        asked = [
+            Deferred.fromCoroutine(self._post.ask(node, topic, *arguments))
+            for node in self._post.others
+        ]
+        outcomes = await defer.DeferredList(asked, consumeErrors=True)
+        return [own, *(result for succeeded, result in outcomes if succeeded)]
+
+    async def _fetch(self, node: str, player: str) -> None:
+        done: Deferred[Any] = Deferred()
+        asked = Deferred.fromCoroutine(self._post.ask(node, "shut_out", player, "resumed"))
+        asked.addErrback(lambda _: None).chainDeferred(done)
+        with suppress(defer.TimeoutError):
+            await done.addTimeout(FETCH_SECONDS, self.venue.clock)
+
+    async def _shut_out(self, player: str, reason: str) -> str | None:
+        """Returns the address that the player was connected from."""
         host = await self.roster.shut_out(player, reason)
-        if reason != "reset":
+        if reason in ("banned", "erased"):
             await self.hall.unseat(player)
         if reason == "erased":
             self.hall.erase(player)
         return host
 
-    def start(self, live_rooms: Iterable[LiveRoom], bans: Iterable[str]) -> None:
-        self.door.set_bans(bans)
-        self._relay.pump.nudge()
+    async def _read_bans(self) -> None:
+        self.door.set_bans(await self.venue.database.run(bans.targets))
+
+    async def _catch_up(self) -> None:
+        await self._read_bans()
+        await self.roster.audit()
+
+    def start(self, live_rooms: Iterable[LiveRoom], banned: Iterable[str]) -> None:
+        self.door.set_bans(banned)
+        self.relay.pump.nudge()
         self.hall.recover(live_rooms)
         self._sweeper.start()
 
     def stop(self) -> None:
-        self._relay.pump.stop()
+        self.relay.pump.stop()
+        self._catching_up.stop()
         self._sweeper.stop()
         self.hall.suspend()

@@ -8,13 +8,22 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 T = TypeVar("T")
 
 
+# Statements for the end of a transaction: for each, its rows' last parameter by the others.
+Postponed: TypeAlias = dict[str, dict[tuple[Any, ...], Any]]
+
+
 class Cursor(Protocol):
+    postponed: Postponed
+
     @property
     def rowcount(self) -> int: ...
     def execute(self, sql: str, parameters: Sequence[Any] = ..., /) -> "Cursor": ...
     def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> "Cursor": ...
     def fetchone(self) -> Any: ...
     def fetchall(self) -> list[Any]: ...
+
+    def go_alone(self) -> None:
+        """Wait for any other node's transaction that has asked the same, and keep them waiting."""
 
 
 # Work for one transaction. It may run twice, so it changes nothing but the database. It may
@@ -23,14 +32,44 @@ Job: TypeAlias = Callable[[Cursor], T]
 
 
 class Backend(Protocol):
+    patience: float | None  # The seconds after which a transaction is to be interrupted.
+
+    @property
+    def where(self) -> str:
+        """For the log, so without any password."""
+
+    def open(self) -> None:
+        """Raises Unusable."""
+
     def transaction(self) -> AbstractContextManager[Cursor]:
         """Commit on the way out, or roll back. Raises Unavailable if the store is at fault."""
+
+    def interrupt(self) -> None:
+        """From another thread: make the transaction that is under way fail."""
+
+    def disconnect(self) -> None:
+        """Let go of the connection, which must not cross a fork. The next use makes a new one."""
 
     def close(self) -> None: ...
 
 
+def write_postponed(cursor: Cursor) -> None:
+    """In one order on every node, so that two transactions cannot wait for each other."""
+    for sql, rows in sorted(cursor.postponed.items()):
+        cursor.executemany(sql, [(*key, value) for key, value in sorted(rows.items())])
+    cursor.postponed.clear()
+
+
 class Unavailable(Exception):
     """The store cannot do this now, and has done none of it."""
+
+
+class Unreachable(Unavailable):
+    """Nor could it do anything else."""
+
+
+class InDoubt(Exception):
+    """The store went away in mid-commit, so it has done all of this or none."""
 
 
 class Unusable(Exception):
@@ -46,6 +85,10 @@ def together(*jobs: Job[object] | None) -> Job[None]:
                 job(cursor)
 
     return run
+
+
+def is_url(db: str) -> bool:
+    return db.startswith(("postgresql://", "postgres://"))
 
 
 def migrations() -> list[str]:

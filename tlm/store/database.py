@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from twisted.internet.defer import Deferred
-from twisted.internet.interfaces import IReactorTime
+from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from tlm.messages import Refusal
 from tlm.meters import Timings
-from tlm.store.backend import Backend, Cursor, Job, T, Unavailable
+from tlm.store.backend import Backend, Cursor, InDoubt, Job, T, Unavailable, Unreachable
 
 log = Logger()
 
@@ -23,10 +23,19 @@ Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
 
 
 class StoreRefusal(Refusal):
-    def __init__(self, cause: Unavailable) -> None:
+    def __init__(self, cause: Exception | str) -> None:
         super().__init__(
             "store_unavailable",
             f"The server cannot save right now ({cause}), so nothing changed. Try again shortly.",
+        )
+
+
+class OutcomeUnknown(Refusal):
+    def __init__(self, what: str = "database") -> None:
+        super().__init__(
+            "outcome_unknown",
+            f"The {what} went away just then, so that may or may not have counted."
+            " Wait for the fresh view of your game, which will show.",
         )
 
 
@@ -44,6 +53,7 @@ class Database:
         self._busy = False
         self._quiet_until = 0.0
         self._failed_at = -math.inf
+        self._watchdog: IDelayedCall | None = None
         self.commits = Timings()
 
     def run(self, job: Job[T]) -> Deferred[T]:
@@ -69,7 +79,7 @@ class Database:
         """For a room's closing. No room opens while the store is down, so these are bounded."""
 
         def failed(failure: Failure) -> None:
-            if failure.check(StoreRefusal):
+            if failure.check(StoreRefusal, OutcomeUnknown):
                 self._clock.callLater(RETRY_SECONDS, self.run_eventually, job)
             else:
                 log.failure("Housekeeping failed", failure)
@@ -88,6 +98,8 @@ class Database:
         batch, self._queue = self._queue, []
         jobs = [job for job, _ in batch]
         began = self._clock.seconds()
+        if self._backend.patience:
+            self._watchdog = self._clock.callLater(self._backend.patience, self._backend.interrupt)
         self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch, began)
 
     def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
@@ -95,6 +107,8 @@ class Database:
         try:
             with self._backend.transaction() as cursor:
                 return [_attempt(job, cursor) for job in jobs]
+        except (Unreachable, InDoubt) as error:
+            return [error] * len(jobs)
         except Exception as error:
             if len(jobs) == 1:
                 return [error]
@@ -104,11 +118,16 @@ class Database:
     def _report(
         self, outcomes: list[Any], batch: list[tuple[Job[Any], Deferred[Any]]], began: float
     ) -> None:
+        if self._watchdog and self._watchdog.active():
+            self._watchdog.cancel()
         self.commits.add(self._clock.seconds() - began)
         for outcome, (_, done) in zip(outcomes, batch, strict=True):
             if isinstance(outcome, Unavailable):
                 self._complain(outcome)
                 done.errback(StoreRefusal(outcome))
+            elif isinstance(outcome, InDoubt):
+                self._complain(outcome)
+                done.errback(OutcomeUnknown())
             elif isinstance(outcome, Exception):
                 done.errback(outcome)
             else:
@@ -118,7 +137,7 @@ class Database:
         else:
             self._busy = False
 
-    def _complain(self, cause: Unavailable) -> None:
+    def _complain(self, cause: Exception) -> None:
         self._failed_at = self._clock.seconds()
         if self._clock.seconds() >= self._quiet_until:
             self._quiet_until = self._clock.seconds() + COMPLAINT_SECONDS

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from tlm.messages import Refusal
 from tlm.store.backend import Cursor
 
 # Callers know a game by its id, which they can make up before anything is stored.
@@ -39,6 +40,20 @@ class LiveRoom(NamedTuple):
     game_id: str
     kind: str
     events: list[EventRow]
+    epoch: int = 0
+
+
+class CodeTaken(Refusal):
+    def __init__(self) -> None:
+        super().__init__("room_unavailable", "Another node has just used that code. Try again.")
+
+
+class RoomMoved(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            "room_unavailable",
+            "That room cannot be reached right now, so nothing changed. Try again shortly.",
+        )
 
 
 def open_game(
@@ -90,29 +105,56 @@ def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[Eve
     return [EventRow(*row) for row in cursor.fetchall()]
 
 
-def save_room(cursor: Cursor, code: str, game_id: str, seq: int, now: float) -> None:
+def check_code(cursor: Cursor, code: str) -> None:
+    if cursor.execute("SELECT 1 FROM rooms WHERE code = ?", (code,)).fetchone():
+        raise CodeTaken
+
+
+def seat_game(
+    cursor: Cursor, code: str, game_id: str, seq: int, now: float, node: str | None
+) -> None:
+    """Make this the room's game, and the room itself if it is new."""
     cursor.execute(
-        "INSERT INTO rooms (code, game, first_game, seq, changed_at)"
-        " SELECT ?, number, number, ?, ? FROM games WHERE id = ?"
-        " ON CONFLICT (code) DO UPDATE SET"
-        " game = excluded.game, seq = excluded.seq, changed_at = excluded.changed_at",
-        (code, seq, now, game_id),
+        "INSERT INTO rooms (code, game, first_game, seq, changed_at, owner)"
+        " SELECT ?, number, number, ?, ?, ? FROM games WHERE id = ?"
+        " ON CONFLICT (code) DO UPDATE SET game = excluded.game",
+        (code, seq, now, node, game_id),
     )
 
 
-def close_room(cursor: Cursor, code: str, game_id: str, now: float) -> None:
+def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: float) -> None:
+    """The fence. It is an UPDATE so that it waits for a takeover, and a takeover waits for it."""
+    cursor.execute(
+        "UPDATE rooms SET seq = ?, changed_at = ? WHERE code = ? AND epoch = ? AND seq = ?",
+        (to, now, code, epoch, seq),
+    )
+    if not cursor.rowcount:
+        raise RoomMoved
+
+
+def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> bool:
+    """Whether it was still ours to close."""
+    cursor.execute(
+        f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {_NUMBER}",
+        (code, epoch, game_id),
+    )
+    if not cursor.rowcount:
+        return False
     end_game(cursor, game_id, "abandoned", now)
-    cursor.execute("DELETE FROM rooms WHERE code = ?", (code,))
+    return True
 
 
-def live_rooms(cursor: Cursor) -> list[LiveRoom]:
+def live_rooms(cursor: Cursor, codes: Sequence[str] = ()) -> list[LiveRoom]:
+    """These rooms, or all."""
+    only = f"AND r.code IN ({', '.join('?' * len(codes))})" if codes else ""
     # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
     cursor.execute(
-        f"SELECT r.code, g.id, g.kind, {_EVENT}"
+        f"SELECT r.code, g.id, g.kind, r.epoch, {_EVENT}"
         " FROM rooms r CROSS JOIN games g CROSS JOIN events e"
-        " WHERE g.number = r.game AND e.game = r.game ORDER BY r.game, e.seq"
+        f" WHERE g.number = r.game AND e.game = r.game {only} ORDER BY r.game, e.seq",
+        codes,
     )
     return [
-        LiveRoom(code, game_id, kind, [EventRow(*row[3:]) for row in rows])
-        for (code, game_id, kind), rows in groupby(cursor.fetchall(), key=lambda row: row[:3])
+        LiveRoom(code, game_id, kind, [EventRow(*row[4:]) for row in rows], epoch)
+        for (code, game_id, kind, epoch), rows in groupby(cursor.fetchall(), lambda row: row[:4])
     ]

@@ -1,5 +1,6 @@
 """Ratings and best scores. Each changes in the transaction of the move that changes it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from openskill.models import PlackettLuce
@@ -20,10 +21,11 @@ class Leader(NamedTuple):
     games: int | None = None
 
 
-def rate(cursor: Cursor, game_id: str) -> None:
-    """Rate a finished game among those who were registered when it began."""
+def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
+    """Rate a game, by its seats' ranks, among those who were registered when it began."""
+    cursor.go_alone()  # A leaver may be in two games that end at once.
     cursor.execute(
-        "SELECT g.number, g.kind, s.player, s.place, r.mu, r.sigma, r.rating FROM games g"
+        "SELECT g.number, g.kind, s.player, s.seat, r.mu, r.sigma, r.rating FROM games g"
         " JOIN seats s ON s.game = g.number JOIN players p ON p.id = s.player"
         " LEFT JOIN ratings r ON r.player = s.player AND r.kind = g.kind"
         " WHERE g.id = ? AND p.registered_at <= g.started_at AND p.password_hash IS NOT NULL"
@@ -34,7 +36,7 @@ def rate(cursor: Cursor, game_id: str) -> None:
     if len(rows) < 2:
         return
     before = [[_MODEL.rating(mu, sigma)] for *_, mu, sigma, _ in rows]
-    after = _MODEL.rate(before, ranks=[row[3] for row in rows])
+    after = _MODEL.rate(before, ranks=[ranks[row[3]] for row in rows])
     for (game, kind, player, *_, old), (skill,) in zip(rows, after, strict=True):
         # The ordinal is a cautious estimate, so one lucky game does not top the table.
         rating = FIRST_RATING + round(POINTS_PER_ORDINAL * skill.ordinal())

@@ -1,6 +1,6 @@
 """Players and their names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tlm.messages import Refusal, quoted
@@ -16,10 +16,17 @@ class PlayerRow(NamedTuple):
     created_at: float
 
 
+class Whereabouts(NamedTuple):
+    token_hash: str | None
+    node: str | None
+    banned: bool
+
+
 _SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
 
 
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
+    cursor.go_alone()
     bans.check_name(cursor, name)
     cursor.execute(
         "SELECT 1 FROM players WHERE name_key = ? AND id <> ?", (name.lower(), player_id)
@@ -31,12 +38,14 @@ def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
         )
 
 
-def enrol(cursor: Cursor, player_id: str, name: str, token_hash: str, now: float) -> None:
+def enrol(
+    cursor: Cursor, player_id: str, name: str, token_hash: str, now: float, node: str | None
+) -> None:
     _check_free(cursor, player_id, name)
     cursor.execute(
-        "INSERT INTO players (id, name, name_key, token_hash, created_at, seen_at)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        (player_id, name, name.lower(), token_hash, now, now),
+        "INSERT INTO players (id, name, name_key, token_hash, created_at, seen_at, node)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (player_id, name, name.lower(), token_hash, now, now, node),
     )
 
 
@@ -74,6 +83,14 @@ def set_password(cursor: Cursor, player_id: str, password_hash: str | None, now:
     )
 
 
+def check_token(cursor: Cursor, token_hash: str) -> None:
+    """Holds the row, so that the operator's RESET comes wholly before or wholly after."""
+    if not cursor.execute(
+        "UPDATE players SET node = node WHERE token_hash = ?", (token_hash,)
+    ).rowcount:
+        raise Refusal("bad_token", "Your token has been revoked. LOGIN again.")
+
+
 def log_in(cursor: Cursor, checked: PlayerRow, token_hash: str) -> PlayerRow | None:
     """Replace the token, unless the password has changed since it was checked."""
     bans.check_name(cursor, checked.name)
@@ -90,8 +107,33 @@ def revoke_token(cursor: Cursor, player_id: str) -> None:
 
 def touch(cursor: Cursor, player_ids: Iterable[str], now: float) -> None:
     cursor.executemany(
-        "UPDATE players SET seen_at = ? WHERE id = ?", [(now, player) for player in player_ids]
+        "UPDATE players SET seen_at = ? WHERE id = ?",
+        [(now, player) for player in sorted(player_ids)],
     )
+
+
+def move_to(cursor: Cursor, player_id: str, node: str) -> str | None:
+    """Returns the node that the player was on. Waits for any solo move that is being stored."""
+    cursor.execute("UPDATE players SET node = node WHERE id = ? RETURNING node", (player_id,))
+    rows = cursor.fetchall()
+    cursor.execute("UPDATE players SET node = ? WHERE id = ?", (node, player_id))
+    return rows[0][0] if rows else None
+
+
+def check_node(cursor: Cursor, player_id: str, node: str | None) -> None:
+    """The fence of a solo game, where there are several nodes."""
+    sql = "UPDATE players SET node = node WHERE id = ? AND node = ?"
+    if node and not cursor.execute(sql, (player_id, node)).rowcount:
+        raise Refusal("bad_token", "You have resumed on another connection. Play on there.")
+
+
+def whereabouts(cursor: Cursor, ids: Sequence[str]) -> dict[str, Whereabouts]:
+    cursor.execute(
+        "SELECT id, token_hash, node, name_key IN (SELECT target FROM bans) FROM players"
+        f" WHERE id IN ({', '.join('?' * len(ids))})",
+        ids,
+    )
+    return {player: Whereabouts(*rest) for player, *rest in cursor.fetchall()}
 
 
 def begin_solo_game(cursor: Cursor, player_id: str, game_id: str, kind: str, now: float) -> None:

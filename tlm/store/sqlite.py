@@ -7,18 +7,31 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tlm.store.backend import Cursor, Unavailable, Unusable, migrations
+from tlm.store.backend import Cursor, Postponed, Unavailable, Unusable, migrations, write_postponed
 
 APPLICATION_ID = b"tlm!"  # SQLite keeps four bytes of a file's header for its owner's mark.
 _DIALECT = {"serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT", "clustered": "WITHOUT ROWID"}
 
 
+class _Cursor(sqlite3.Cursor):
+    postponed: Postponed
+
+    def go_alone(self) -> None:
+        """There is no other node."""
+
+
 class SQLite:
+    patience: float | None = None  # A slow disk is still the best that there is.
+
     def __init__(self, path: Path | None) -> None:
         """With no path, the database is in memory."""
         self.path = path.resolve() if path else None
         self._lock: BinaryIO | None = None
         self._connection: sqlite3.Connection | None = None
+
+    @property
+    def where(self) -> str:
+        return str(self.path or "memory only")
 
     def open(self) -> None:
         """Take the file for this server, and bring it up to date."""
@@ -26,6 +39,8 @@ class SQLite:
             if self.path:
                 _inspect(self.path)
                 self._lock = _lock(self.path)
+                if not self.path.exists():
+                    self.path.touch(0o600)  # It holds hashes of passwords and tokens.
             self._migrate()
         except (OSError, sqlite3.Error) as error:
             self.close()
@@ -62,14 +77,19 @@ class SQLite:
     def transaction(self) -> Iterator[Cursor]:
         try:
             with self._connect() as connection:
-                yield connection.execute("BEGIN")
+                cursor = connection.cursor(_Cursor)
+                cursor.postponed = {}
+                yield cursor.execute("BEGIN")
+                write_postponed(cursor)
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # Our own mistakes.
         except sqlite3.DatabaseError as error:
             raise Unavailable(str(error)) from error
 
+    def interrupt(self) -> None:
+        self._connect().interrupt()
+
     def disconnect(self) -> None:
-        """Let go of the connection, which must not cross a fork. The next use makes a new one."""
         if self._connection and self.path:
             self._connection.close()
             self._connection = None

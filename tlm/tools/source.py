@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tlm.games.catalogue import GAMES
+from tlm.rooms.journal import seats_so_far
 from tlm.rooms.table import Table
-from tlm.session.results import so_far
 from tlm.store import results
 from tlm.store.backend import Cursor, Unavailable
 from tlm.store.sqlite import SQLiteReader
@@ -54,4 +54,4 @@ def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
         event = decode(row)
         table = table or Table(game.room, GAMES[game.kind], game.id, event, row.seq - 1)
         table.apply(event, row.clock)
-    return so_far(game, table) if table else game
+    return game._replace(seats=seats_so_far(table)) if table else game

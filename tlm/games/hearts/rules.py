@@ -49,6 +49,7 @@ class Hearts(Rules):
         super().__init__(options)
         self.results: list[tuple[int | None, tuple[int, ...]]] = []  # Level and points, by deal.
         self.deal = Deal(self._next_level())
+        self.deals_begun = 0
         self.asked_at = 0.0
 
     def rank(self, score: int) -> int:
@@ -175,6 +176,7 @@ class Hearts(Rules):
         match event:
             case Dealt():
                 self.deal = Deal.of(event)
+                self.deals_begun += 1
                 self._ask(None, at)
             case Passed():
                 deal.choose_pass(event.seat, event.cards)
@@ -237,7 +239,9 @@ class Hearts(Rules):
         }
 
     def laid_open(self, context: Context) -> Fields:
+        scored = len(self.results) == self.deals_begun
         return {
+            "points": [0] * SEATS if scored else self.deal.points,
             "hands": [hand.copy() for hand in self.deal.hands],
             "trick": self.view(None)["trick"],
         }

@@ -10,6 +10,12 @@ import { openDialog } from "./dialog.js";
 /** @type {Setting} */
 const PRIVACY = { label: "Open to", choices: { Anyone: "", "People with the link": "private" } };
 
+/** @type {Setting} */
+const HOSTING = {
+  label: "If you drop out",
+  choices: { "Someone else is host": "", "You stay host": "hosted" },
+};
+
 /** @param {Router} router @param {GameKey} game */
 export function showSetup(router, game) {
   /** @param {string} command */
@@ -22,7 +28,7 @@ export function showSetup(router, game) {
   const options = form(
     "stack",
     () => go(`NEW ${game} ${[...new FormData(options).values()].join(" ")}`),
-    ...[...GAMES[game].settings, PRIVACY].map(choices),
+    ...[...GAMES[game].settings, PRIVACY, HOSTING].map(choices),
     el("div", "row end", stranger, submitButton("Open a room")),
   );
   const dialog = openDialog(`${GAMES[game].title} with friends`, options);

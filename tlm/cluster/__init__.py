@@ -1,0 +1,1 @@
+"""Several nodes as one server. PostgreSQL says who owns a room; RabbitMQ carries messages."""

@@ -1,0 +1,161 @@
+"""A node's claim to its rooms, and its taking over of those that have lost their owner.
+
+The lease only decides when a takeover may begin. Safety rests on the epoch in each room's row,
+which every append checks (`advance_room`), so no clock and no pause can give a room two owners.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+
+from twisted.internet.defer import Deferred, gatherResults
+from twisted.internet.task import LoopingCall
+from twisted.logger import Logger
+
+from tlm.cluster.post import Post
+from tlm.dictionary.lexicon import Dictionary
+from tlm.events.pump import Pump
+from tlm.messages import plural
+from tlm.rooms.hall import Hall
+from tlm.store import leases
+from tlm.store.backend import Cursor
+from tlm.store.games import LiveRoom
+
+log = Logger()
+
+BEAT_SECONDS = 1
+LEASE_SECONDS = 5
+# After the database was away, every lease is over. Their holders get this long to renew.
+AMNESTY_SECONDS = 3
+AUDIT_SECONDS = 30
+FORGET_SECONDS = 60
+ROOMS_AT_ONCE = 50  # So that several nodes share a takeover, and none holds its reactor for long.
+
+
+def fingerprint(dictionary: Dictionary) -> str:
+    words = "\n".join([*dictionary.words, "", *dictionary.common.words])
+    return f"{len(dictionary):,} words, {hashlib.sha256(words.encode()).hexdigest()[:12]}"
+
+
+class Lease:
+    def __init__(self, hall: Hall, post: Post, alone: bool) -> None:
+        self.on_beat: list[Callable[[], None]] = []
+        self.nodes: dict[str, str] = {}  # The live ones' dictionaries, as last read.
+        self._hall, self._post, self._node, self._alone = hall, post, post.node, alone
+        self._clock, self._run = hall.venue.clock, hall.venue.database.run
+        self._dictionary = fingerprint(hall.venue.dictionary)
+        self._renewed_at: float | None = None
+        self._amnesty_ends = self._audit_due = 0.0
+        self._renewing = Pump(self._clock, "Renewing this node's lease", self._renew)
+        self._tending = Pump(self._clock, "Taking over rooms", self._tend)
+        self._beat = LoopingCall(self.beat)
+        self._beat.clock = self._clock
+        post.handlers |= {"resigned": lambda _: self._tending.nudge(), "taken": self._taken}
+        hall.venue.on_lost.append(self._audit_soon)
+
+    @property
+    def is_first(self) -> bool:
+        """For work that one node should do for all, and that does no harm if two do it."""
+        return min(self.nodes, default=self._node) == self._node
+
+    def start(self) -> None:
+        self._beat.start(BEAT_SECONDS)
+
+    def beat(self) -> None:
+        self._post.keep_in_touch(self.nodes)
+        self._renewing.nudge()
+
+    async def _renew(self) -> None:
+        def renew(cursor: Cursor) -> tuple[bool, dict[str, str]]:
+            was_running = leases.renew(cursor, self._node, self._dictionary, LEASE_SECONDS)
+            # With no broker this server holds the database alone, so any other node is dead.
+            leases.forget_others(
+                cursor, self._node, -LEASE_SECONDS if self._alone else FORGET_SECONDS
+            )
+            return was_running, leases.live(cursor)
+
+        was_running, nodes = await self._run(renew)
+        now, strangers = self._clock.seconds(), nodes.keys() - self.nodes.keys()
+        if self._renewed_at is not None and not was_running:
+            self._amnesty_ends, self._audit_due = now + AMNESTY_SECONDS, 0
+        self._renewed_at, self.nodes = now, nodes
+        for node in sorted(strangers):
+            if nodes[node] != self._dictionary:
+                log.warn(
+                    "This node's dictionary ({ours}) differs from that of node {node} ({theirs}),"
+                    " so words and daily puzzles will too. Give every node the same word files.",
+                    ours=self._dictionary,
+                    node=node,
+                    theirs=nodes[node],
+                )
+        if strangers:
+            self._post.keep_in_touch(nodes)
+        self._tending.nudge()
+        for listener in self.on_beat:
+            listener()
+
+    def _audit_soon(self, code: str) -> None:
+        self._audit_due = 0
+        self._clock.callLater(0, self._tending.nudge)
+
+    def _taken(self, node: str, epochs: dict[str, int]) -> None:
+        """A node that cannot reach the database would not otherwise learn of it."""
+        for code, epoch in epochs.items():
+            if (room := self._hall.rooms.get(code)) and room.table.epoch < epoch:
+                Deferred.fromCoroutine(room.give_up())
+
+    async def _tend(self) -> None:
+        if self._clock.seconds() >= self._audit_due:
+            self._audit_due = self._clock.seconds() + AUDIT_SECONDS
+            try:
+                await self._audit()
+            except Exception:
+                self._audit_due = 0
+                raise
+        taken = 0
+        while self._beat.running and self._clock.seconds() >= self._amnesty_ends:
+            owners, rooms = await self._run(self._take_orphans)
+            if not rooms:
+                break
+            taken += len(rooms)
+            await self._adopt(rooms)
+            epochs = {room.code: room.epoch for room in rooms}
+            for owner in set(self._post.others).intersection(owners.values()):
+                self._post.tell(owner, "taken", epochs)
+        if taken:
+            log.info("Took over {rooms}.", rooms=plural(taken, "room"))
+
+    def _take_orphans(self, cursor: Cursor) -> tuple[dict[str, str | None], list[LiveRoom]]:
+        # Not if this node's own lease has run out since its last beat, as after an outage.
+        owners = leases.orphans(cursor, ROOMS_AT_ONCE) if self._node in leases.live(cursor) else {}
+        return owners, leases.take(cursor, self._node, list(owners))
+
+    async def _audit(self) -> None:
+        """Make the hall agree with the store: drop what was taken, rebuild what was in doubt."""
+        owned, rooms = await self._run(partial(leases.owned, node=self._node)), self._hall.rooms
+        stale = [r for r in rooms.values() if r.table.seq and owned.get(r.code) != r.table.epoch]
+        await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in stale])
+        missing = [code for code in owned if code not in rooms]
+        while missing and self._beat.running:
+            codes, missing = missing[:ROOMS_AT_ONCE], missing[ROOMS_AT_ONCE:]
+            await self._adopt(
+                await self._run(partial(leases.take, node=self._node, codes=codes, own=True))
+            )
+
+    async def _adopt(self, rooms: list[LiveRoom]) -> None:
+        for room in rooms:
+            if stale := self._hall.rooms.get(room.code):
+                await stale.give_up()
+        if self._beat.running:
+            self._hall.recover(rooms)
+
+    async def resign(self) -> None:
+        """Hand every room over at once."""
+        self._beat.stop()
+        self._renewing.stop()
+        self._tending.stop()
+        rooms = list(self._hall.rooms.values())
+        await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in rooms])
+        await self._hall.venue.database.run_if_possible(partial(leases.resign, node=self._node))
+        self._post.tell_others("resigned")
+        log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))
