@@ -42,6 +42,7 @@ def bundled_words():
 
 class Server:
     new_store = SQLite  # Tests of PostgreSQL put their own here.
+    standing_timers = 2  # The sweeps of idlers and of old data.
 
     def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
         def take(*keys):

@@ -197,10 +197,8 @@ class KickTests(SynchronousTestCase):
             self.server.commit_seconds = 0
             self.server.advance(2)
             self.ann.read()
-            self.assertEqual(
-                list(self.server.hall.rooms[self.code]._audience.values()),
-                [self.ann.protocol.session],
-            )
+            self.assertTrue(bob.read() and (bob.closed or bob.view["room"] is None))
+            self.assertEqual((len(self.ann.view["players"]), self.ann.view["watchers"]), (1, []))
 
 
 class NameTests(SynchronousTestCase):
@@ -271,6 +269,7 @@ class OperatorTests(SynchronousTestCase):
     def test_an_announcement_reaches_even_a_solo_player_as_plain_text(self):
         solo = self.server.connect()
         self.operator.write(b"ANNOUNCE back \x1b[31msoon\n")
+        self.server.settle()
         self.assertEqual(solo.read(), ["* Announcement: back soon"])
         self.assertEqual(["ok" in message for message in self.operator.pushes()], [True, False])
 

@@ -5,6 +5,8 @@ import pytest
 from tests.live import postgres as postgres_server
 from tests.live import rabbit as rabbit_server
 from tests.live.processes import BIN, ServerProcess
+from tests.live.twins import Twins
+from tlm.cluster import post
 
 
 @pytest.fixture
@@ -47,6 +49,23 @@ def postgres(_postgres):
     if not _postgres.is_running:
         _postgres.start()
     return _postgres
+
+
+@pytest.fixture
+def stores():
+    """Those that are put here are closed after the test."""
+    opened = []
+    yield opened
+    for store in opened:
+        store.close()
+
+
+@pytest.fixture
+def twins(postgres, stores, monkeypatch):
+    monkeypatch.setattr(Twins, "url", postgres.new_database)
+    monkeypatch.setattr(Twins, "stores", stores)
+    monkeypatch.setattr(post, "BATCH_SECONDS", 0)
+    return Twins
 
 
 @pytest.fixture(scope="session")

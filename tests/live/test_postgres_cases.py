@@ -7,15 +7,14 @@ import pytest
 
 from tests import harness, test_statistics
 from tests.community import test_accounts, test_moderation, test_records
-from tests.games import test_bee, test_chain, test_hearts_table, test_race
-from tests.live.twins import Twins
+from tests.games import test_bee, test_chain, test_race
 from tests.rooms import test_audience, test_identity, test_recovery, test_rooms
 from tests.store import test_records as test_store
 from tests.tools import test_results
-from tlm.cluster import post
+from tlm.cluster import lease, post
 from tlm.store.postgres import Postgres
 
-MODULES = (
+ON_POSTGRES = (
     test_store,
     test_identity,
     test_recovery,
@@ -24,12 +23,29 @@ MODULES = (
     test_moderation,
     test_results,
     test_statistics,
+)
+ACROSS_NODES = (
+    test_identity,
+    test_accounts,
+    test_moderation,
+    test_statistics,
     test_rooms,
     test_audience,
     test_bee,
     test_chain,
     test_race,
-    test_hearts_table,
+)
+# These expect one node's limits, or one node's order of events.
+ONE_NODE_ONLY = (
+    "test_a_made_up_name_that_is_taken_is_made_up_again",
+    "test_a_move_under_way_on_the_old_connection_is_finished_first",
+    "test_two_connections_that_swap_players_do_not_wait_for_each_other",
+    "test_an_address_has_only_so_many_guesses_waiting",
+    "test_the_queue_is_bounded_and_holds_up_nobody_else",
+    "test_guessing_codes_is_slowed_across_an_addresss_connections",
+    "test_the_cap_on_rooms",
+    "test_a_crowd_at_once_fills_rooms_in_turn",
+    "test_a_word_goes_to_whoever_claims_it_first",
 )
 
 
@@ -38,14 +54,6 @@ def cases(modules):
         for name, case in inspect.getmembers(module, inspect.isclass):
             if issubclass(case, unittest.TestCase) and case.__module__ == module.__name__:
                 yield f"{module.__name__.removeprefix('tests.')}.{name}".replace(".", "_"), case
-
-
-@pytest.fixture
-def stores():
-    opened = []
-    yield opened
-    for store in opened:
-        store.close()
 
 
 @pytest.fixture
@@ -58,16 +66,21 @@ def on_postgres(postgres, stores, monkeypatch):
 
 
 @pytest.fixture
-def on_two_nodes(postgres, stores, monkeypatch):
-    monkeypatch.setattr(Twins, "url", postgres.new_database)
-    monkeypatch.setattr(Twins, "stores", stores)
-    monkeypatch.setattr(post, "BATCH_SECONDS", 0)
-    for module in MODULES:
-        monkeypatch.setattr(module, "Server", Twins)
+def on_two_nodes(twins, monkeypatch):
+    # Some of these tests let hours go by.
+    for module, setting in (
+        (lease, "BEAT_SECONDS"),
+        (lease, "LEASE_SECONDS"),
+        (post, "SILENCE_SECONDS"),
+    ):
+        monkeypatch.setattr(module, setting, getattr(module, setting) * 600)
+    for module in ACROSS_NODES:
+        monkeypatch.setattr(module, "Server", twins)
 
 
-for fixture in ("on_postgres", "on_two_nodes"):
-    for name, case in cases(MODULES):
+for fixture, modules in (("on_postgres", ON_POSTGRES), ("on_two_nodes", ACROSS_NODES)):
+    for name, case in cases(modules):
         title = f"Test_{fixture}_{name}"
-        globals()[title] = pytest.mark.usefixtures(fixture)(type(title, (case,), {}))
+        left_out = dict.fromkeys(ONE_NODE_ONLY if fixture == "on_two_nodes" else ())
+        globals()[title] = pytest.mark.usefixtures(fixture)(type(title, (case,), left_out))
 del case

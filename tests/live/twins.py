@@ -22,6 +22,7 @@ class Wire:
 class Twins(Server):
     """Connections go to each node in turn, so whoever joins a room is far from its owner."""
 
+    standing_timers = 2 * (Server.standing_timers + 1)  # Each renews its lease, too.
     url = None  # A fixture sets this, and closes the `stores`.
     stores = None
 
@@ -41,7 +42,10 @@ class Twins(Server):
             self.settle()
         self.world = self.nodes[0].world
         halls = [node.world.hall for node in self.nodes]
-        self.hall = SimpleNamespace(rooms=ChainMap(*(hall.rooms for hall in halls)))
+        self.hall = SimpleNamespace(
+            rooms=ChainMap(*(hall.rooms for hall in halls)),
+            seats=ChainMap(*(hall.seats for hall in halls)),
+        )
 
     def connect(self, host="127.0.0.1"):
         self.factory = self.nodes[next(self._turns) % len(self.nodes)].factory

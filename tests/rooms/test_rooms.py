@@ -20,7 +20,7 @@ class RoomCase(SynchronousTestCase):
     def assertCleared(self):
         self.assertEqual((self.server.hall.rooms, self.server.hall.seats), ({}, {}))
         self.assertEqual(self.server.query("SELECT * FROM rooms"), [])
-        self.assertEqual(len(self.server.clock.calls), 2)  # The sweeps of idlers and of names.
+        self.assertEqual(len(self.server.clock.calls), self.server.standing_timers)
 
 
 class EntryTests(RoomCase):
@@ -91,7 +91,8 @@ class EntryTests(RoomCase):
     def test_options_are_shown(self):
         (ann,) = self.lobby("Ann", new="NEW CHAIN Target = 20 PACE=.5")
         self.assertEqual(
-            ann.view["options"], {"target": 20, "seconds": 30, "private": False, "hosted": False, "pace": 0.5}
+            ann.view["options"],
+            {"target": 20, "seconds": 30, "private": False, "hosted": False, "pace": 0.5},
         )
 
     def test_the_cap_on_rooms(self):

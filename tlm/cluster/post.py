@@ -122,7 +122,7 @@ class Post:
         if stream == peer.their_stream and number <= peer.received:
             return
         restarted = peer.silent or peer.their_stream not in (None, stream)
-        missed = not restarted and number != peer.received + 1
+        missed = number != (peer.received if stream == peer.their_stream else 0) + 1
         if peer.silent:
             log.info("Node {node} can be reached again.", node=node)
         peer.their_stream, peer.received = stream, number

@@ -79,6 +79,8 @@ class Metrics(Page, Collector):
         yield _histogram("command", "From a command to its reply.", commands, "command")
         yield _histogram("reactor_lag", "How late a timer runs.", {"": self._lag})
         yield _histogram("commit", "One group commit.", {"": database.commits})
+        timers = len(self._clock.getDelayedCalls())
+        yield GaugeMetricFamily("tlm_timers", "Calls that the reactor has scheduled.", timers)
         yield GaugeMetricFamily("tlm_outbox_depth", "Events that await the broker.", self._outbox)
         yield GaugeMetricFamily("tlm_store_failing", "1 if the store fails.", database.is_failing)
 

@@ -81,6 +81,8 @@ class World:
         return [own, *(result for succeeded, result in outcomes if succeeded)]
 
     async def _fetch(self, node: str, player: str) -> None:
+        if node not in self._post.others:
+            return
         done: Deferred[Any] = Deferred()
         asked = Deferred.fromCoroutine(self._post.ask(node, "shut_out", player, "resumed"))
         asked.addErrback(lambda _: None).chainDeferred(done)
