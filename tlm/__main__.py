@@ -1,7 +1,7 @@
 """`python -m tlm COMMAND`: tools that run beside the server, or without it."""
 
 from tlm.arena import cli as arena
-from tlm.tools import backup, console, export
+from tlm.tools import backup, console, export, migrate
 
 
 def parser() -> console.Parser:
@@ -11,6 +11,7 @@ def parser() -> console.Parser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     export.configure(commands.add_parser("export", help="write results as CSV, JSON or xlsx"))
     backup.configure(commands.add_parser("backup", help="copy a database, even while it is served"))
+    migrate.configure(commands.add_parser("migrate", help="move from SQLite to PostgreSQL"))
     arena.configure(commands.add_parser("arena", help="play Hearts bots against each other"))
     return parser
 

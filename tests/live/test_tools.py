@@ -1,4 +1,4 @@
-"""Export and backup as processes, beside a real server."""
+"""Export and backup as processes, beside a real server; and the tools on PostgreSQL."""
 
 import json
 import os
@@ -6,12 +6,19 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from benchmarks.export import generate
-from tests.live.processes import PATIENCE, run, wait_until
+from tests.harness import Server
+from tests.live.postgres import PASSWORD
+from tests.live.processes import BIN, PATIENCE, run, wait_until
+from tests.tools import test_export
+from tlm.store import results
+from tlm.store.postgres import Postgres
+from tlm.tools import source
 
 TLM = [sys.executable, "-m", "tlm"]
 
@@ -104,3 +111,79 @@ def test_a_stopped_export_leaves_nothing(history, tmp_path):
         export.terminate()
         assert export.wait(PATIENCE) == 128 + signal.SIGTERM
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def on_postgres(postgres, monkeypatch):
+    with closing(Postgres(postgres.new_database())) as store:
+        monkeypatch.setattr(Server, "new_store", lambda self, path: store)
+        yield
+
+
+@pytest.mark.usefixtures("on_postgres")
+class TestExportOnPostgres(test_export.ResultTests, test_export.MoveTests, test_export.FilterTests):
+    pass
+
+
+def test_a_long_history_exports_alike_and_is_not_reread_for_each_page(
+    history, postgres, monkeypatch
+):
+    url = postgres.new_database()
+    assert run(*TLM, "migrate", "--from", history, "--to", url).returncode == 0
+    for flags in ([], ["--moves", "--to", "2027-01-15T10:00"]):
+        old, new = (run(*TLM, "export", "--db", db, *flags).stdout for db in (history, url))
+        assert new.splitlines() == old.splitlines()
+        assert len(new.splitlines()) > 2000
+    monkeypatch.setattr(results, "PAGE", 500)
+    with source.snapshot(url) as cursor:
+        assert sum(1 for _ in results.played(cursor, results.Selection())) == 5000
+        cursor.execute(
+            "SELECT SUM(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class"
+            " WHERE relnamespace = current_schema()::regnamespace"
+        )
+        assert 15_000 <= cursor.fetchone()[0] < 45_000  # There are 15,000 games and seats.
+
+
+def test_no_failure_shows_the_password(postgres, tmp_path):
+    url = postgres.new_database()
+    for words, expected in [
+        (["backup", "--db", url, "--output", "copy"], "pg_dump"),
+        (["export", "--db", url], "Start the game server on it first"),
+        (["export", "--db", url.replace(PASSWORD, PASSWORD * 2)], "authentication failed"),
+        (["export", "--db", url.replace("://", ":/")], "names no file"),
+        (["export", "--output", url], "not a URL"),
+        (["export", url], "unrecognized"),
+    ]:
+        result = run(*TLM, *words, cwd=tmp_path)
+        (line,) = result.stderr.splitlines()
+        assert result.returncode and expected in line
+        assert PASSWORD not in line + result.stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+@ensureDeferred
+async def test_statistics_from_postgres_outlast_a_crash_of_it(serve, launch, postgres):
+    async def find_a_pangram():
+        player = await program_at(game)
+        for line in ("NEW BEE letters=ahortwy center=w", "SUBMIT what", "SUBMIT throwaway"):
+            assert (await player.ask(line))["ok"]
+
+    url = postgres.new_database()
+    game = serve("--db", url)
+    game.wait_for_log("Listening")
+    flags = "--port", "0", "--interface", "127.0.0.1", "--db", url
+    stats = launch(BIN / "twistd", "-n", "--pidfile=", "tlm-stats", *flags)
+    reader = await stats.connect()
+    assert await reader.send("TOTALGAMES") == "Total games started: 0"
+    await find_a_pangram()
+    assert await reader.line() == "* Pangram 'throwaway' found in game 1 (new total score: 17)"
+    postgres.crash()
+    assert (await reader.send("STATS")).startswith("Error: ")
+    postgres.start()
+    await find_a_pangram()
+    assert (await reader.line()).startswith("* Pangram 'throwaway' found in game ")
+    figures = "Games: 2 | Valid words: 4 | Pangrams: 2 | Highest score: 17"
+    assert await reader.send("STATS") == figures
+    game.kill()
+    stats.kill()
+    assert PASSWORD not in game.log + stats.log

@@ -1,18 +1,27 @@
-"""A server in memory on a real file, and the tools run in this process."""
+"""A server in memory on a real database, and the tools run in this process."""
 
 import io
 import json
 from contextlib import redirect_stderr
+from urllib.parse import quote, urlencode
 
 from tests.harness import Server
 from tests.store.scratch import FolderCase
 from tlm.__main__ import parser
 from tlm.store.backend import Unusable
+from tlm.store.sqlite import SQLite
 from tlm.tools.console import Failure
 
 
 def pick(rows, *columns):
     return [tuple(row[column] for column in columns) for row in rows]
+
+
+def address(store):
+    """What --db takes to reach this store."""
+    if isinstance(store, SQLite):
+        return store.path
+    return f"postgresql://?{urlencode(store._parameters, quote_via=quote)}"
 
 
 class ToolCase(FolderCase):
@@ -28,9 +37,9 @@ class ToolCase(FolderCase):
         return server
 
     def tool(self, name, output, *flags):
-        """Run a tool on the server's file, and return its output's path."""
+        """Run a tool on the server's database, and return its output's path."""
         path = self.out / output
-        words = [name, "--db", self.path, "--output", path, *flags]
+        words = [name, "--db", address(self.server.store), "--output", path, *flags]
         with redirect_stderr(io.StringIO()) as self.stderr:
             arguments = parser().parse_args(map(str, words))
             arguments.run(arguments)

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from tlm.messages import plural
+from tlm.store.backend import is_url
 from tlm.store.sqlite import APPLICATION_ID
 from tlm.tools import output, source
 from tlm.tools.console import Failure, progress, say
@@ -18,12 +19,16 @@ STEP = 2048  # Pages between looks at the progress, and at Ctrl-C.
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Copies a SQLite database and checks the copy. The server may be running."
     parser.epilog = "Example: python -m tlm backup --output tlm-monday.sqlite"
-    source.add_db_flag(parser)
-    parser.add_argument("--output", metavar="FILE", required=True, help="the copy")
+    source.add_db_flag(parser, "FILE")
+    parser.add_argument(
+        "--output", type=output.name, metavar="FILE", required=True, help="the copy"
+    )
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if is_url(arguments.db):
+        raise Failure("backup copies SQLite files. For PostgreSQL, use pg_dump --format=custom.")
     database, path = source.sqlite_file(arguments.db), Path(arguments.output)
     with output.writing_to(arguments.output):
         _check(path, database)

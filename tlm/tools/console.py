@@ -1,6 +1,7 @@
 """What a tool says on stderr: its progress, or one line on why it failed."""
 
 import argparse
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -18,8 +19,15 @@ class Failure(Exception):
     """One line with the cause and the cure."""
 
 
+def may_hold_password(text: str) -> bool:
+    """A database's URL, or a try at one, is never echoed."""
+    return bool(re.search(r"://|password=|:\S*@", text))
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if may_hold_password(message):  # argparse quotes what it does not understand.
+            message = re.sub(r"(?s)(:/|password=|:\S*@).*", "...", message)
         self.exit(2, f"tlm: {_one_line(message)}. See {self.prog} --help.\n")
 
 

@@ -33,9 +33,9 @@ Writer: TypeAlias = Callable[[BinaryIO, Sequence[str], Iterable[Row]], None]
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Writes a row per player per game. The server may be running."
     parser.epilog = "Example: python -m tlm export --game bee --from 2027-01-15 --output bee.xlsx"
-    source.add_db_flag(parser)
+    source.add_db_flag(parser, "FILE|URL")
     flag = parser.add_argument
-    flag("--output", metavar="FILE", default="-", help="(default: -, which is standard output)")
+    flag("--output", type=output.name, metavar="FILE", default="-", help="(default: -, for stdout)")
     flag("--format", type=str.lower, choices=FORMATS, help="(default: the output's extension)")
     flag("--moves", action="store_true", help="a row per move instead")
     flag("--game", type=str.lower, choices=GAMES, help="only this game")
@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with output.writing_to(name):
         if name not in STDOUT:
-            _check(Path(name), source.sqlite_file(arguments.db))
+            _check(Path(name), arguments.db)
         with (
             source.snapshot(arguments.db) as cursor,
             _opened(name) as out,
@@ -108,8 +108,9 @@ def _writer(form: str, title: str) -> Writer:
     return lambda out, columns, rows: write(codecs.getwriter("utf-8")(out), columns, rows)
 
 
-def _check(path: Path, database: Path) -> None:
-    output.check_is_not(database, path)
+def _check(path: Path, db: str) -> None:
+    if "://" not in db:
+        output.check_is_not(source.sqlite_file(db), path)
     if output.is_database(path):
         raise Failure(f"{path} is a database, and was left alone. Choose another --output.")
 

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, and never in a database's place."""
 
+import argparse
 import os
 import secrets
 import stat
@@ -10,6 +11,12 @@ from pathlib import Path
 from tlm.tools.console import Failure
 
 _COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
+
+
+def name(typed: str) -> str:
+    if "://" in typed:
+        raise argparse.ArgumentTypeError("give a file's name, not a URL")
+    return typed
 
 
 def check_is_not(database: Path, output: Path) -> None:

@@ -10,39 +10,51 @@ from tlm.games.catalogue import GAMES
 from tlm.rooms.journal import seats_so_far
 from tlm.rooms.table import Table
 from tlm.store import results
-from tlm.store.backend import Cursor, Unavailable
-from tlm.store.sqlite import SQLiteReader
-from tlm.tools.console import Failure
+from tlm.store.backend import Cursor, Unavailable, is_url
+from tlm.store.opening import for_reading
+from tlm.tools.console import Failure, may_hold_password
 from tlm.tools.moves import decoder
 
+# A page is found by walking an index from where the last one ended. Left to choose, PostgreSQL
+# may read a table from its start for every page.
+_BY_INDEX = "SELECT " + ", ".join(
+    f"set_config('enable_{plan}', 'off', true)"
+    for plan in ("mergejoin", "hashjoin", "seqscan", "bitmapscan", "sort")
+)
 
-def add_db_flag(parser: argparse.ArgumentParser) -> None:
+
+def add_db_flag(parser: argparse.ArgumentParser, metavar: str) -> None:
     parser.add_argument(
         "--db",
-        metavar="FILE",
+        metavar=metavar,
         default=os.environ.get("TLM_DB") or "tlm.sqlite",
         help="the server's database (default: $TLM_DB, or tlm.sqlite)",
     )
 
 
-def sqlite_file(db: str) -> Path:
-    if "://" in db:  # Not echoed: it may hold a password.
-        raise Failure("This works on a SQLite file, not a URL. Give --db the file's name.")
-    if not os.path.isfile(db):  # noqa: PTH113 - Path.is_file raises for some names.
-        raise Failure(f"There is no database at {db}. Give --db the server's file.")
-    return Path(db).resolve()
+def sqlite_file(db: str, flag: str = "--db") -> Path:
+    if os.path.isfile(db):  # noqa: PTH113 - Path.is_file raises for some names.
+        return Path(db).resolve()
+    if may_hold_password(db):
+        raise Failure(f"{flag} names no file. Give it the server's SQLite file.")
+    raise Failure(f"There is no database at {db}. Give {flag} the server's file.")
 
 
 @contextmanager
 def snapshot(db: str) -> Iterator[Cursor]:
     """The database as it is at the first query, whatever a server writes meanwhile."""
-    with closing(SQLiteReader(sqlite_file(db))) as reader:
+    if "://" in db and not is_url(db):
+        raise Failure("--db takes the path of a SQLite file, or a postgresql:// URL.")
+    with closing(for_reading(db if is_url(db) else str(sqlite_file(db)))) as reader:
         reader.open()
         try:
             with reader.transaction() as cursor:
+                if is_url(db):
+                    cursor.execute(_BY_INDEX)
                 yield cursor
         except Unavailable as error:
-            raise Failure(f"Cannot read {db}: {error}. Check the file and its folder.") from None
+            cure = "Check it, and try again" if is_url(db) else "Check the file and its folder"
+            raise Failure(f"Cannot read {reader.where}: {error}. {cure}.") from None
 
 
 def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
