@@ -1,4 +1,4 @@
-"""A quiet player's wait for a reply, and the server's memory, beside 20 bad neighbours."""
+"""A quiet player's wait for a reply, and the server's memory, beside bad neighbours, 20 a kind."""
 
 import contextlib
 import itertools
@@ -37,20 +37,19 @@ def hoard(seed: int) -> Iterator[bytes]:
     return itertools.chain([b"SET ing\n"], itertools.repeat(b"LIST\n" * 5000))
 
 
+BOTH_WAYS = selectors.EVENT_READ | selectors.EVENT_WRITE
 KINDS = {
-    "nobody": None,
-    "flooders": (flood, selectors.EVENT_READ | selectors.EVENT_WRITE),
-    "LIST, ever new": (listings, selectors.EVENT_READ | selectors.EVENT_WRITE),
-    "LIST, together": (single_lists, selectors.EVENT_READ | selectors.EVENT_WRITE),
-    "never read": (hoard, selectors.EVENT_WRITE),
+    "nobody": [],
+    "flood + hoard": [(flood, BOTH_WAYS), (hoard, selectors.EVENT_WRITE)],
+    "LIST, ever new": [(listings, BOTH_WAYS)],
+    "LIST, together": [(single_lists, BOTH_WAYS)],
 }
 
 
 def misbehave(kind: str, port: int) -> None:
     selector = selectors.DefaultSelector()
     unsent = {}
-    for seed in range(NEIGHBOURS if KINDS[kind] else 0):
-        commands, events = KINDS[kind]
+    for seed, (commands, events) in itertools.product(range(NEIGHBOURS), KINDS[kind]):
         peer = socket.create_connection(("127.0.0.1", port))
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 32 * 1024)
         peer.setblocking(False)
@@ -66,8 +65,8 @@ def misbehave(kind: str, port: int) -> None:
                 unsent[peer] = data[peer.send(data) :]
 
 
-def measure(kind: str, rate: int) -> str:
-    with serving("--rate", str(rate)) as server, contextlib.closing(Player(server.port)) as quiet:
+def measure(kind: str) -> str:
+    with serving("--rate", "0") as server, contextlib.closing(Player(server.port)) as quiet:
         quiet.send("SET ate")
         at_rest = server.megabytes()
         neighbours = multiprocessing.Process(target=misbehave, args=(kind, server.port))
@@ -82,13 +81,13 @@ def measure(kind: str, rate: int) -> str:
         assert neighbours.exitcode == 0
         growth = server.megabytes("VmHWM") - at_rest
     figures = (percentile(waits, 50), percentile(waits, 99), max(waits), growth)
-    return f"{kind:<16}{rate:>6}" + "".join(f"{figure:>10.1f}" for figure in figures)
+    return f"{kind:<16}" + "".join(f"{figure:>10.1f}" for figure in figures)
 
 
 def main() -> None:
-    print(f"{'neighbours':<16}{'--rate':>6}{'p50 ms':>10}{'p99 ms':>10}{'max ms':>10}{'+MB':>10}")
-    for kind, rate in itertools.product(KINDS, (200, 0)):
-        print(measure(kind, rate), flush=True)
+    print(f"{'neighbours':<16}{'p50 ms':>10}{'p99 ms':>10}{'max ms':>10}{'+MB':>10}")
+    for kind in KINDS:
+        print(measure(kind), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A server to measure, and the means to measure it. Linux only: it reads /proc."""
 
 import contextlib
+import os
 import re
 import socket
 import subprocess
@@ -31,23 +32,32 @@ class Player:
 class Server:
     def __init__(self, process: subprocess.Popen[str], launched: float) -> None:
         self.process = process
-        assert process.stdout
-        ports = (re.search(r"Listening on port (\d+)", line) for line in process.stdout)
-        self.port = int(next(filter(None, ports))[1])
+        self._log = ""
+        self.port = int(self.wait_for_log(r"Listening on port (\d+)")[1])
         with contextlib.closing(Player(self.port)) as player:
             assert player.send("PING") == "PONG"
         self.seconds_to_serve = time.perf_counter() - launched
+
+    def wait_for_log(self, pattern: str) -> re.Match[str]:
+        while not (found := re.search(pattern, self._log)):
+            line = self.process.stdout.readline()
+            assert line, f"the server ended:\n{self._log}"
+            self._log += line
+        return found
 
     def megabytes(self, field: str = "VmRSS") -> float:
         """Resident memory now, or with VmHWM its peak."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
 
+    def cpu_seconds(self) -> float:
+        """User and system time, of all its threads."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
 
 @contextlib.contextmanager
-def serving(*flags: str) -> Iterator[Server]:
-    twistd = Path(sys.executable).with_name("twistd")
-    command = [str(twistd), "-n", "tlm", "--port", "0", "--interface", "127.0.0.1", *flags]
+def running(*command: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         launched = time.perf_counter()
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
@@ -55,6 +65,11 @@ def serving(*flags: str) -> Iterator[Server]:
                 yield Server(process, launched)
             finally:
                 process.kill()
+
+
+def serving(*flags: str) -> contextlib.AbstractContextManager[Server]:
+    twistd = str(Path(sys.executable).with_name("twistd"))
+    return running(twistd, "-n", "tlm", "--port", "0", "--interface", "127.0.0.1", *flags)
 
 
 def percentile(values: list[float], percent: int) -> float:

@@ -32,6 +32,15 @@ class ManualTests(SynchronousTestCase):
         ]
         self.assertEqual(missing, [])
 
+    def test_the_reference_has_no_other_command_and_shows_the_same_arguments(self):
+        table = page("docs/protocol.md").partition("## Commands")[2].split("\n\n")[1]
+        cells = "".join(row.split(" | ")[0] for row in table.replace("\\|", "|").splitlines())
+        commands = Server().world.commands.commands
+        for usage in re.findall("`(.*?)`", cells):
+            name, *arguments = usage.split()
+            if commands[name].name == name:
+                self.assertEqual(len(arguments), len(commands[name].arguments.split()), usage)
+
     def test_every_error_code_is_in_the_reference(self):
         source = "".join(path.read_text() for path in (ROOT / "tlm").rglob("*.py"))
         codes = set(re.findall(r'Refusal\(\s*"(\w+)"', source))
@@ -48,6 +57,21 @@ class ManualTests(SynchronousTestCase):
         commands = re.findall("`(NEW [^`]*)`", page("docs/class.md"))
         server = Server(bundled_words())
         self.assertEqual([server.guest().error(command) for command in commands], [None] * 3)
+
+    def test_the_toy_game_is_shown_as_it_is(self):
+        excerpts = re.findall("```python\n(.*?)```", page("docs/adding-a-game.md"), re.DOTALL)
+        self.assertEqual([e in page("tests/games/countdown.py") for e in excerpts], [True] * 4)
+
+    def test_every_link_leads_somewhere(self):
+        for source in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+            for target, heading in re.findall(
+                r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text()
+            ):
+                path = source.parent / (target or source.name)
+                self.assertTrue(path.exists(), f"{source.name}: {target}")
+                if heading:
+                    pattern = f"(?im)^#+ {heading.replace('-', '.')}$"
+                    self.assertRegex(path.read_text(), pattern, f"{source.name}: {heading}")
 
     def test_the_example_bot_is_shown_as_it_is(self):
         self.assertIn(page("examples/chain_bot.py"), page("docs/bots.md"))

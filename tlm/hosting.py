@@ -1,5 +1,6 @@
 """What the game server and the statistics server share: ports, a store, and a clean stop."""
 
+import gc
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -29,6 +30,7 @@ log = Logger(namespace="tlm")
 
 SPARE_FILES = 256  # For listeners, logs and connections on their way out; more for a web port.
 GOODBYE_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
+COLLECT_AFTER = (10_000, 10, 100)
 
 S = TypeVar("S")
 
@@ -92,7 +94,13 @@ class Host(Service):
             self.broker.start()
         for pump in self.pumps:
             pump.nudge()
+        gc.disable()  # Rebuilding rooms makes many objects and no garbage.
         self.begin()
+        # A full collection visits every object, and nobody is served meanwhile. Nearly all of
+        # ours are freed by their counts, so it can be rare, and can pass over what is here to stay.
+        gc.freeze()
+        gc.set_threshold(*COLLECT_AFTER)
+        gc.enable()
         for label, port in self._ports:
             log.info("{label} on {where}.", label=label, where=listen.describe(port))
             if label == "Web":

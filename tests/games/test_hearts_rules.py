@@ -43,7 +43,7 @@ class Match:
         deals = len(self.rules.results)
         while len(self.rules.results) == deals:
             self.apply(self.rules.expire(CONTEXT))
-        return self.rules.results[-1][1]
+        return tuple(self.rules.results[-1]["points"])
 
 
 class CardTests(SynchronousTestCase):
@@ -195,7 +195,7 @@ class MatchTests(SynchronousTestCase):
     def test_the_winner_has_the_lowest_total_over_three_levels(self):
         for _ in range(10):
             match = self.play("")
-            levels, deals = zip(*match.rules.results, strict=True)
+            levels, deals = zip(*map(dict.values, match.rules.results), strict=True)
             totals = [sum(seat) for seat in zip(*deals, strict=True)]
             self.assertEqual((levels, match.passes), ((1, 2, 3), [None, 1, 1]))
             self.assertEqual(list(match.ended.scores), totals)
@@ -204,13 +204,14 @@ class MatchTests(SynchronousTestCase):
             )
 
     def test_one_level_alone(self):
-        self.assertEqual([level for level, _ in self.play("level=2").rules.results], [2])
+        self.assertEqual([deal["level"] for deal in self.play("level=2").rules.results], [2])
 
     def test_standard_passes_in_turn_until_someone_reaches_the_target(self):
         match = self.play("rules=standard target=150")
         self.assertEqual(match.passes[:5], [1, 3, 2, None, 1])
         before = [
-            a - b for a, b in zip(match.ended.scores, match.rules.results[-1][1], strict=True)
+            a - b
+            for a, b in zip(match.ended.scores, match.rules.results[-1]["points"], strict=True)
         ]
         self.assertTrue(max(before) < 150 <= max(match.ended.scores))
 

@@ -11,6 +11,7 @@ from twisted.trial.unittest import SynchronousTestCase
 from tests.harness import Server
 from tlm.games.hearts.cards import DECK
 from tlm.games.rules import Move
+from tlm.rooms.views import Views
 
 NAMES = ("Ann", "Bob", "Cy", "Di")
 CARD = re.compile(r"(?<![A-Za-z0-9])(?:[2-9JQKA]|10)[CDHS]\b")
@@ -228,7 +229,7 @@ class SecrecyTests(SynchronousTestCase):
         check(clients[0], clients[0].send("START"))
         while table.phase == "playing":
             seat = random.randrange(len(clients))
-            view = table.views(None, 0)(seat if seat < 4 else None)
+            view = Views(table, None, 0)[seat if seat < 4 else None]
             mistakes = [f"PLAY {random.choice(DECK)}", f"PASS {' '.join(random.sample(DECK, 2))}"]
             line = next_move(view) or random.choice([*mistakes, "STATE", "HAND"])
             if random.random() < 0.02:

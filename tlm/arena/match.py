@@ -16,6 +16,7 @@ from tlm.messages import Push, Refusal
 from tlm.rooms import audience
 from tlm.rooms.events import Opened, Seated
 from tlm.rooms.table import Table
+from tlm.rooms.views import Views
 
 
 class Arena:
@@ -77,4 +78,4 @@ class Arena:
         return audience.news(self._table, events, self._view(seat))
 
     def _view(self, seat: int | None) -> View:
-        return self._table.views(self._context, self._seconds)(seat)
+        return Views(self._table, self._context, self._seconds)[seat]

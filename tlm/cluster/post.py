@@ -5,13 +5,13 @@ sends to each other, and sends something every second. After a gap or a silence 
 calls under way fail as unknown, and whoever listens to `on_reset` starts afresh from the store.
 """
 
-import json
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from inspect import isawaitable
 from itertools import count
 from typing import Any, Protocol
 
+import orjson
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
@@ -111,13 +111,13 @@ class Post:
             if peer.unsent and self._wire:
                 peer.sent += 1
                 batch = (self.node, peer.stream, peer.sent, peer.unsent)
-                self._wire.send(node, codec.to_json(batch).encode())
+                self._wire.send(node, orjson.dumps(batch, tuple, orjson.OPT_NON_STR_KEYS))
             peer.unsent = []
 
     # Receiving.
 
     def receive(self, body: bytes) -> None:
-        node, stream, number, messages = json.loads(body)
+        node, stream, number, messages = orjson.loads(body)
         peer = self._peer(node)
         if stream == peer.their_stream and number <= peer.received:
             return

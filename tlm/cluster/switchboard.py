@@ -14,6 +14,7 @@ from tlm.messages import Refusal, Reply
 from tlm.rooms import journal, wording
 from tlm.rooms.engine import RoomClosed
 from tlm.rooms.venue import Entrant, Venue
+from tlm.rooms.views import Views
 from tlm.store import games as stored
 from tlm.store import listings, players
 
@@ -67,8 +68,7 @@ class Switchboard:
         table = journal.replay(rooms[0], self._games[rooms[0].kind])
         deadline, context = table.rules.deadline, self._venue.context(table.time)
         left = None if deadline is None else deadline - table.time
-        view = table.views(context, left, True, self._venue.chat)(table.people.get(player))
-        view["watchers"] = []
+        view = Views(table, context, left, True, self._venue.chat)[table.people.get(player)]
         return Reply("\n".join(wording.glance(view, table.game)), {"room": code, "view": view})
 
     def send_drop(self, link: RoomLink, later: bool) -> None:

@@ -1,7 +1,7 @@
 """Word lists in memory, and the questions that games ask of them."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
@@ -38,11 +38,11 @@ class WordList:
         """The words that contain substring, sorted."""
         return self._cached_search(substring)
 
-    def starting_with(self, prefix: str) -> Sequence[str]:
+    def starting_with(self, prefix: str, most: int | None = None) -> tuple[str, ...]:
         """The words that start with prefix, sorted."""
         first = bisect_left(self.words, prefix)
-        end = bisect_right(self.words, prefix, first, key=lambda word: word[: len(prefix)])
-        return self.words[first:end]
+        end = bisect_left(self.words, prefix + "~", first)
+        return self.words[first : end if most is None else min(end, first + most)]
 
     def _search(self, substring: str) -> tuple[str, ...]:
         # Most substrings are rare, so one test of a joined block usually rules out all its words.

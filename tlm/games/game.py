@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Protocol, TypeAlias
 
@@ -102,6 +103,6 @@ class Game:
     def is_rated(self, options: Fields) -> bool:
         return self.rated and all(options[o.name] == o.default for o in self.own_options)
 
-    @property
+    @cached_property
     def default_options(self) -> Fields:
         return read_options(self.options, "")

@@ -54,7 +54,7 @@ class GameProtocol(PacedLineReceiver):
         super().dataReceived(data)
 
     def serve_line(self, line: bytes) -> Deferred[None] | None:
-        return self.session.handle(line)
+        return self.factory.sessions[self].handle(line)
 
     def refuse_long_line(self) -> None:
         text = f"That line is over the {self.MAX_LENGTH}-byte limit. Send a shorter one."

@@ -16,6 +16,7 @@ what a public port needs, and knows nothing of what the lines mean:
 
 from typing import Any
 
+from twisted.internet import tcp
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import (
     IDelayedCall,
@@ -28,7 +29,7 @@ from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from tlm.net.sockets import can_half_close
+from tlm.net.sockets import can_half_close, send_at_once
 from tlm.net.turnstile import Turnstile
 from tlm.throttle import Throttle
 
@@ -51,7 +52,7 @@ class PacedLineReceiver(LineReceiver):
         self._throttle = Throttle(rate, BURST) if rate else None
         self._timer: IDelayedCall | None = None
         self._holds = 0
-        self._serving = False
+        self._serving = self._is_plain = False
         self._reading = True
         self._input_ended = False
         self._skipped = 0
@@ -77,12 +78,13 @@ class PacedLineReceiver(LineReceiver):
 
     def connectionMade(self) -> None:
         self.transport.registerProducer(self, True)
+        self._is_plain = isinstance(self.transport, tcp.Server)
 
     def dataReceived(self, data: bytes) -> None:
         if self.closing:
             return
         # A batch of lines is not someone waiting at a keyboard: it joins the queue if there is one.
-        if self._turnstile.has_queue and not self.paused and data.count(b"\n") > 1:
+        if self._turnstile.queue and not self.paused and data.count(b"\n") > 1:
             self._give_way()
         self._slice_ends = self._clock.seconds() + SLICE_SECONDS
         self._serving = True
@@ -93,7 +95,8 @@ class PacedLineReceiver(LineReceiver):
             return
         if not self._input_ended:
             # With nothing buffered, a held connection can keep reading and save two system calls.
-            self._set_reading(not (self.paused and self._buffer))
+            if self._reading == bool(self.paused and self._buffer):
+                self._set_reading(not self._reading)
         elif not self.paused:
             self._finish_input()
 
@@ -101,7 +104,7 @@ class PacedLineReceiver(LineReceiver):
         answered = self.serve_line(line)
         if answered is not None:
             self._hold()
-            answered.addBoth(lambda _: self._release())
+            answered.addBoth(self._release)
         self._pace()
 
     def lineLengthExceeded(self, line: bytes) -> bytes:
@@ -169,11 +172,11 @@ class PacedLineReceiver(LineReceiver):
         self._holds += 1
         self.paused = True
 
-    def _release(self) -> None:
+    def _release(self, _: object = None) -> None:
         self._holds -= 1
         if not self._holds and not self.closing:
             self.paused = False
-            if not self._serving:
+            if not self._serving and (self._buffer or self._input_ended):
                 self.dataReceived(b"")
 
     # Writing. The transport pauses us, its producer, when the peer falls behind.
@@ -196,7 +199,11 @@ class PacedLineReceiver(LineReceiver):
         """Nothing to do: connectionLost follows."""
 
     def send_reply(self, data: bytes) -> None:
-        if not self.closing:
+        if self.closing:
+            return
+        if self._is_plain and not self._buffer:  # Replies to a batch of lines go out as a batch.
+            send_at_once(self.transport, data)
+        else:
             self.transport.write(data)
 
     def send_push(self, data: bytes) -> None:

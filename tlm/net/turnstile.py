@@ -16,19 +16,15 @@ class Turnstile:
 
     def __init__(self, clock: IReactorTime) -> None:
         self._clock = clock
-        self._waiting: deque[Callable[[], None]] = deque()
-
-    @property
-    def has_queue(self) -> bool:
-        return bool(self._waiting)
+        self.queue: deque[Callable[[], None]] = deque()
 
     def wait(self, proceed: Callable[[], None]) -> None:
-        self._waiting.append(proceed)
-        if len(self._waiting) == 1:
+        self.queue.append(proceed)
+        if len(self.queue) == 1:
             self._clock.callLater(0, self._turn)
 
     def _turn(self) -> None:
-        proceed = self._waiting.popleft()
-        if self._waiting:
+        proceed = self.queue.popleft()
+        if self.queue:
             self._clock.callLater(0, self._turn)
         proceed()

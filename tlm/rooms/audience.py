@@ -1,7 +1,7 @@
 """Everyone who is connected to a room, seated or watching, and what each is told."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from tlm.rooms import wording
 from tlm.rooms.events import HostChanged, Kicked, Left, Opened, Seated
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Listener
+from tlm.rooms.views import Views
 
 PAST_VISITORS = 50
 
@@ -58,21 +59,19 @@ class Audience(dict[str, Listener]):
                 listener.push(Push("room_closed", reason))
             listener.show_out()
 
-    def refresh(
-        self, table: Table, view_for: Callable[[int | None], View], but: str | None
-    ) -> None:
+    def refresh(self, table: Table, views: Views, but: str | None) -> None:
         """The view again, so that a program whose move was refused makes it anew."""
         people = table.people
         for player, listener in list(self.items()):
             if player != but:
-                fields = {"view": view_for(people.get(player))}
+                fields = {"view": views[people.get(player)]}
                 listener.push(Push("refresh", "The game as it stands.", fields, redundant=True))
 
     def announce(
         self,
         table: Table,
         events: Sequence[Event],
-        view_for: Callable[[int | None], View],
+        views: Views,
         actor: str | None,
         but: str | None,
     ) -> None:
@@ -84,28 +83,29 @@ class Audience(dict[str, Listener]):
             waiting &= not (actor == table.host and table.can_start)  # Or it starts next.
         if isinstance(events[0], Kicked):
             events = [event for event in events if not isinstance(event, Left)]
-        reply_tells_first = not any(isinstance(event, Opened | Started) for event in events)
-        people = table.people
-
-        @cache  # Spectators share one.
-        def push_for(seat: int | None) -> Push:
-            return news(table, events, view_for(seat), waiting)
-
+        reply_tells_first = not any(isinstance(event, (Opened, Started)) for event in events)
+        told: dict[int | None, Push] = {}  # Spectators share one.
         for player, listener in list(self.items()):
             if player == but:
                 continue
-            push = push_for(people.get(player))
+            view = views[seat := table.people.get(player)]
+            if seat not in told:
+                told[seat] = news(table, events, view, waiting)
+            push = told[seat]
             if player == actor:
                 listener.hold_pushes()
                 if reply_tells_first:
-                    rest = _story(table, events[1:], push.fields["view"], waiting)
+                    rest = _story(table, events[1:], view, waiting)
                     push = Push(push.event, rest or push.text, push.fields, redundant=not rest)
             listener.push(push)
 
 
 def news(table: Table, events: Sequence[Event], view: View, waiting: bool = False) -> Push:
     """A change as one viewer is told it, named for the event that matters most."""
-    headline = next((event for event in events if isinstance(event, Started | Ended)), events[0])
+    headline = events[0]
+    for event in events:
+        if isinstance(event, (Started, Ended)):
+            headline = event
     name = _snake_case(type(headline).__name__)
     return Push(name, _story(table, events, view, waiting), {"view": view})
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 
 from tlm.games.phrases import name_of
-from tlm.games.rules import Event, Move
+from tlm.games.rules import Event, Move, View
 from tlm.messages import Push, Refusal
 from tlm.rooms import seating
 from tlm.rooms.engine import Engine, in_background
@@ -12,7 +12,7 @@ from tlm.rooms.timekeeper import WARNING_SECONDS, Chore
 
 
 async def do_next(engine: Engine) -> None:
-    async with engine.turn():
+    async with engine:
         match engine.time.take_due():
             case Chore.DEADLINE:
                 await _expire(engine, engine.venue.clock.seconds())
@@ -41,8 +41,8 @@ async def start(engine: Engine, player: str | None) -> None:
 
 async def make_move(
     engine: Engine, seat: int, move: Move, arrived: float, player: str | None = None
-) -> Event:
-    """Make a person's or a bot's move, and return its event."""
+) -> tuple[Event, View]:
+    """Make a person's or a bot's move. Returns its event, and the mover's view after it."""
     await _expire(engine, arrived)  # A busy reactor may get to a late move before the timer.
     table = engine.table
     if table.phase == "lobby":
@@ -51,8 +51,8 @@ async def make_move(
         raise Refusal("game_over", "The game is over. AGAIN plays a rematch; LEAVE leaves.")
     when = engine.time.moment(table, arrived)
     events = table.rules.decide(seat, move, engine.venue.context(when.game))
-    await engine.commit(events, when, mover=seat, actor=player)
-    return events[0]
+    views = await engine.commit(events, when, mover=seat, actor=player)
+    return events[0], views[seat]
 
 
 async def call_roll(engine: Engine, but: str | None = None) -> None:
@@ -101,7 +101,7 @@ async def _think(engine: Engine, seat: int, search: Awaitable[Move | None]) -> N
     """The room is not kept waiting meanwhile, so it may have moved on."""
     table = engine.table
     move = await search
-    async with engine.turn():
+    async with engine:
         engine.time.thinking.discard(seat)
         if engine.table is table and not engine.suspended:
             await _make_bots_move(engine, seat, move)

@@ -1,9 +1,10 @@
 """Events to JSON and back."""
 
-import json
 import secrets
 from collections.abc import Iterable
 from typing import Any
+
+import orjson
 
 from tlm.games.rules import Event
 from tlm.store.games import EventRow
@@ -11,7 +12,9 @@ from tlm.store.games import EventRow
 # When an event's fields must change, raise this and upgrade the older rows in `decode`.
 VERSION = 1
 
-to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+def to_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
 
 
 def new_id() -> str:
@@ -19,8 +22,7 @@ def new_id() -> str:
 
 
 def encode(event: Event, seq: int, at: float, clock: float, *move: Any) -> EventRow:
-    data = to_json({name: getattr(event, name) for name in event.__slots__})
-    return EventRow(seq, VERSION, type(event).__name__, data, at, clock, *move)
+    return EventRow(seq, VERSION, type(event).__name__, to_json(event), at, clock, *move)
 
 
 class Decoder:
@@ -30,8 +32,10 @@ class Decoder:
     def decode(self, row: EventRow) -> Event:
         if row.version != VERSION:
             raise ValueError(f"event version {row.version} is not known")
-        fields = json.loads(row.data)
-        return self._kinds[row.type](**{name: _frozen(value) for name, value in fields.items()})
+        fields = orjson.loads(row.data)
+        if "[" in row.data:
+            fields = {name: _frozen(value) for name, value in fields.items()}
+        return self._kinds[row.type](**fields)
 
 
 def _frozen(value: Any) -> Any:

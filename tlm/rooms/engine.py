@@ -1,15 +1,15 @@
 """How a room changes: one thing at a time, and stored before anyone hears of it.
 
-Whatever would change a room, a command or a timer, first takes the room's `turn`. Within it, it
+Whatever would change a room, a command or a timer, first takes the room's turn. Within it, it
 decides on events and hands them to `commit`, which stores them, applies them and tells the
 audience, in that order. So what anyone has been told is on disk, a move that cannot be stored
 has changed nothing, and a word and its timeout cannot both count: one of them has the turn first.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 
-from twisted.internet.defer import Deferred, DeferredLock
+from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
 from tlm.games.rules import Event, View
@@ -21,6 +21,7 @@ from tlm.rooms.journal import Moment
 from tlm.rooms.table import Table
 from tlm.rooms.timekeeper import Timekeeper
 from tlm.rooms.venue import Venue
+from tlm.rooms.views import Views
 from tlm.store.backend import Job, together
 from tlm.store.database import OutcomeUnknown, StoreRefusal
 from tlm.store.games import RoomMoved
@@ -51,30 +52,37 @@ class Engine:
         self.suspended = False
         self._lost = False
         self._on_seating = on_seating  # Called when people come or go, and at the close.
-        self._lock = DeferredLock()  # Each connection waits here at most once.
+        self._busy = False
+        self._waiting: list[Deferred[None]] = []  # Each connection waits here at most once.
 
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        await self._lock.acquire()
+    # `async with engine:` takes the room's turn.
+
+    async def __aenter__(self) -> None:
+        if self._busy:
+            self._waiting.append(Deferred())
+            await self._waiting[-1]
+        self._busy = True
+        if self.closed:
+            self._pass_turn()
+            raise RoomMoved if self._lost else RoomClosed
+
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
-            if self.closed:
-                raise RoomMoved if self._lost else RoomClosed
-            try:
-                yield
-            finally:
-                self._tidy()
-        except Refusal:
-            raise
+            if isinstance(error, Exception) and not isinstance(error, Refusal):
+                raise error
+            self._tidy()
         except Exception:
             # Its state can no longer be trusted, but no other room's depends on it.
             log.failure("Game {game} failed, and its room is closed", game=self.table.game_id)
             self.close("The server failed in this room, and closed it. Sorry.")
             raise Refusal("internal", "The server failed in this room. Open a NEW one.") from None
         finally:
-            if self._lock.waiting:  # Later, so that this command's reply goes out first.
-                self.venue.clock.callLater(0, self._lock.release)
-            else:
-                self._lock.release()
+            self._pass_turn()
+
+    def _pass_turn(self) -> None:
+        self._busy = bool(self._waiting)
+        if self._busy:  # Later, so that this command's reply goes out first.
+            self.venue.clock.callLater(0, self._waiting.pop(0).callback, None)
 
     def _tidy(self) -> None:
         table = self.table
@@ -103,8 +111,8 @@ class Engine:
         also: Job[None] | None = None,
         actor: str | None = None,
         but: str | None = None,
-    ) -> None:
-        """Store, apply, announce.
+    ) -> Views:
+        """Store, apply, announce. Returns the views as they were announced.
 
         `table` is a new one that these events begin. `mover` is the seat whose move this is.
         `also` shares the transaction. `actor` is the player who awaits a reply, and `but` one
@@ -126,7 +134,7 @@ class Engine:
         self.table = table or self.table
         for event in events:
             self.table.apply(event, when.game)
-        if any(isinstance(event, Seated | Left) for event in events):
+        if any(isinstance(event, (Seated, Left)) for event in events):
             self._on_seating()
         was_stalled = self.time.stalled
         if was_stalled or table:
@@ -134,12 +142,14 @@ class Engine:
         if was_stalled:
             self._tell_players("unstalled", "The server can save again. Play goes on.", actor)
         self.time.stumped.clear()
+        if self.table.phase == "lobby":
+            self.plan()  # The view shows the countdown.
+        views = self.views()
         if events:
-            if self.table.phase == "lobby":
-                self.plan()  # The view shows the countdown.
-            self.audience.announce(self.table, events, self.views(), actor, but)
+            self.audience.announce(self.table, events, views, actor, but)
         elif was_stalled and self.table.phase == "playing":
-            self.audience.refresh(self.table, self.views(), but)
+            self.audience.refresh(self.table, views, but)
+        return views
 
     async def _store(
         self,
@@ -160,7 +170,9 @@ class Engine:
                 also,
                 journal.entry(table, events, when, move, venue.node),
                 listing.entry(table, events) if venue.node else None,
-                journal.publicity(table, figures, notices, venue.outbox),
+                journal.publicity(table, figures, notices, venue.outbox)
+                if figures or notices
+                else None,
             )
         )
         if figures and table.game.key in venue.on_tally:
@@ -174,18 +186,11 @@ class Engine:
                 self.audience[actor].hold_pushes()
             self.audience.tell(Push(event, text))
 
-    def views(self) -> Callable[[int | None], View]:
-        view_for, watchers = self.time.views(self.table), list(self.audience.watchers.values())
-
-        def with_watchers(seat: int | None) -> View:
-            view = view_for(seat)
-            view["watchers"] = watchers if seat is not None and seat == view["host"] else []
-            return view
-
-        return with_watchers
+    def views(self) -> Views:
+        return self.time.views(self.table, list(self.audience.watchers.values()))
 
     def view(self, seat: int | None) -> View:
-        return self.views()(seat)
+        return self.views()[seat]
 
     def lose(self) -> None:
         """The store may know more than this table does. The room goes on, rebuilt from there."""

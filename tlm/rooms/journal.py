@@ -9,7 +9,7 @@ from tlm.messages import Notice
 from tlm.rooms import codec
 from tlm.rooms.events import ROOM_EVENTS, Opened, Seated
 from tlm.rooms.table import NOBODY, Table
-from tlm.store import games, leaders, notices, statistics
+from tlm.store import facts, games, leaders, notices, statistics
 from tlm.store.backend import Cursor, Job
 
 
@@ -42,7 +42,7 @@ def entry(
     seats = _seats(table, events, places) if started or joined or places else []
 
     def write(cursor: Cursor) -> None:
-        if seq:
+        if node and seq:  # A server that is alone needs no fence.
             games.advance_room(cursor, code, epoch, seq, last_seq, when.wall)
         elif node:
             games.check_code(cursor, code)
@@ -50,6 +50,8 @@ def entry(
             games.open_game(cursor, game_id, kind, code, options, when.wall)
             games.seat_game(cursor, code, game_id, last_seq, when.wall, node)
         games.append(cursor, game_id, rows)
+        if not rows:  # A stalled room is asking whether the store takes a write again.
+            facts.put(cursor, "probe", str(when.wall))
         if seats:
             games.save_seats(cursor, game_id, seats)
         if started:

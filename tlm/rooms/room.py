@@ -60,7 +60,7 @@ class Room:
         player = entrant.player
         self._arriving += 1
         try:
-            async with self._engine.turn():
+            async with self._engine:
                 if player not in self.table.people:  # Two callers may ask for one seat at once.
                     await self._seat(entrant)
                 return self.glance(player)
@@ -78,7 +78,7 @@ class Room:
         self._admit(entrant)
 
     async def watch(self, entrant: Entrant) -> Reply:
-        async with self._engine.turn():
+        async with self._engine:
             seating.check_welcome(self.table, entrant)
             if len(self._audience.watchers) >= MAX_SPECTATORS:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
@@ -97,7 +97,7 @@ class Room:
         self, player: str, also: Job[None] | None = None, for_good: bool = False
     ) -> int | None:
         """Returns the score that the player leaves with; None for a spectator."""
-        async with self._engine.turn():
+        async with self._engine:
             score = None
             if player in self.table.people:
                 seat = self.table.people[player]
@@ -122,7 +122,7 @@ class Room:
 
     async def come_back(self, entrant: Entrant) -> Reply:
         player = entrant.player
-        async with self._engine.turn():
+        async with self._engine:
             self._seat_of(player)  # The host may have been quicker.
             self._admit(entrant)
             with suppress(Refusal):  # A full disk keeps nobody from their seat.
@@ -130,7 +130,7 @@ class Room:
             return self.glance(player)
 
     async def rename(self, player: str, name: str, also: Job[None] | None) -> None:
-        async with self._engine.turn():
+        async with self._engine:
             if (seat := self.table.people.get(player)) is None:
                 if also:
                     await self._venue.database.run(also)
@@ -145,7 +145,7 @@ class Room:
         seating.check_host(self.table, player, deed)
 
     async def kick(self, player: str, name: str) -> Reply:
-        async with self._engine.turn():
+        async with self._engine:
             when = self._engine.time.moment(self.table)
             context = self._venue.context(when.game)
             events = seating.kick(self.table, player, name, self._audience, context)
@@ -154,7 +154,7 @@ class Room:
             return Reply(f"Removed {events[0].name}.")
 
     async def set_chat(self, player: str, on: bool) -> Reply:
-        async with self._engine.turn():
+        async with self._engine:
             self.check_host(player, "turn chat on or off")
             if on:
                 chat.check_on(self._venue.chat)
@@ -163,12 +163,12 @@ class Room:
             return Reply(f"Chat is {'on' if on else 'off'}.", {"chat": on})
 
     async def add_bot(self, player: str, level: str) -> Reply:
-        async with self._engine.turn():
+        async with self._engine:
             await self._engine.commit(seating.add_bot(self.table, player, level), actor=player)
             return Reply(f"Added {self.table.seats[-1].name}.")
 
     async def start(self, player: str) -> Reply:
-        async with self._engine.turn():
+        async with self._engine:
             await chores.start(self._engine, player)
             return Reply(f"Starting {self.table.game.title}.")
 
@@ -176,7 +176,7 @@ class Room:
 
     async def again(self, player: str) -> Reply:
         """Anyone may set up the rematch. It starts at the host's word."""
-        async with self._engine.turn():
+        async with self._engine:
             self._seat_of(player)
             old = self.table
             if old.phase == "over":
@@ -199,7 +199,7 @@ class Room:
 
     async def play(self, player: str, move: Move) -> Reply:
         arrived = self._venue.clock.seconds()  # Time spent waiting here is not the player's.
-        async with self._engine.turn():
+        async with self._engine:
             seat = self._seat_of(player)
             if self.game.verb(move.verb).host_only:
                 seating.check_host(self.table, player, move.verb)
@@ -207,10 +207,10 @@ class Room:
                 raise Refusal(
                     "too_many_moves", f"A game takes {MAX_MOVES:,} moves each. Wait for its end."
                 )
-            event = await chores.make_move(self._engine, seat, move, arrived, player)
+            event, view = await chores.make_move(self._engine, seat, move, arrived, player)
             self._moves[player] += 1
             self._engine.time.note_life()
-            return self.table.game.wording.reply(event, self._engine.view(seat))
+            return self.table.game.wording.reply(event, view)
 
     def _seat_of(self, player: str) -> int:
         if (seat := self.table.people.get(player)) is None:
@@ -257,7 +257,7 @@ class Room:
     async def give_up(self) -> None:
         """Leave the room to another node, once what is under way is done."""
         with suppress(Refusal):
-            async with self._engine.turn():
+            async with self._engine:
                 self._engine.lose()
 
     def recover(self) -> None:
@@ -273,7 +273,7 @@ class Room:
 
     def _call_roll(self) -> None:
         async def call() -> None:
-            async with self._engine.turn():
+            async with self._engine:
                 await chores.call_roll(self._engine)
 
         if not self._engine.suspended:

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable
 from functools import partial
 
+from twisted.internet.defer import Deferred
+
 from tlm.games.match.solo import SOLO_EVENTS, SoloEvent, SoloMatch
 from tlm.games.match.wording import solo_glance, solo_reply
 from tlm.messages import Refusal, Reply
@@ -53,7 +55,7 @@ class SoloGame:
         self.seq += 1
         return solo_reply(event, self.match, self._venue.dictionary)
 
-    async def _commit(self, event: SoloEvent, owner: str) -> Reply:
+    def _commit(self, event: SoloEvent, owner: str) -> Deferred[Reply]:
         if self._stored_moves >= MAX_STORED_MOVES:
             raise Refusal(
                 "too_many_moves",
@@ -63,9 +65,10 @@ class SoloGame:
         response = None if self._moved_at is None else round(now - self._moved_at, 3)
         points = getattr(event, "points", None)
         row = codec.encode(event, self.seq + 1, now, 0, 0, owner, response, points)
-        await self._venue.database.run(
-            self._entry(owner, row, self.match.tally(event), not self.seq)
-        )
+        job = self._entry(owner, row, self.match.tally(event), not self.seq)
+        return self._venue.database.run(job).addCallback(self._landed, event, now)
+
+    def _landed(self, _: None, event: SoloEvent, now: float) -> Reply:
         self._moved_at = now
         self._stored_moves += 1
         return self._apply(event)

@@ -1,12 +1,11 @@
 """Who sits where, and the game between them: all of a room that its log can rebuild."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from tlm.games.game import Game
-from tlm.games.rules import Context, Ended, Event, Started, View
+from tlm.games.rules import Ended, Event, Started
 from tlm.rooms.events import (
     ChatSet,
     Dropped,
@@ -45,6 +44,7 @@ class Table:
         self.rules = game.rules(opened.options)
         self.phase: Literal["lobby", "playing", "over"] = "lobby"
         self.seats: list[Seat] = []
+        self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
         self.host: str | None = None
         self.winners: tuple[int, ...] = ()
         self.places: list[int] = []
@@ -52,6 +52,15 @@ class Table:
         self.chat = opened.chat
         self.barred = opened.barred
         self.rated = game.is_rated(opened.options)
+        # Whether JOIN with the game's name may lead here.
+        self.is_for_anyone = opened.options == game.default_options and (
+            game.shared or not opened.rematch
+        )
+        self.shown_options = {
+            option.name: opened.options.get(option.name, option.default)
+            for option in game.options
+            if not option.secret
+        }
         self.first_seq = self.seq = seq
         self.time = 0.0  # Of the latest event, on the game's own clock.
 
@@ -93,6 +102,8 @@ class Table:
                 self.rules.turn = self.rules.deadline = None
             case _:
                 self.rules.apply(event, at)
+        if isinstance(event, (Seated, Left)):
+            self.people = self._people()
 
     def _seat(self, event: Seated, at: float) -> None:
         if self.host not in self.people:
@@ -152,9 +163,7 @@ class Table:
         back = {self.seat_once_held(e.player) for e in events if isinstance(e, Seated)}
         return self.rules.gone - back | {event.seat for event in events if isinstance(event, Left)}
 
-    @property
-    def people(self) -> dict[str, int]:
-        """The seat of each person who has not left, in the order of the seats."""
+    def _people(self) -> dict[str, int]:
         gone = self.rules.gone
         return {s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone}
 
@@ -193,53 +202,5 @@ class Table:
     def is_private(self) -> bool:
         return bool(self.opened.options["private"])
 
-    @cached_property
-    def is_for_anyone(self) -> bool:
-        """Whether JOIN with the game's name may lead here."""
-        fresh = self.game.shared or not self.opened.rematch
-        return fresh and self.opened.options == self.game.default_options
-
     def score(self, seat: int) -> int:
         return 0 if self.phase == "lobby" else self.rules.scores[seat]
-
-    def views(
-        self, context: Context, seconds_left: float | None, paused: bool = False, chat: bool = True
-    ) -> Callable[[int | None], View]:
-        """The one way out for a game's state. The part that is the same for all is built once."""
-        gone = self.rules.gone
-        shared = {
-            "game": self.game.key,
-            "room": self.code,
-            "seq": self.seq,
-            "phase": self.phase,
-            "players": [
-                {
-                    "name": seat.name,
-                    "score": self.score(number),
-                    "bot": seat.bot is not None,
-                    "connected": not seat.away and number not in gone,
-                    "left": number in gone,
-                    "place": self.places[number] if self.places else None,
-                }
-                for number, seat in enumerate(self.seats)
-            ],
-            "host": self.people.get(self.host or ""),
-            "turn": self.rules.turn,
-            "seconds_left": None if seconds_left is None else round(max(0, seconds_left), 1),
-            "paused": paused,
-            "chat": chat and self.chat,
-            "rated": self.rated,
-            "rematch": self.opened.rematch,
-            "winners": list(self.winners),
-            "options": {
-                option.name: self.opened.options.get(option.name, option.default)
-                for option in self.game.options
-                if not option.secret
-            },
-        }
-        rules = self.rules
-        return lambda viewer: {
-            **shared,
-            "you": viewer,
-            **rules.censor(rules.view(viewer), viewer, context),
-        }

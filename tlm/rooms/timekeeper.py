@@ -5,17 +5,17 @@ the players are back, and while the store refuses to write. It then goes on from
 event. Rules see only that time, so downtime costs nobody a turn or a bonus.
 """
 
-from collections.abc import Callable
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
 from typing import TypeAlias
 
 from twisted.internet.interfaces import IDelayedCall
 
-from tlm.games.rules import View
 from tlm.rooms import seating
 from tlm.rooms.journal import Moment
 from tlm.rooms.table import Table
 from tlm.rooms.venue import Venue
+from tlm.rooms.views import Views
 
 WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
@@ -26,7 +26,7 @@ LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is
 RETRY_SECONDS = 3
 
 
-class Chore(Enum):
+class Chore(StrEnum):  # A plain Enum is slow to hash.
     DEADLINE = auto()
     WARNING = auto()
     COUNTDOWN = auto()
@@ -75,10 +75,10 @@ class Timekeeper:
     def in_grace(self) -> bool:
         return self._clock.seconds() < self._grace_ends
 
-    def views(self, table: Table) -> Callable[[int | None], View]:
+    def views(self, table: Table, watchers: Sequence[str] = ()) -> Views:
         paused = (self.stalled or self.in_grace) and table.rules.deadline is not None
         context = self._venue.context(table.time)
-        return table.views(context, self.seconds_left(table), paused, self._venue.chat)
+        return Views(table, context, self.seconds_left(table), paused, self._venue.chat, watchers)
 
     def response(self, table: Table, seat: int, when: Moment) -> float | None:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""
@@ -134,8 +134,9 @@ class Timekeeper:
         self._set_timer()
 
     def _plan_countdown(self, table: Table, wanted: bool) -> None:
-        enough = table.is_full or sum(not seat.away for seat in table.seats) >= table.game.min_seats
-        ready = wanted and enough
+        ready = wanted and (
+            table.is_full or sum(not seat.away for seat in table.seats) >= table.game.min_seats
+        )
         self._keep(Chore.COUNTDOWN, ready, COUNTDOWN_SECONDS)
         if ready and table.is_full:
             self._agenda[Chore.COUNTDOWN] = self._clock.seconds()
@@ -153,13 +154,15 @@ class Timekeeper:
     def _plan_bots(self, table: Table, wanted: bool) -> None:
         for seat in range(len(table.seats)):
             level = table.bot_at(seat) if wanted else None
-            idle = level is None or seat in self.stumped or seat in self.thinking
-            seconds = None if idle else self._patience(table, seat, level or "")
-            self._keep(seat, seconds is not None, seconds or 0)
+            if level is None or seat in self.stumped or seat in self.thinking:
+                self._agenda.pop(seat, None)
+            else:
+                seconds = self._patience(table, seat, level)
+                self._keep(seat, seconds is not None, seconds or 0)
 
     def _patience(self, table: Table, seat: int, level: str) -> float | None:
         left = self.seconds_left(table)
-        paces = table.game.bots[level].patience(self.views(table)(seat), self._venue.random)
+        paces = table.game.bots[level].patience(self.views(table)[seat], self._venue.random)
         if paces is None:
             return None
         pace = float(table.opened.options["pace"])
@@ -190,11 +193,14 @@ class Timekeeper:
         return item
 
     def _set_timer(self) -> None:
+        due = min(self._agenda.values(), default=None)
         if self._timer is not None and self._timer.active():
+            # Most moves put the deadline back. It is cheaper to wake once for nothing.
+            if due is not None and self._timer.getTime() <= due:
+                return
             self._timer.cancel()
-        if self._agenda:
-            seconds = max(0, min(self._agenda.values()) - self._clock.seconds())
-            self._timer = self._clock.callLater(seconds, self._on_due)
+        if due is not None:
+            self._timer = self._clock.callLater(max(0, due - self._clock.seconds()), self._on_due)
 
     def end(self) -> None:
         self._ended = True

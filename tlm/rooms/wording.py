@@ -18,6 +18,8 @@ from tlm.rooms.events import (
 
 
 def tell(event: Event, view: View, game: Game) -> str | None:
+    if type(event) in game.rules.events:
+        return game.wording.tell(event, view)
     covered = " A bot plays that seat." if game.stand_in and view["phase"] == "playing" else ""
     match event:
         case Opened():

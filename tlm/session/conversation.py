@@ -4,8 +4,9 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, Protocol
 
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, ensureDeferred
 from twisted.logger import Logger
+from twisted.python.failure import Failure
 
 from tlm.addresses import origin_of
 from tlm.events.relay import Relay
@@ -66,14 +67,17 @@ class Conversation:
                 outcome = self._in_turn(command, argument)
             else:
                 outcome = command.handler(self, argument)
-        except Exception as error:
-            self.answer(_as_refusal(error))
+        except Refusal as refusal:
+            self.answer(refusal)
+            return None
+        except Exception:
+            self.answer(_as_refusal(Failure()))
             return None
         if isinstance(outcome, Reply):
             self.answer(outcome)
             return None
         self._idle = []
-        return Deferred.fromCoroutine(self._finish(outcome))
+        return ensureDeferred(outcome).addBoth(self._finish)  # type: ignore[arg-type]
 
     def parse(self, typed: str) -> tuple[Command[Any], str]:
         if self.admitted:
@@ -101,12 +105,8 @@ class Conversation:
         outcome = command.handler(self, argument)
         return outcome if isinstance(outcome, Reply) else await outcome
 
-    async def _finish(self, outcome: Awaitable[Reply]) -> None:
-        message: Reply | Refusal
-        try:
-            message = await outcome
-        except Exception as error:
-            message = _as_refusal(error)
+    def _finish(self, outcome: Reply | Failure) -> None:
+        message = _as_refusal(outcome) if isinstance(outcome, Failure) else outcome
         waiting, self._idle = self._idle or [], None
         self.answer(message)
         for waiter in waiting:
@@ -191,8 +191,8 @@ PASSWORD: Command[Any] = Command(
 )
 
 
-def _as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
-    log.failure("A command failed")
+def _as_refusal(failure: Failure) -> Refusal:
+    if isinstance(failure.value, Refusal):
+        return failure.value
+    log.failure("A command failed", failure)
     return Refusal("internal", "The server failed at that. Tell its operator.")

@@ -3,13 +3,15 @@
 import json
 import re
 
+import orjson
+
 from tlm.messages import Push, Refusal, Reply
 
 # What may stand before a first command: the options that telnet and PuTTY offer unasked
 # (RFC 854), or the byte-order mark of a file that was piped in.
 _PREAMBLE = re.compile(rb"(?:\xff[\xfb-\xfe][\x00-\x31]|\xef\xbb\xbf)*")
 
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+_AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
 def decode(line: bytes) -> str:
@@ -43,4 +45,6 @@ def as_json(message: Reply | Push | Refusal) -> bytes:
             fields["redundant"] = True
     else:
         fields = {"ok": False, "error": message.code, "text": f"Error: {message.text}"}
-    return f"{_to_json(fields)}\n".encode()
+    line = orjson.dumps(fields, option=_AS_LINE)
+    # Chat is escaped, for clients that read bytes, or split lines at more than LF.
+    return line if line.isascii() else f"{json.dumps(fields, separators=(',', ':'))}\n".encode()

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeAlias, TypeVar
 
+from tlm.store.bulk import Bulk
+
 T = TypeVar("T")
 
 
-# Statements for the end of a transaction: for each, its rows' last parameter by the others.
-Postponed: TypeAlias = dict[str, dict[tuple[Any, ...], Any]]
-
-
 class Cursor(Protocol):
-    postponed: Postponed
+    later: Bulk
 
     @property
     def rowcount(self) -> int: ...
@@ -51,13 +49,6 @@ class Backend(Protocol):
         """Let go of the connection, which must not cross a fork. The next use makes a new one."""
 
     def close(self) -> None: ...
-
-
-def write_postponed(cursor: Cursor) -> None:
-    """In one order on every node, so that two transactions cannot wait for each other."""
-    for sql, rows in sorted(cursor.postponed.items()):
-        cursor.executemany(sql, [(*key, value) for key, value in sorted(rows.items())])
-    cursor.postponed.clear()
 
 
 class Unavailable(Exception):

@@ -6,10 +6,16 @@ from typing import NamedTuple
 
 from tlm.messages import Refusal
 from tlm.store.backend import Cursor
+from tlm.store.bulk import Insert
 
 # Callers know a game by its id, which they can make up before anything is stored.
 _NUMBER = "(SELECT number FROM games WHERE id = ?)"
 _EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock"
+_APPEND = Insert(
+    "events",
+    "game, seq, version, type, data, at, clock, seat, player, response, points",
+    f"{_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
+)
 
 
 class EventRow(NamedTuple):
@@ -89,12 +95,7 @@ def save_seats(cursor: Cursor, game_id: str, seats: Sequence[SeatRow]) -> None:
 
 
 def append(cursor: Cursor, game_id: str, events: Sequence[EventRow]) -> None:
-    cursor.executemany(
-        "INSERT INTO events"
-        " (game, seq, version, type, data, at, clock, seat, player, response, points)"
-        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(game_id, *event) for event in events],
-    )
+    cursor.later[_APPEND] += [(game_id, *event) for event in events]
 
 
 def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[EventRow]:

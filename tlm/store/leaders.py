@@ -6,12 +6,22 @@ from typing import NamedTuple
 from openskill.models import PlackettLuce
 
 from tlm.store.backend import Cursor
+from tlm.store.bulk import Insert
 
 SHOWN = 10
 FIRST_RATING = 1000
 POINTS_PER_ORDINAL = 40
 
 _MODEL = PlackettLuce()
+_BEST = Insert(
+    "bests",
+    "player, kind, board, score, at",
+    "?, ?, ?, ?, ?",
+    "ON CONFLICT (player, kind, board) DO UPDATE"
+    " SET score = excluded.score, at = excluded.at WHERE excluded.score > bests.score",
+    max,
+    key=3,
+)
 _NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = LOWER(p.name))"
 
 
@@ -54,12 +64,7 @@ def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
 
 def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, now: float) -> None:
     if score > 0:
-        cursor.execute(
-            "INSERT INTO bests (player, kind, board, score, at) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (player, kind, board) DO UPDATE"
-            " SET score = excluded.score, at = excluded.at WHERE excluded.score > bests.score",
-            (player, kind, board, score, now),
-        )
+        cursor.later[_BEST].append((player, kind, board, score, now))
 
 
 def by_rating(cursor: Cursor, kind: str) -> list[Leader]:

@@ -60,8 +60,11 @@ def take(
     """Start a new epoch, so that nothing from the last one can be stored any more."""
     if not codes:
         return []
+    # First, so that the UPDATE sees the events of any commit that it had to wait for.
+    cursor.execute("SELECT 1 FROM rooms WHERE code = ANY(?) FOR UPDATE", (list(codes),))
     cursor.execute(
-        "UPDATE rooms SET owner = ?, epoch = epoch + 1"
+        "UPDATE rooms SET owner = ?, epoch = epoch + 1,"
+        " seq = (SELECT MAX(seq) FROM events WHERE game = rooms.game)"
         " WHERE code = ANY(?) AND (owner = ? OR NOT ?) RETURNING code",
         (node, list(codes), node, own),
     )

@@ -69,13 +69,13 @@ def played(cursor: Cursor, selection: Selection) -> Iterator[Played]:
     """In the order of their opening. The cursor is free for other queries meanwhile."""
     where, values = _where(selection)
     sql = (
-        f"{_SEATS} AND {where} AND g.number >= ? AND (g.number > ? OR s.seat > ?)"
+        f"{_SEATS} AND {where} AND g.number >= ? AND s.game >= ? AND (g.number > ? OR s.seat > ?)"
         " ORDER BY g.number, s.seat LIMIT ?"
     )
 
     def seats() -> Iterator[Any]:
         game = seat = -1
-        while page := cursor.execute(sql, (*values, game, game, seat, PAGE)).fetchall():
+        while page := cursor.execute(sql, (*values, game, game, game, seat, PAGE)).fetchall():
             yield from page
             game, seat = page[-1][0], page[-1][_GAME_COLUMNS]
 

@@ -5,16 +5,31 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, Self
 
-from tlm.store.backend import Cursor, Postponed, Unavailable, Unusable, migrations, write_postponed
+from tlm.store.backend import Cursor, Unavailable, Unusable, migrations
+from tlm.store.bulk import Bulk
 
 APPLICATION_ID = b"tlm!"  # SQLite keeps four bytes of a file's header for its owner's mark.
 _DIALECT = {"serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT", "clustered": "WITHOUT ROWID"}
 
 
 class _Cursor(sqlite3.Cursor):
-    postponed: Postponed
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection)
+        self.later = Bulk()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> Self:
+        self.catch_up(sql)
+        return super().execute(sql, parameters)
+
+    def executemany(self, sql: str, rows: Any, /) -> Self:
+        self.catch_up(sql)
+        return super().executemany(sql, rows)
+
+    def catch_up(self, before: str = "") -> None:
+        if self.later:
+            self.later.write(super().execute, before)
 
     def go_alone(self) -> None:
         """There is no other node."""
@@ -78,9 +93,8 @@ class SQLite:
         try:
             with self._connect() as connection:
                 cursor = connection.cursor(_Cursor)
-                cursor.postponed = {}
                 yield cursor.execute("BEGIN")
-                write_postponed(cursor)
+                cursor.catch_up()
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # Our own mistakes.
         except sqlite3.DatabaseError as error:

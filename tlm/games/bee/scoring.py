@@ -1,5 +1,7 @@
 """What a word is worth, and what a score is called."""
 
+from functools import lru_cache
+
 LETTERS = 7
 SHORTEST = 4
 PANGRAM_BONUS = 7
@@ -28,6 +30,7 @@ def points(word: str) -> int:
     return 1 if len(word) == SHORTEST else len(word) + PANGRAM_BONUS * is_pangram(word)
 
 
+@lru_cache(1024)
 def thresholds(max_score: int) -> dict[str, int]:
     # In whole numbers, because round() takes a half to the even side.
     return {rank: (max_score * percent + 50) // 100 for rank, percent in RANKS.items()}

@@ -52,6 +52,7 @@ class WordChain(Rules):
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
         self.chain: list[str] = []
+        self.played: set[str] = set()
         self.letter: str | None = None
         self.turn_began = 0.0
         self.timeouts_in_a_row = 0
@@ -90,11 +91,11 @@ class WordChain(Rules):
             return "wrong letter"
         if word not in dictionary:
             return "not in dictionary"
-        return "already played" if word in self.chain else None
+        return "already played" if word in self.played else None
 
     def _letter_after(self, word: str, dictionary: Dictionary) -> str | None:
-        played = {*self.chain, word}
-        playable = any(other not in played for other in dictionary.starting_with(word[-1]))
+        some = dictionary.starting_with(word[-1], most=len(self.played) + 2)
+        playable = any(other != word and other not in self.played for other in some)
         return word[-1] if playable else None
 
     def _after(self, seat: int) -> int:
@@ -111,6 +112,7 @@ class WordChain(Rules):
                 self.timeouts_in_a_row = 0
                 if isinstance(event, Played):
                     self.chain.append(event.word)
+                    self.played.add(event.word)
             case TimedOut():
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row += 1

@@ -56,4 +56,7 @@ class Deal:
 
     @property
     def points(self) -> list[int]:
-        return [sum(t.points for t in self.tricks if t.winner == seat) for seat in range(SEATS)]
+        points = [0] * SEATS
+        for trick in self.tricks:
+            points[trick.winner] += trick.points
+        return points

@@ -47,7 +47,9 @@ class Hearts(Rules):
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
-        self.results: list[tuple[int | None, tuple[int, ...]]] = []  # Level and points, by deal.
+        # These two are in every view, so they are kept in that form, and replaced, never changed.
+        self.results: list[Fields] = []
+        self.tricks_shown: list[Fields] = []
         self.deal = Deal(self._next_level())
         self.deals_begun = 0
         self.asked_at = 0.0
@@ -176,7 +178,7 @@ class Hearts(Rules):
         match event:
             case Dealt():
                 self.deal = Deal.of(event)
-                self.deals_begun += 1
+                self.deals_begun, self.tricks_shown = self.deals_begun + 1, []
                 self._ask(None, at)
             case Passed():
                 deal.choose_pass(event.seat, event.cards)
@@ -191,9 +193,11 @@ class Hearts(Rules):
                 deal.trick.append(event.card)
             case TrickTaken():
                 deal.tricks.append(Trick(deal.leader, tuple(deal.trick), event.seat, event.points))
+                shown = deal.tricks[-1]._asdict() | {"cards": deal.trick.copy()}
+                self.tricks_shown = [*self.tricks_shown, shown]
                 self.turn, self.deadline = None, at + self.options["pace"]
             case DealScored():
-                self.results.append((deal.level, event.points))
+                self.results = [*self.results, {"level": deal.level, "points": list(event.points)}]
                 self.scores = [
                     old + new for old, new in zip(self.scores, event.points, strict=True)
                 ]
@@ -221,9 +225,9 @@ class Hearts(Rules):
                 {"seat": (deal.leader + place) % SEATS, "card": card}
                 for place, card in enumerate(deal.trick)
             ],
-            "tricks": [{**trick._asdict(), "cards": list(trick.cards)} for trick in deal.tricks],
+            "tricks": self.tricks_shown,
             "points": deal.points,
-            "deals": [{"level": level, "points": list(taken)} for level, taken in self.results],
+            "deals": self.results,
             "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
         }
         own = {"hand": [], "legal": [], "to_pass": 0, "pass_to": None, "passed": [], "received": []}

@@ -1,0 +1,55 @@
+"""Many live rooms of mixed games at a steady rate: the wait for a reply, and timers' lateness."""
+
+import json
+import multiprocessing
+import time
+from contextlib import closing
+from itertools import cycle, islice, repeat
+
+from benchmarks.crowd import PLAYERS, Crowd
+from benchmarks.rig import Player, percentile, serving
+
+ROOMS = 2000
+RATE = 2000
+SECONDS = 30
+ROUND_SECONDS = 0.25
+
+
+def watch_timers(port: int) -> list[float]:
+    """How late the news of a race's end comes, in ms: its timer, its commit and its push."""
+    lateness, end = [], time.monotonic() + SECONDS - 1
+    with closing(Player(port)) as player:
+        player.send("MODE JSON")
+        player.send(f"NEW TLM substring=ate seconds={ROUND_SECONDS}")
+        asked = time.perf_counter()
+        player.socket.sendall(b"START\n")
+        while time.monotonic() < end:
+            if json.loads(player.lines.readline()).get("event") == "ended":
+                # From the command that began it, so this errs on the late side.
+                lateness.append((time.perf_counter() - asked - ROUND_SECONDS) * 1000)
+                asked = time.perf_counter()
+                player.socket.sendall(b"AGAIN\n")
+    return lateness
+
+
+def main() -> None:
+    with multiprocessing.get_context("spawn").Pool(1) as pool, serving() as server:
+        at_rest, games = server.megabytes(), list(islice(cycle(PLAYERS), ROOMS))
+        with closing(Crowd(games, repeat((server.port, server.port)))) as crowd:
+            timers, cpu = pool.apply_async(watch_timers, [server.port]), server.cpu_seconds()
+            crowd.play(RATE, SECONDS)
+            cpu = server.cpu_seconds() - cpu
+            waits, lateness = [wait * 1000 for wait, _ in crowd.waits], timers.get()
+            players = sum(map(PLAYERS.get, games))
+            grown = server.megabytes() - at_rest
+    print(f"{ROOMS:,} rooms, {players:,} players: {grown:.0f} MB over rest")
+    print(f"{len(waits):,} moves at {RATE:,} a second, using {cpu / SECONDS:.0%} of a core")
+    print(
+        f"Replies: median {percentile(waits, 50):.1f} ms, p99 {percentile(waits, 99):.1f} ms"
+        f" (target 25), slowest {max(waits):.0f} ms"
+    )
+    print(f"Timers: {len(lateness)} were late by at most {max(lateness):.0f} ms (target 100)")
+
+
+if __name__ == "__main__":
+    main()
