@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run play test trial lint bench images proto lock clean
+.PHONY: run play test trial lint bench crash fuzz soak images proto lock clean
 
 run: .venv/web
 	$(BIN)/tlm_server --web 8080 $(ARGS)
@@ -29,6 +29,16 @@ bench: .venv/core
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
 	$(BIN)/python -m benchmarks.puzzles
+
+# docs/faults.md says what these three show, and how.
+crash: .venv/core
+	$(BIN)/python -m faults.crash $(ARGS)
+
+fuzz: .venv/fuzz
+	$(BIN)/python -m faults.fuzz $(ARGS)
+
+soak: .venv/test
+	$(BIN)/python -m faults.soak $(ARGS)
 
 # Builds both container images with buildah, and plays against them.
 images:
@@ -61,6 +71,10 @@ $(BIN)/pip:
 
 .venv/web: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable '.[web,xlsx]'
+	@touch $@ .venv/core
+
+.venv/fuzz: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[fuzz]'
 	@touch $@ .venv/core
 
 .venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip

@@ -15,7 +15,8 @@ with socket.create_connection((host, int(port))) as server:
     for line in server.makefile(encoding="utf-8"):
         message = json.loads(line)
         print(message["text"], flush=True)
-        if message.get("error") in ("no_such_room", "room_full", "already_started"):
+        trouble = message.get("error") or message.get("event")
+        if trouble in ("no_such_room", "room_full", "already_started", "room_closed"):
             sys.exit(1)
         view = message.get("view")  # Each change to the game brings one new view.
         if view is None:

@@ -125,7 +125,7 @@ class Host(Service):
         )
         await self._briefly([pump.stop() for pump in self.pumps])
         await self._briefly([self.broker.stop()] if self.broker else [])
-        await self.database.flush()
+        await self.database.flush(GOODBYE_SECONDS)
         for thread in self._threads:
             thread.stop()
         self.store.close()

@@ -40,6 +40,10 @@ class FlowCase(SynchronousTestCase):
     def keep_token(self, token):
         self.token = token
 
+    def redial(self):
+        self.link.drop()
+        self.flow.lost()
+
     def finish(self, ending):
         self.ending = ending
 
@@ -60,6 +64,15 @@ class FlowCase(SynchronousTestCase):
 
 
 class StateTests(FlowCase):
+    def test_a_resume_that_the_store_refuses_is_tried_again(self):
+        self.type("NAME Ann", "SET ate")
+        self.redial()
+        self.flow.connected()
+        self.flow.received('{"ok":false,"error":"store_unavailable","text":"Error: Not now."}')
+        self.assertEqual((self.flow.state, self.ending), (State.RECONNECTING, None))
+        self.connect()
+        self.assertEqual(self.flow.view["substring"], "ate")
+
     def test_a_match_of_hearts_visits_each_state(self):
         self.type("NEW HEARTS level=2")
         seen = [self.flow.state]

@@ -167,3 +167,27 @@ class UnwritableTests(SynchronousTestCase):
             self.assertEqual(self.server.connect().send("SET ate"), 'Substring set to "ate"')
         self.server.advance(3)
         self.assertTrue(self.ann.view["players"][1]["connected"])
+
+
+class HiccupTests(SynchronousTestCase):
+    def setUp(self):
+        self.server = Server()
+        self.ann, self.bob = self.server.room("NEW CHAIN seconds=5", "Ann", "Bob")
+
+    def test_a_very_slow_commit_is_not_charged_to_the_next_player(self):
+        self.server.commit_seconds = 8
+        self.ann.send("SUBMIT late")
+        self.server.advance(8)
+        self.assertEqual(self.bob.view["seconds_left"], 5)
+
+    def test_a_word_that_waited_while_the_server_was_frozen_counts(self):
+        self.server.clock.advance(9)
+        self.assertTrue(self.ann.ask("SUBMIT late")["valid"])
+
+    def test_a_restarted_room_stops_waiting_for_someone_who_is_kicked(self):
+        cy, _ = self.server.room("NEW TLM", "Cy", "Di")
+        self.server.crash()
+        cy = self.server.resume(cy)
+        self.assertTrue(cy.view["paused"])
+        cy.ask("KICK Di")
+        self.assertFalse(cy.view["paused"])

@@ -15,6 +15,7 @@ class Desk(Protocol):
     def say(self, kind: str, text: str) -> None: ...
     def keep_token(self, token: str) -> None: ...
     def save(self, path: str, text: str) -> None: ...
+    def redial(self) -> None: ...
     def finish(self, ending: Ending) -> None: ...
 
 
@@ -148,8 +149,8 @@ class Flow:
                 self._keep("")
             elif error == "banned":
                 self._token = ""  # The file keeps it, for when the ban is lifted.
-            else:  # It may work later, so the token is kept.
-                self._desk.finish(Ending(1, "Your game cannot be resumed now. Try again soon."))
+            else:  # Such as a database that is away. It may work later, or on another node.
+                self._desk.redial()
                 return
             self._resync()
         elif error in _SURPRISES:

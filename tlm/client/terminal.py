@@ -145,6 +145,9 @@ class Terminal:
         else:
             self.say("own", f"Saved as {path}.")
 
+    def redial(self) -> None:
+        self._server.transport.abortConnection()
+
     def finish(self, ending: Ending) -> None:
         if not self._ended.done():
             self._ending = ending

@@ -6,6 +6,7 @@ which every append checks (`advance_room`), so no clock and no pause can give a 
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from twisted.internet.defer import Deferred, gatherResults
@@ -15,7 +16,7 @@ from twisted.logger import Logger
 from tlm.cluster.post import Post
 from tlm.dictionary.lexicon import Dictionary
 from tlm.events.pump import Pump
-from tlm.messages import plural
+from tlm.messages import Refusal, plural
 from tlm.rooms.hall import Hall
 from tlm.store import leases
 from tlm.store.backend import Cursor
@@ -46,6 +47,7 @@ class Lease:
         self._dictionary = fingerprint(hall.venue.dictionary)
         self._renewed_at: float | None = None
         self._amnesty_ends = self._audit_due = 0.0
+        self._has_deferred = False
         self._renewing = Pump(self._clock, "Renewing this node's lease", self._renew)
         self._tending = Pump(self._clock, "Taking over rooms", self._tend)
         self._beat = LoopingCall(self.beat)
@@ -112,6 +114,12 @@ class Lease:
             except Exception:
                 self._audit_due = 0
                 raise
+        # Other nodes' players could not reach a room here, so those nodes get the first chance.
+        if self._post.is_cut_off and len(self.nodes) > 1:
+            waiting = await self._run(partial(leases.orphans, limit=1))
+            if waiting and not self._has_deferred:
+                self._amnesty_ends = self._clock.seconds() + AMNESTY_SECONDS
+            self._has_deferred = bool(waiting)
         taken = 0
         while self._beat.running and self._clock.seconds() >= self._amnesty_ends:
             owners, rooms = await self._run(self._take_orphans)
@@ -156,6 +164,7 @@ class Lease:
         self._tending.stop()
         rooms = list(self._hall.rooms.values())
         await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in rooms])
-        await self._hall.venue.database.run_if_possible(partial(leases.resign, node=self._node))
-        self._post.tell_others("resigned")
-        log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))
+        with suppress(Refusal):  # Then they move when the lease is over.
+            await self._run(partial(leases.resign, node=self._node))
+            self._post.tell_others("resigned")
+            log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))

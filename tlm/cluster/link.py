@@ -17,6 +17,7 @@ from tlm.rooms import seating
 from tlm.rooms.engine import RoomClosed
 from tlm.rooms.venue import Entrant, Listener
 from tlm.store.backend import Job
+from tlm.store.database import OutcomeUnknown, StoreRefusal
 from tlm.store.games import RoomMoved, SeatRow
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class RoomLink:
         self._asking = False
         self._told = False  # That the room is out of reach.
         self._closed = False
+        self._losses = 0
+        self._how = "return"  # How to get back in.
 
     @property
     def _listener(self) -> Listener | None:
@@ -83,13 +86,14 @@ class RoomLink:
                 raise
         # The seat is theirs all the same, and the store knows how the game stood.
         reply = await self._board.stored_glance(self.code, entrant.player)
-        self._view, self._closed = reply.fields["view"], False
+        self._arrive(reply)
+        self._closed = False
         self._stay()
         return reply
 
     async def enter(self, how: str, entrant: Entrant, work: Any = None) -> Reply:
         """`work` is the entry itself, for a room that is being opened on this node."""
-        self.entrant = entrant
+        self.entrant, self._how = entrant, "join" if how == "welcome" else how
         self._board.links[self.number] = self
         try:
             reply = await work if work else Reply(*await self._ask("enter", how, *self._who))
@@ -99,10 +103,14 @@ class RoomLink:
             else:
                 self._close()
             raise
-        self._view = reply.fields["view"]
+        self._arrive(reply)
         if entrant.listener is None:
             self._board.forget(self)
         return reply
+
+    def _arrive(self, reply: Reply) -> None:
+        self._view = reply.fields["view"]
+        self._how = "watch" if self._watching else "return"
 
     def _stay(self) -> None:
         self._board.links[self.number] = self
@@ -119,7 +127,10 @@ class RoomLink:
     ) -> int | None:
         score: int | None = await self._ask("call", "leave", player, for_good)
         if also:
-            await self._board.database.run(also)
+            try:
+                await self._board.database.run(also)
+            except (StoreRefusal, OutcomeUnknown):  # They have left, so it is too late to refuse.
+                self._board.database.run_eventually(also)
         return score
 
     def drop(self, player: str, succeeded: bool = False) -> None:
@@ -172,10 +183,11 @@ class RoomLink:
 
     async def _ask(self, topic: str, *arguments: Any) -> Any:
         board = self._board
-        deadline = board.clock.seconds() + PATIENCE
+        asked_at = board.clock.seconds()
         while True:
-            while self.is_adrift:
-                if board.is_hopeless(self) or board.clock.seconds() >= deadline:
+            while self.adrift_since is not None:
+                waited = board.clock.seconds() - min(asked_at, self.adrift_since)
+                if board.is_hopeless(self) or waited >= PATIENCE:
                     self.tell_of_trouble()
                     if not self.is_inside:
                         board.forget(self)
@@ -224,12 +236,13 @@ class RoomLink:
 
     def lose_touch(self) -> None:
         if not self._closed:
+            self._losses += 1
             self._board.look_for(self)
 
     def tell_of_trouble(self) -> None:
         if self._listener and self.is_inside and not self._told:
             self._told = True
-            text = "Your room is out of reach for now. Your seat is kept, and you will be told."
+            text = "Your room is out of reach for now. You will be told when it is back."
             self._listener.push(Push("stalled", text))
 
     async def reattach(self, owner: str) -> None:
@@ -238,14 +251,14 @@ class RoomLink:
             self._board.found(self)
             return
         try:
-            how = "watch" if self._watching else "return"
-            reply = Reply(*await self._send("enter", how, *self._who))
+            losses = self._losses
+            reply = Reply(*await self._send("enter", self._how, *self._who))
         except Refusal as refusal:
             if refusal.code not in ("room_unavailable", "outcome_unknown", "store_unavailable"):
                 self.give_up(refusal.text)
             return
-        if not self._closed:
-            self._view = reply.fields["view"]
+        if not self._closed and losses == self._losses:  # Or it was lost again meanwhile.
+            self._arrive(reply)
             if self._told:
                 self._listener.push(Push("unstalled", "Your room is back. Play goes on."))
             self._told = False

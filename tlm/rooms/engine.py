@@ -6,6 +6,7 @@ audience, in that order. So what anyone has been told is on disk, a move that ca
 has changed nothing, and a word and its timeout cannot both count: one of them has the turn first.
 """
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
@@ -48,6 +49,7 @@ class Engine:
         self.table = table
         self.audience = Audience()
         self.time = Timekeeper(venue, on_due)
+        self.moves: Counter[str] = Counter()  # In this game, by player.
         self.closed = False
         self.suspended = False
         self._lost = False
@@ -118,7 +120,7 @@ class Engine:
         `also` shares the transaction. `actor` is the player who awaits a reply, and `but` one
         who gets no push, since the reply says it all.
         """
-        when = when or self.time.moment(self.table)
+        when, began = when or self.time.moment(self.table), self.venue.clock.seconds()
         try:
             await self._store(table or self.table, events, when, mover, actor, also)
         except (RoomMoved, OutcomeUnknown):
@@ -131,7 +133,9 @@ class Engine:
                     "stalled", "The server cannot save. The clock is stopped.", actor
                 )
             raise
-        self.table = table or self.table
+        self.time.excuse(self.venue.clock.seconds() - began)
+        if table:
+            self.table, self.moves = table, Counter()
         for event in events:
             self.table.apply(event, when.game)
         if any(isinstance(event, (Seated, Left)) for event in events):

@@ -125,7 +125,7 @@ class Hall:
                 log.failure("Game {game} cannot be rebuilt, so it is closed", game=room.game_id)
             else:
                 # If a player has sat down elsewhere since, it closed while the disk was full.
-                if taken.isdisjoint(table.people):
+                if self.venue.node or taken.isdisjoint(table.people):
                     taken.update(table.people.keys() - {NOBODY})
                     tables.append(table)
                     continue

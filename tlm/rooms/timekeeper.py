@@ -24,6 +24,7 @@ RELOAD_PACES = 5  # A stand-in's wait after a drop, so that reloading a page cos
 RECONNECT_SECONDS = 30
 LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
 RETRY_SECONDS = 3
+HICCUP_SECONDS = 1  # A commit or a timer that is later than this does not count as playing time.
 
 
 class Chore(StrEnum):  # A plain Enum is slow to hash.
@@ -84,6 +85,11 @@ class Timekeeper:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""
         since = table.rules.waiting_since(seat)
         return None if since <= self._interrupted_at else round(when.game - since, 3)
+
+    def excuse(self, seconds: float) -> None:
+        """The server kept everyone waiting for this long."""
+        if seconds > HICCUP_SECONDS:
+            self._zero += seconds
 
     def stall(self, table: Table) -> None:
         self.stalled, self._interrupted_at = True, table.time
@@ -189,7 +195,10 @@ class Timekeeper:
         # A timer may fire a hair early.
         if item is None or self._agenda[item] > self._clock.seconds() + 1e-4:
             return None
-        del self._agenda[item]
+        late = self._clock.seconds() - self._agenda.pop(item)
+        if item is Chore.DEADLINE and late > HICCUP_SECONDS:
+            # The server was frozen, and a move that was sent in time may be waiting to be read.
+            self.excuse(late + HICCUP_SECONDS)
         return item
 
     def _set_timer(self) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -62,18 +62,6 @@ def _new_token() -> str:
 def _hash(token: str) -> str:
     # A token is 144 random bits, so a slow hash would protect nothing more.
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-def _reason_to_go(
-    player: Player, known: players.Whereabouts | None, node: str | None
-) -> str | None:
-    if known is None:
-        return "erased"
-    if known.banned:
-        return "banned"
-    if known.node != node:
-        return "resumed"
-    return None if known.token_hash == _hash(player.token) else "reset"
 
 
 class Roster:
@@ -155,17 +143,27 @@ class Roster:
         player.solo = await SoloGame.load(self._venue, row.id, row.solo_game)
         player.name, player.registered = row.name, row.password_hash is not None
 
-    async def audit(self) -> None:
-        """Shut out those whom another node has shut out, in case its message was lost."""
-        connected = [player for player in self._players.values() if player.session]
-        for start in range(0, len(connected), AUDIT_PLAYERS):
-            some = connected[start : start + AUDIT_PLAYERS]
-            known = await self._venue.database.run(
-                partial(players.whereabouts, ids=[player.id for player in some])
-            )
-            for player in [player for player in some if player.token and player.session]:
-                if reason := _reason_to_go(player, known.get(player.id), self._venue.node):
-                    Deferred.fromCoroutine(self.shut_out(player.id, reason))
+    async def audit(self) -> AsyncIterator[tuple[str, str]]:
+        """Those whom another node has shut out, and why, in case its message was lost."""
+        ids = list(self.in_use())
+        for start in range(0, len(ids), AUDIT_PLAYERS):
+            some = ids[start : start + AUDIT_PLAYERS]
+            known = await self._venue.database.run(partial(players.whereabouts, ids=some))
+            for verdict in [(id_, self._reason_to_go(id_, known.get(id_))) for id_ in some]:
+                if verdict[1]:
+                    yield verdict
+
+    def _reason_to_go(self, player_id: str, known: players.Whereabouts | None) -> str:
+        player = self._players.get(player_id)
+        if player and not player.token:  # They are on their way out by themselves.
+            return ""
+        if known is None or known.banned:
+            return "banned" if known else "erased"
+        if player is None or player.session is None:
+            return ""
+        if known.node != self._venue.node:
+            return "resumed"
+        return "" if known.token_hash == _hash(player.token) else "reset"
 
     async def shut_out(self, player_id: str, reason: str) -> str | None:
         """Close the player's connection, if they have one. Returns its address."""

@@ -161,7 +161,8 @@ class Session(Conversation):
         self.gave_password = False
         if room is not None:
             room.drop(player.id, succeeded)
-        self.world.roster.touch(player)
+        if not succeeded:
+            self.world.roster.touch(player)
 
     def give_way(self, player: Player, reason: str = "resumed") -> Deferred[None]:
         """Another connection has resumed this player, or the operator has shut them out."""

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 
 from tlm.games.rules import Move
-from tlm.messages import Refusal, Reply, plural
+from tlm.messages import Push, Refusal, Reply, plural
 from tlm.rooms.handle import Answer, awaited
 from tlm.rooms.venue import Entrant
 from tlm.session.identity import introduction
@@ -52,6 +52,9 @@ async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]])
         except Refusal as refusal:
             if session.room is not None:  # The outcome is unknown, and they may be in.
                 session.become(guest)
+                hello = introduction(guest)
+                session.hold_pushes()
+                session.push(Push("named", hello.text, hello.fields))
             if refusal.code not in ("name_taken", "banned"):
                 raise
         else:

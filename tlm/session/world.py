@@ -92,10 +92,10 @@ class World:
     async def _shut_out(self, player: str, reason: str) -> str | None:
         """Returns the address that the player was connected from."""
         host = await self.roster.shut_out(player, reason)
-        if reason in ("banned", "erased"):
-            await self.hall.unseat(player)
         if reason == "erased":
             self.hall.erase(player)
+        if reason in ("banned", "erased"):
+            await self.hall.unseat(player)
         return host
 
     async def _read_bans(self) -> None:
@@ -103,7 +103,8 @@ class World:
 
     async def _catch_up(self) -> None:
         await self._read_bans()
-        await self.roster.audit()
+        async for player, reason in self.roster.audit():
+            await self._shut_out(player, reason)
 
     def start(self, live_rooms: Iterable[LiveRoom], banned: Iterable[str]) -> None:
         self.door.set_bans(banned)

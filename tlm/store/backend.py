@@ -20,7 +20,7 @@ class Cursor(Protocol):
     def fetchone(self) -> Any: ...
     def fetchall(self) -> list[Any]: ...
 
-    def go_alone(self) -> None:
+    def go_alone(self, at: str = "") -> None:
         """Wait for any other node's transaction that has asked the same, and keep them waiting."""
 
 

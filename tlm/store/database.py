@@ -90,8 +90,12 @@ class Database:
     def is_failing(self) -> bool:
         return self._clock.seconds() < self._failed_at + FAILING_SECONDS
 
-    def flush(self) -> Deferred[None]:
-        """Fires once every job that is queued now has run."""
+    def flush(self, seconds: float) -> Deferred[None]:
+        """Fires once every job that is queued now has run, or a distant store has had its time."""
+        if self._watchdog and self._watchdog.active():
+            self._watchdog.reset(
+                min(seconds, max(0, self._watchdog.getTime() - self._clock.seconds()))
+            )
         return self.run_if_possible(lambda cursor: None)
 
     def _send_batch(self) -> None:

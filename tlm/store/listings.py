@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from tlm.messages import Fields
+from tlm.messages import Fields, Refusal
 from tlm.store.backend import Cursor
 
 
@@ -43,6 +43,13 @@ def save(cursor: Cursor, listing: Listing, people: Iterable[str] | None) -> None
             " ON CONFLICT (player) DO UPDATE SET room = excluded.room",
             [(player, room) for player in sorted(people)],
         )
+
+
+def check_unseated(cursor: Cursor, player: str, room: str) -> None:
+    """A JOIN whose outcome was unknown may arrive after its player has sat down elsewhere."""
+    cursor.execute("SELECT room FROM seated WHERE player = ? AND room <> ?", (player, room))
+    if row := cursor.fetchone():
+        raise Refusal("already_in_room", f"You have a seat in room {row[0]}. RESUME returns to it.")
 
 
 def public(cursor: Cursor, limit: int) -> tuple[list[Listing], int]:

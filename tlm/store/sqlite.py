@@ -31,7 +31,7 @@ class _Cursor(sqlite3.Cursor):
         if self.later:
             self.later.write(super().execute, before)
 
-    def go_alone(self) -> None:
+    def go_alone(self, at: str = "") -> None:
         """There is no other node."""
 
 
