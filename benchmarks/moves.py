@@ -12,7 +12,7 @@ from benchmarks.rig import Player, Server, running, serving
 
 CLIENTS = 64
 SECONDS = 3
-ROUNDS = 3
+ROUNDS = 7
 WORDS_A_ROUND = 20
 
 
@@ -77,6 +77,9 @@ def main() -> None:
             [measure(server, steps, f"R{n}_" * named) for server, named, _ in work.values()]
             for n in range(ROUNDS)
         ]
+        cpu, reactor = tlm.cpu_seconds(), tlm.cpu_seconds(reactor_only=True)
+        micros = 1e6 / measure(tlm, steps, "Last")
+        share = (tlm.cpu_seconds(reactor_only=True) - reactor) / (tlm.cpu_seconds() - cpu)
     for column, (title, (*_, target)) in enumerate(work.items()):
         speed = median(figures[column] for figures in rounds)
         ratios = sorted(figures[column] / figures[0] for figures in rounds)
@@ -84,6 +87,8 @@ def main() -> None:
             f"{title:<22}{speed:>8,.0f} moves a CPU-second: {median(ratios):.2f} x the first,"
             f" from {ratios[0]:.2f} to {ratios[-1]:.2f}{target}"
         )
+    on_reactor, in_writer = micros * share, micros * (1 - share)
+    print(f"A named move: {on_reactor:.0f} us on the reactor, {in_writer:.0f} us in the writer")
 
 
 if __name__ == "__main__":

@@ -50,9 +50,12 @@ class Server:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
 
-    def cpu_seconds(self) -> float:
-        """User and system time, of all its threads."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+    def cpu_seconds(self, reactor_only: bool = False) -> float:
+        """User and system time, of all its threads or of the first."""
+        task = f"task/{self.process.pid}" if reactor_only else ""
+        fields = (
+            Path(f"/proc/{self.process.pid}", task, "stat").read_text().rpartition(")")[2].split()
+        )
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 

@@ -181,16 +181,14 @@ def test_a_node_that_froze_in_mid_transaction_does_not_block_the_takeover(
     nodes, postgres, database
 ):
     a, b = nodes(2)
-    bob = Player(a, "NAME Bob", "NEW TLM substring=ate seconds=600")
-    ann = Player(b, "NAME Ann", f"JOIN {bob.room}")
-    bob.ask("START")
+    ann, bob = table(a, b, "NEW CHAIN")
     with psycopg.connect(database) as blocker:
         blocker.execute("SELECT 1 FROM rooms FOR UPDATE")
-        bob.send("SUBMIT late")
+        ann.send("LEAVE")  # The end of a rated game reads from the store while it holds the room.
         wait_until(lambda: postgres.query("SELECT 1 FROM pg_locks WHERE NOT granted"))
         a.process.send_signal(signal.SIGSTOP)
-    ann.push("refresh")
-    assert ann.ask("SUBMIT late")["valid"]
+    assert bob.push("refresh")["view"]["phase"] == "playing"
+    assert bob.ask("SUBMIT elephant")["valid"]
 
 
 @pytest.mark.parametrize("landed", [True, False])

@@ -89,7 +89,7 @@ class PacedLineReceiver(LineReceiver):
         self._slice_ends = self._clock.seconds() + SLICE_SECONDS
         self._serving = True
         while data := super().dataReceived(data):
-            pass  # lineLengthExceeded handed the buffer back.
+            pass  # A long line, or its end, handed the buffer back.
         self._serving = False
         if self.closing:
             return
@@ -114,13 +114,14 @@ class PacedLineReceiver(LineReceiver):
         self._pace()
         return line
 
-    def rawDataReceived(self, data: bytes) -> None:
+    def rawDataReceived(self, data: bytes) -> bytes:
         tail, ended, rest = data.partition(self.delimiter)
         self._skipped += len(tail)
         if self._skipped >= MAX_BYTES_WITHOUT_LF:
             self.dismiss("flood", "Closing the connection: it sent 1 MiB without a line end.")
         elif ended:
-            self.setLineMode(rest)
+            self.setLineMode()  # Given the rest, it would call dataReceived from within itself.
+        return rest
 
     def readConnectionLost(self) -> None:
         self._input_ended = True

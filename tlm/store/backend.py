@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeAlias, TypeVar
 
+from tlm.messages import Refusal
 from tlm.store.bulk import Bulk
 
 T = TypeVar("T")
@@ -19,6 +20,9 @@ class Cursor(Protocol):
     def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> "Cursor": ...
     def fetchone(self) -> Any: ...
     def fetchall(self) -> list[Any]: ...
+
+    def fence(self, update: str, parameters: Sequence[Any], refusal: Refusal) -> None:
+        """If this UPDATE changes no row, the job is refused and has changed nothing."""
 
     def go_alone(self, at: str = "") -> None:
         """Wait for any other node's transaction that has asked the same, and keep them waiting."""

@@ -125,12 +125,11 @@ def seat_game(
 
 def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: float) -> None:
     """The fence. It is an UPDATE so that it waits for a takeover, and a takeover waits for it."""
-    cursor.execute(
+    cursor.fence(
         "UPDATE rooms SET seq = ?, changed_at = ? WHERE code = ? AND epoch = ? AND seq = ?",
         (to, now, code, epoch, seq),
+        RoomMoved(),
     )
-    if not cursor.rowcount:
-        raise RoomMoved
 
 
 def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> bool:

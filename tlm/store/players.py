@@ -122,9 +122,12 @@ def move_to(cursor: Cursor, player_id: str, node: str) -> str | None:
 
 def check_node(cursor: Cursor, player_id: str, node: str | None) -> None:
     """The fence of a solo game, where there are several nodes."""
-    sql = "UPDATE players SET node = node WHERE id = ? AND node = ?"
-    if node and not cursor.execute(sql, (player_id, node)).rowcount:
-        raise Refusal("bad_token", "You have resumed on another connection. Play on there.")
+    if node:
+        cursor.fence(
+            "UPDATE players SET node = node WHERE id = ? AND node = ?",
+            (player_id, node),
+            Refusal("bad_token", "You have resumed on another connection. Play on there."),
+        )
 
 
 def whereabouts(cursor: Cursor, ids: Sequence[str]) -> dict[str, Whereabouts]:

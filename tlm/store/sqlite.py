@@ -2,11 +2,12 @@
 
 import fcntl
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
+from tlm.messages import Refusal
 from tlm.store.backend import Cursor, Unavailable, Unusable, migrations
 from tlm.store.bulk import Bulk
 
@@ -30,6 +31,10 @@ class _Cursor(sqlite3.Cursor):
     def catch_up(self, before: str = "") -> None:
         if self.later:
             self.later.write(super().execute, before)
+
+    def fence(self, update: str, parameters: Sequence[Any], refusal: Refusal) -> None:
+        if not self.execute(update, parameters).rowcount:
+            raise refusal
 
     def go_alone(self, at: str = "") -> None:
         """There is no other node."""
