@@ -44,7 +44,8 @@ def highest(trick: Sequence[Card]) -> Card:
 def read_cards(typed: str) -> list[Card]:
     cards = []
     for word in re.findall("[^ ,]+", typed):
-        card = _SPELLINGS.get(word.translate(_SYMBOLS).upper())
+        plain = word.translate(_SYMBOLS)
+        card = _SPELLINGS.get(plain.upper()) if plain.isascii() else None  # U+017F's capital is S.
         if card is None:
             raise Refusal(
                 "bad_card", f"{quoted(word)} is not a card: give its rank, then its suit."

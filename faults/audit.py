@@ -1,0 +1,109 @@
+"""Hold a database against the ledger, and its figures against its own logs."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+from faults import implied
+from faults.ledger import Ledger, Move
+from faults.logs import Event, Log, read_logs
+
+
+def audit(path: Path, ledger: Ledger) -> list[str]:
+    """Every problem. Each starts with its kind and a colon."""
+    with closing(sqlite3.connect(path)) as database:
+        logs = read_logs(database)
+        return [
+            *ledger.complaints,
+            *_structure(database, logs),
+            *_moves(database, logs, ledger),
+            *_statistics(database, logs),
+            *_ratings(database, logs),
+        ]
+
+
+def _structure(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
+    if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+        yield f"damaged: {verdict}"
+    for log in logs:
+        seqs = [event.seq for event in log.events]
+        if not seqs or any(b != a + 1 for a, b in pairwise(seqs)):
+            yield f"torn: the log of game {log.number} has a gap"
+        if log.room and bool(log.first("Ended")) != (log.outcome == "finished"):
+            yield f"torn: game {log.number} is {log.outcome}, but its log says otherwise"
+
+
+def _moves(database: sqlite3.Connection, logs: list[Log], ledger: Ledger) -> Iterator[str]:
+    names = dict(database.execute("SELECT id, name FROM players"))
+    stored = defaultdict(list)
+    for log in logs:
+        for event in log.events:
+            if event.player:
+                stored[names.get(event.player)].append((event.at, _as_move(log, event)))
+    for name in ledger.moves.keys() | stored.keys():
+        in_order = [move for _, move in sorted(stored[name], key=lambda pair: pair[0])]
+        if problem := compare(ledger.moves.get(name, []), in_order):
+            yield f"{problem} ({name})"
+
+
+def _as_move(log: Log, event: Event) -> Move:
+    data = event.data
+    if "word" in data:
+        line = f"SUBMIT {data['word']}"
+    elif event.type == "Played":
+        line = f"PLAY {data['card']}"
+    elif event.type == "Passed":
+        line = f"PASS {' '.join(data['cards'])}"
+    elif event.type == "SubstringSet":
+        line = f"SET {data['substring']}"
+    else:
+        line = {"Listed": "LIST", "Revealed": "REVEAL"}[event.type]
+    return Move(log.kind, log.room, line, True, data.get("points"))
+
+
+def compare(sent: list[Move], stored: list[Move]) -> str | None:
+    """Stored must be sent, in order, less any of the moves that got no reply."""
+    # A move that got no reply may be sent again, so there may be several ways to line them up.
+    ways = {0}
+    for move in sent:
+        matched = {n + 1 for n in ways if n < len(stored) and _same(move, stored[n])}
+        if move.acknowledged and not matched:
+            here = max(ways)
+            if 0 < here < len(stored) and stored[here][:3] == stored[here - 1][:3]:
+                return f"doubled: {stored[here]}"
+            return f"missing: {move}; the log has {stored[here : here + 1] or 'no more'}"
+        ways = matched if move.acknowledged else matched | ways
+    return None if len(stored) in ways else f"doubled: {stored[max(ways)]}, or it was never sent"
+
+
+def _same(sent: Move, stored: Move) -> bool:
+    return (
+        (sent.game, sent.room) == (stored.game, stored.room)
+        and sorted(sent.line.split()) == sorted(stored.line.split())  # A pass is stored sorted.
+        and sent.points in (None, stored.points)
+    )
+
+
+def _statistics(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
+    rows = database.execute("SELECT kind, name, value FROM statistics WHERE value <> 0")
+    stored = {(kind, name): value for kind, name, value in rows}
+    yield from _differences("statistics", stored, implied.statistics(logs))
+
+
+def _ratings(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
+    accounts = "SELECT id, registered_at FROM players WHERE password_hash IS NOT NULL"
+    table, changes = implied.ratings(logs, dict(database.execute(accounts)))
+    rows = database.execute("SELECT player, kind, mu, sigma, rating, games FROM ratings")
+    yield from _differences("ratings", {row[:2]: row[2:] for row in rows}, table)
+    rows = database.execute("SELECT game, player, rating_change FROM seats")
+    stored = {row[:2]: row[2] for row in rows if row[2] is not None}
+    yield from _differences("ratings", stored, changes)
+
+
+def _differences(what: str, stored: dict, expected: dict) -> Iterator[str]:
+    for key in sorted(stored.keys() | expected.keys()):
+        if stored.get(key) != expected.get(key):
+            yield f"{what}: {key} is {stored.get(key)}, but the logs imply {expected.get(key)}"

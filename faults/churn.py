@@ -1,0 +1,109 @@
+"""The soak's visitors: each visit has new connections and names, and most have a new room."""
+
+import time
+from collections import Counter, deque
+from itertools import count
+from random import Random
+
+from faults import moves
+from faults.client import Client, WebClient
+
+GAMES = ("tlm", "chain", "bee", "hearts")
+ABANDONED = 20  # Rooms that stand with nobody connected, for each Churn.
+PAUSE_SECONDS = 0.01
+QUESTIONS = ("STATE", "ROOMS", "HELP", "TOP CHAIN", "STATS", "PROFILE", "HISTORY", "SUBSCRIBE", "x")
+
+
+class Churn:
+    def __init__(self, port: int, web_port: int, prefix: str, random: Random) -> None:
+        self._ports = port, web_port
+        self._random = random
+        self._names = (f"{prefix}{n}" for n in count())
+        self._abandoned: deque[list[str]] = deque()  # The tokens of each room's players.
+        self.counts: Counter[str] = Counter()
+
+    def visit(self) -> None:
+        self._random.choice([self._alone, self._together, self._together])()
+
+    def clear_up(self, keep: int = 0) -> None:
+        """Left alone, an abandoned room would outlast the soak. So its players come back."""
+        while len(self._abandoned) > keep:
+            for token in self._abandoned.popleft():
+                self._quit(self._resume(token))
+
+    def _connect(self) -> Client:
+        time.sleep(PAUSE_SECONDS)
+        self.counts["connections"] += 1
+        port, web_port = self._ports
+        if self._random.random() < 0.2:
+            self.counts["WebSockets"] += 1
+            return WebClient(web_port)
+        return Client(port)
+
+    def _named(self) -> tuple[Client, str]:
+        client = self._connect()
+        self.counts["names"] += 1
+        return client, client.insist(f"NAME {next(self._names)}")["token"]
+
+    def _resume(self, token: str) -> Client:
+        client = self._connect()
+        client.insist(f"RESUME {token}")
+        self.counts["resumes"] += 1
+        return client
+
+    def _quit(self, client: Client) -> None:
+        client.insist("QUIT")
+        client.close()
+
+    def _drop(self, client: Client) -> None:
+        self.counts["drops"] += 1
+        if self._random.random() < 0.3:
+            client.send("STATE")  # Its reply finds nobody.
+        self._random.choice([client.close, client.vanish])()
+
+    def _move(self, client: Client) -> None:
+        time.sleep(PAUSE_SECONDS)
+        if line := moves.choose(client.insist("STATE")["view"], self._random):
+            self.counts["moves"] += client.ask(line)["ok"]
+
+    def _alone(self) -> None:
+        random = self._random
+        client = self._named()[0] if random.random() < 0.6 else self._connect()
+        for _ in range(random.randrange(6)):
+            self._move(client)
+        client.ask(random.choice(QUESTIONS))
+        random.choice([self._quit, self._drop])(client)
+
+    def _together(self) -> None:
+        random, game = self._random, self._random.choice(GAMES)
+        clients, tokens = map(list, zip(self._named(), self._named(), strict=True))
+        host, guest = clients
+        code = host.insist(moves.new_room(game, random))["room"]
+        self.counts["rooms"] += 1
+        guest.insist(f"JOIN {code}")
+        watcher = self._connect()
+        watcher.insist(f"WATCH {code}")
+        if game != "bee":
+            host.insist("BOT")
+            host.insist("START")
+        guest.insist("SAY hello")
+        for _ in range(random.randrange(16)):
+            seat = random.randrange(2)
+            self._move(clients[seat])
+            if random.random() < 0.05:
+                self._drop(clients[seat])
+                clients[seat] = self._resume(tokens[seat])
+            elif random.random() < 0.03:  # The server closes the older connection.
+                old, clients[seat] = clients[seat], self._resume(tokens[seat])
+                old.close()
+        clients[0].ask("AGAIN")
+        random.choice([self._quit, self._drop])(watcher)
+        if random.random() < 0.3:
+            self._abandoned.append(tokens)
+            for client in clients:
+                self._drop(client)
+            self.clear_up(keep=ABANDONED)
+        else:
+            clients[0].insist("LEAVE")
+            self._drop(clients[0])
+            self._quit(clients[1])

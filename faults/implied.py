@@ -1,0 +1,88 @@
+"""The statistics and ratings that the logs imply, worked out afresh by the manual's rules."""
+
+from collections import Counter, defaultdict
+
+from openskill.models import PlackettLuce
+
+from faults.logs import Log
+
+RATED_OPTIONS = {
+    "chain": {"target": 50, "seconds": 30},
+    "hearts": {"level": None, "rules": "levels", "target": None, "seconds": 60},
+}
+
+
+def statistics(logs: list[Log]) -> dict[tuple[str, str], int]:
+    """By game and figure. Those that are zero are left out."""
+    figures: Counter[tuple[str, str]] = Counter()
+    for log in logs:
+        kind, scores = log.kind, Counter()
+        figures[kind, "games"] += log.room is None or log.first("Started") is not None
+        for _, what, data, *_ in log.events:
+            if what == "DealScored":
+                figures[kind, "deals"] += 1
+                figures[kind, "moons_shot"] += data["moon"] is not None
+            elif kind != "hearts" and "points" in data:
+                scorer = None if kind == "bee" else data.get("seat")  # A Bee's total is shared.
+                scores[scorer] += data["points"]
+                best = max(figures[kind, "highest_score"], scores[scorer])
+                figures[kind, "highest_score"] = best
+                valid = what in ("Played", "Found") or data.get("verdict") == "valid"
+                figures[kind, "valid_words"] += valid + len(data.get("scored", ()))
+                figures[kind, "pangrams"] += data.get("pangram", False)
+    return dict(+figures)
+
+
+def ratings(logs: list[Log], registered_at: dict[str, float]) -> tuple[dict, dict]:
+    """(mu, sigma, rating, games) by player and game; and the changes, by log and player."""
+    model = PlackettLuce()
+    skills = defaultdict(model.rating)
+    table, changes = {}, {}
+    for log in sorted((log for log in logs if _is_rated(log)), key=lambda log: log.ended_at):
+        began = log.first("Started").at
+        keys = {p: key for p, key in _standing(log).items() if registered_at.get(p, 1e99) <= began}
+        if len(keys) < 2:
+            continue
+        ranks = [sum(other < key for other in keys.values()) for key in keys.values()]
+        rated = model.rate([[skills[player, log.kind]] for player in keys], ranks=ranks)
+        for player, (skill,) in zip(keys, rated, strict=True):
+            *_, old, games = table.get((player, log.kind), (1000, 0))
+            new = 1000 + round(40 * (skill.mu - 3 * skill.sigma))
+            skills[player, log.kind] = skill
+            table[player, log.kind] = (skill.mu, skill.sigma, new, games + 1)
+            changes[log.number, player] = new - old
+    return table, changes
+
+
+def _is_rated(log: Log) -> bool:
+    if log.kind not in RATED_OPTIONS or not log.first("Started"):
+        return False
+    is_over = log.first("Ended") or log.outcome == "abandoned"
+    return is_over and RATED_OPTIONS[log.kind].items() <= log.events[0].data["options"].items()
+
+
+def _standing(log: Log) -> dict[str, tuple]:
+    """A sort key for each person, lowest for the best. The first to leave comes last."""
+    seats, left, started = [], {}, False
+    for event in log.events:
+        if event.type == "Seated":
+            seats.append(event.data["player"])
+        elif event.type == "Started":
+            started = True
+        elif event.type == "Left" and not started:
+            del seats[event.data["seat"]]
+        elif event.type == "Left":
+            left[event.data["seat"]] = event.seq
+        elif event.type == "Ended":
+            break
+    ended = log.first("Ended")
+    sign = 1 if log.kind == "hearts" else -1
+
+    def key(seat: int) -> tuple:
+        if seat in left:
+            return 2, -left[seat]
+        if ended is None:
+            return 0, 0
+        return seat not in ended.data["winners"], sign * ended.data["scores"][seat]
+
+    return {player: key(seat) for seat, player in enumerate(seats) if player}
