@@ -14,7 +14,7 @@ class Sample(NamedTuple):
 
 
 # What the last quarter may have gained on the third. One thing leaked by each room, connection or
-# name would be hundreds of times as many; in memory, it is some 100 bytes for each connection.
+# name would be over a thousand; in memory, this is some 80 bytes for each connection.
 ALLOWED = Sample(megabytes=0.5, files=5, timers=15, rooms=15, connections=5)
 
 

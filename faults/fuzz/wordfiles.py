@@ -36,7 +36,7 @@ def check(data: bytes) -> None:
     assert words and all(word and all("a" <= c <= "z" for c in word) for word in words), words
     text = decode(content, lambda note: None)
     if "\\" not in text:  # JSON's escapes spell letters in another way.
-        spelled = fold(text).replace('"', "")
+        spelled = fold(text.replace('"', ""))
         assert all(word in spelled for word in words), words
     assert _read("\n".join(sorted(words)).encode(), ".txt") == words
     windows = text.replace("\r\n", "\n").replace("\n", "\r\n")
