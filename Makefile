@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run play test trial lint bench crash fuzz soak images proto lock clean
+.PHONY: run play test trial lint bench bench-cluster crash fuzz soak images proto lock clean
 
 run: .venv/web
 	$(BIN)/tlm_server --web 8080 $(ARGS)
@@ -26,9 +26,17 @@ lint: .venv/lint node_modules/.package-lock.json
 	npm run --silent lint
 
 bench: .venv/core
+	$(BIN)/python -m benchmarks.moves
+	$(BIN)/python -m benchmarks.connections
+	$(BIN)/python -m benchmarks.rooms
+	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
 	$(BIN)/python -m benchmarks.puzzles
+
+# Needs PostgreSQL and RabbitMQ installed. It starts its own.
+bench-cluster: .venv/test
+	$(BIN)/python -m benchmarks.cluster
 
 # docs/faults.md says what these three show, and how.
 crash: .venv/core

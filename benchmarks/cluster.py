@@ -14,7 +14,7 @@ from tests.live.postgres import PostgreSQL
 from tests.live.rabbit import Rabbit
 
 ROOMS = 500
-RATES = (250, 1000)
+RATES = (250, 500, 1000)
 SECONDS = 15
 
 
@@ -70,7 +70,7 @@ def main() -> None:
 
         def new_node() -> Server:
             node = stack.enter_context(serving("--db", postgres.url(), "--amqp", rabbit.url))
-            node.wait_for_log("In touch")
+            node.wait_for_log("Connected to RabbitMQ")
             time.sleep(2)  # For the nodes to meet.
             return node
 

@@ -1,7 +1,6 @@
 """Rooms full of JSON players who move on a fixed schedule, however slow the server is."""
 
 import gc
-import json
 import resource
 import select
 import socket
@@ -9,6 +8,8 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+
+import orjson
 
 from benchmarks.baselines import WORDS
 
@@ -89,7 +90,8 @@ class Crowd:
             self._poll.register(file, select.EPOLLIN)
         for start in range(0, len(games), 100):
             self._seat(self.tables[start : start + 100])
-        gc.freeze()
+            self._stagger(self.tables[start : start + 100])
+        gc.disable()  # Its pauses here would be taken for the server's.
 
     def _seat(self, tables: list[Table]) -> None:
         for table in tables:
@@ -102,6 +104,17 @@ class Crowd:
         for table in tables:
             table.seats[0].send("PING" if table.game == "bee" else "START")
         self._await_replies(tables)
+
+    def _stagger(self, tables: list[Table]) -> None:
+        """Real tables do not all finish a trick in the same second."""
+        for number, table in enumerate(tables):
+            table.due += [0] * (number % 13)
+            table.move_if_due()
+        self._finish(tables)
+
+    def _finish(self, tables: list[Table]) -> None:
+        while any(table.due for table in tables):
+            assert self._listen(30), "the server stopped answering"
 
     def _await_replies(self, tables: list[Table]) -> None:
         while any(seat.asked for table in tables for seat in table.seats):
@@ -120,8 +133,7 @@ class Crowd:
             table = next(tables)
             table.due.append(due)
             table.move_if_due()
-        while any(table.due for table in self.tables):
-            assert self._listen(30), "the server stopped answering"
+        self._finish(self.tables)
 
     def _listen(self, seconds: float) -> bool:
         ready = self._poll.poll(seconds)
@@ -130,7 +142,7 @@ class Crowd:
             data = seat.socket.recv(65536)
             assert data, "the server closed a connection"
             *lines, seat.unread = (seat.unread + data).split(b"\n")
-            for message in map(json.loads, lines):
+            for message in map(orjson.loads, lines):
                 seat.view = message.get("view", seat.view)
                 if "ok" in message:
                     self._answered(seat, message)

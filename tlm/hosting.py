@@ -30,7 +30,8 @@ log = Logger(namespace="tlm")
 
 SPARE_FILES = 256  # For listeners, logs and connections on their way out; more for a web port.
 GOODBYE_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
-COLLECT_AFTER = (10_000, 10, 100)
+GATHER_SECONDS = 0.003  # Between two commits, when they are shared.
+COLLECT_AFTER = (5000, 10, 5)
 
 S = TypeVar("S")
 
@@ -53,7 +54,7 @@ class Host(Service):
         self.store = store
         self._interface = options["interface"]
         self._threads: list[ThreadPool] = []
-        self.database = Database(store, reactor, self.new_thread("store"))
+        self.database = Database(store, reactor, self.new_thread("store"), GATHER_SECONDS)
         self.broker: Broker | None = None
         if options["amqp"]:
             amqp = extras.require("tlm.events.amqp", "amqp", "--amqp")
@@ -94,13 +95,11 @@ class Host(Service):
             self.broker.start()
         for pump in self.pumps:
             pump.nudge()
-        gc.disable()  # Rebuilding rooms makes many objects and no garbage.
-        self.begin()
-        # A full collection visits every object, and nobody is served meanwhile. Nearly all of
-        # ours are freed by their counts, so it can be rare, and can pass over what is here to stay.
+        # Nobody is served during a garbage collection. So let it pass over the dictionary and the
+        # code, which are here to stay, and come less often: nearly all else is freed by its count.
         gc.freeze()
         gc.set_threshold(*COLLECT_AFTER)
-        gc.enable()
+        self.begin()
         for label, port in self._ports:
             log.info("{label} on {where}.", label=label, where=listen.describe(port))
             if label == "Web":

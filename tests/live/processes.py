@@ -27,6 +27,14 @@ def wait_until(condition, patience=PATIENCE):
     return result
 
 
+def wait_until_in_touch(nodes):
+    names = [node.wait_for_log(r"this is node (\w+)")[1] for node in nodes]
+    for node, own in zip(nodes, names, strict=True):
+        node.wait_for_log("Connected to RabbitMQ")
+        for name in set(names) - {own}:
+            node.wait_for_log(f"In touch with node {name}")
+
+
 def run(*command, **options):
     return subprocess.run(
         [str(part) for part in command],

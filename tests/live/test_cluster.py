@@ -9,7 +9,7 @@ import pytest
 
 from tests.live.players import Player
 from tests.live.postgres import PASSWORD
-from tests.live.processes import PATIENCE, wait_until
+from tests.live.processes import PATIENCE, wait_until, wait_until_in_touch
 from tests.live.relay import Relay
 from tests.live.test_grpc import Caller
 from tests.live.test_web import Web, send
@@ -36,10 +36,12 @@ def lone_node(serve, database, tmp_path):
 
 @pytest.fixture
 def nodes(lone_node, rabbit):
-    def start(count, *flags, amqp=rabbit.url, **options):
-        started = [lone_node("--amqp", amqp, *flags, **options) for _ in range(count)]
-        for node in started:
-            node.wait_for_log("In touch with other nodes")
+    everyone = []
+
+    def start(count, *flags):
+        started = [lone_node("--amqp", rabbit.url, *flags) for _ in range(count)]
+        everyone.extend(started)
+        wait_until_in_touch([node for node in everyone if node.process.poll() is None])
         return started
 
     return start

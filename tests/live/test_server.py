@@ -127,7 +127,7 @@ async def test_word_files(serve, tmp_path):
         ("--rate -1", "--rate takes a number of 0 or more"),
         ("--rate nan", "--rate takes a number of 0 or more"),
         ("--max-clients 0", "--max-clients takes a whole number of 1 or more"),
-        ("--db postgresql://ann:secret@db/tlm", "not a URL"),
+        ("--db mysql://ann:secret@127.0.0.1/tlm", "or a postgresql:// URL"),
         ("--db one --stats-json ./one", "a file of its own"),
         ("--colour", "--colour not recognized"),
         ("9000", "--port 9000"),

@@ -141,7 +141,7 @@ def test_a_long_history_exports_alike_and_is_not_reread_for_each_page(
             "SELECT SUM(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class"
             " WHERE relnamespace = current_schema()::regnamespace"
         )
-        assert 15_000 <= cursor.fetchone()[0] < 45_000  # There are 15,000 games and seats.
+        assert 15_000 <= cursor.fetchone()[0] < 25_000  # There are 15,000 games and seats.
 
 
 def test_no_failure_shows_the_password(postgres, tmp_path):

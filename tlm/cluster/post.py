@@ -24,7 +24,7 @@ from tlm.store.games import RoomMoved
 log = Logger()
 
 SILENCE_SECONDS = 3
-BATCH_SECONDS = 0.002  # Between two sendings. A message costs far more than what is in it.
+BATCH_SECONDS = 0.003  # Between two sendings. A message costs far more than what is in it.
 
 
 class Wire(Protocol):
@@ -54,6 +54,7 @@ class Post:
             "answer": self._answered,
         }
         self.on_reset: list[Callable[[str], None]] = []
+        self.on_contact: list[Callable[[], None]] = []  # With a node whose news we may have missed.
         self._clock = clock
         self._wire = wire
         self._peers: dict[str, Peer] = {}
@@ -123,8 +124,13 @@ class Post:
             return
         restarted = peer.silent or peer.their_stream not in (None, stream)
         missed = number != (peer.received if stream == peer.their_stream else 0) + 1
-        if peer.silent:
-            log.info("Node {node} can be reached again.", node=node)
+        if peer.silent or peer.their_stream is None:
+            log.info("In touch with node {node}.", node=node)
+        if restarted or missed or peer.their_stream is None:
+            for listener in self.on_contact:
+                listener()
+        if peer.their_stream is None:
+            self.tell(node, "hello")
         peer.their_stream, peer.received = stream, number
         peer.heard_at, peer.silent = self._clock.seconds(), False
         if restarted or missed:

@@ -57,9 +57,7 @@ class RabbitWire:
                 opened.close_callbacks.add(lambda *_: self._has_work.set())
                 self.is_connected, complained = True, False
                 self._reactor.callFromThread(greet)
-                self._reactor.callFromThread(
-                    log.info, "In touch with other nodes through RabbitMQ."
-                )
+                self._reactor.callFromThread(log.info, "Connected to RabbitMQ.")
                 await self._publish(channel)
             except Exception as error:
                 if not complained:

@@ -130,9 +130,9 @@ class Table:
         On a player's record, leaving is last place. At the table, a seat that a bot played on
         has the place that it earned.
         """
-        gone = self.gone_after(events) if leavers_last else set()
         for ended in events:
             if isinstance(ended, Ended):
+                gone = self.gone_after(events) if leavers_last else set()
                 keys = [
                     (2, 0) if seat in gone else (seat not in ended.winners, self.rules.rank(score))
                     for seat, score in enumerate(ended.scores)

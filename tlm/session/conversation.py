@@ -113,17 +113,17 @@ class Conversation:
             waiter.callback(None)
 
     def answer(self, message: Reply | Refusal) -> None:
-        self._link.send_reply(wire.as_json(message) if self.json else wire.as_text(message))
+        data = wire.as_json(message) if self.json else wire.as_text(message)
+        if self._held is not None:  # They follow in the same packet.
+            data += b"".join(map(self._encode, self._held))
+            self._held = None
+        self._link.send_reply(data)
         if meters := self.door.meters:
             if isinstance(message, Refusal):
                 meters.refusals[message.code] += 1
             if self._metered:
                 (name, since), self._metered = self._metered, None
                 meters.commands[name].add(self.door.clock.seconds() - since)
-        if self._held is not None:
-            held, self._held = self._held, None
-            for push in held:
-                self.push(push)
         if self.quitting:
             self._link.hang_up()
 
@@ -132,10 +132,13 @@ class Conversation:
     def push(self, push: Push) -> None:
         if self._held is not None:
             self._held.append(push)
-        elif self.json:
-            self._link.send_push(wire.as_json(push))
-        elif push.text and not push.redundant:
-            self._link.send_push(wire.as_text(push))
+        elif data := self._encode(push):
+            self._link.send_push(data)
+
+    def _encode(self, push: Push) -> bytes:
+        if self.json:
+            return wire.as_json(push)
+        return wire.as_text(push) if push.text and not push.redundant else b""
 
     def hold_pushes(self) -> None:
         self._held = self._held or []

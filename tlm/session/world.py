@@ -59,7 +59,7 @@ class World:
         self._catching_up = Pump(venue.clock, "Catching up with other nodes", self._catch_up)
         self._post = post
         venue.on_notice.append(self.relay.pump.nudge)
-        post.on_reset.append(lambda _: self._catching_up.nudge())
+        post.on_contact.append(self._catching_up.nudge)
         post.handlers |= {
             "announce": lambda _, message: self.door.announce(message),
             "read_bans": lambda _: self._read_bans(),

@@ -45,7 +45,12 @@ class Database:
     Every connection and room waits for one job at a time, which bounds the queue.
     """
 
-    def __init__(self, backend: Backend, clock: IReactorTime, writer: Writer) -> None:
+    def __init__(
+        self, backend: Backend, clock: IReactorTime, writer: Writer, gather_seconds: float = 0
+    ) -> None:
+        """A commit that follows a shared one begins no sooner than `gather_seconds` after it."""
+        self._gather_seconds = gather_seconds
+        self._next_batch_at = 0.0
         self._backend = backend
         self._clock = clock
         self._writer = writer
@@ -62,8 +67,7 @@ class Database:
         self._queue.append((job, done))
         if not self._busy:
             self._busy = True
-            # After this turn of the reactor, so that all its moves share one wait for the disk.
-            self._clock.callLater(0, self._send_batch)
+            self._plan_batch()
         return done
 
     def run_if_possible(self, job: Job[object]) -> Deferred[None]:
@@ -98,10 +102,17 @@ class Database:
             )
         return self.run_if_possible(lambda cursor: None)
 
+    def _plan_batch(self) -> None:
+        # After this turn of the reactor at least, so that all its moves share a wait for the disk.
+        wait = min(self._gather_seconds, self._next_batch_at - self._clock.seconds())
+        self._clock.callLater(max(0, wait), self._send_batch)
+
     def _send_batch(self) -> None:
         batch, self._queue = self._queue, []
         jobs = [job for job, _ in batch]
         began = self._clock.seconds()
+        # A commit costs as much as several moves, so a busy server does better with fewer.
+        self._next_batch_at = began + self._gather_seconds if len(jobs) > 1 else 0
         if self._backend.patience:
             self._watchdog = self._clock.callLater(self._backend.patience, self._backend.interrupt)
         self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch, began)
@@ -137,7 +148,7 @@ class Database:
             else:
                 done.callback(outcome)
         if self._queue:
-            self._clock.callLater(0, self._send_batch)
+            self._plan_batch()
         else:
             self._busy = False
 

@@ -97,5 +97,6 @@ class Original:
 
     def live_rooms(self) -> Iterator[games.LiveRoom]:
         """One at a time, and the one that changed last comes last."""
-        for code in self._list("SELECT code FROM rooms ORDER BY changed_at"):
+        changed = "(SELECT MAX(at) FROM events WHERE game = rooms.game)"
+        for code in self._list(f"SELECT code FROM rooms ORDER BY {changed}"):
             yield from games.live_rooms(cast(Cursor, self._connection.cursor()), [code])
