@@ -19,14 +19,19 @@ class WordList:
             start: "\n".join(self.words[start : start + _BLOCK_WORDS])
             for start in range(0, len(self.words), _BLOCK_WORDS)
         }
+        self._spans: dict[str, tuple[int, int]] = {}  # The first and last word, by their start.
+        first = 0
+        while first < len(self.words):
+            start = self.words[first][:3]
+            end = bisect_left(self.words, f"{start}~", first) if len(start) == 3 else first + 1
+            self._spans[start], first = (first, end - 1), end
         self._cached_search = lru_cache(CACHED_SEARCHES)(self._search)
 
     def __contains__(self, word: object) -> bool:
-        if not isinstance(word, str):
+        # Bisecting the few words that start alike is nearly as quick as a set, without its memory.
+        if not (isinstance(word, str) and (span := self._spans.get(word[:3]))):
             return False
-        # Bisecting takes a microsecond or so, and spares the memory of a set.
-        index = bisect_left(self.words, word)
-        return index < len(self.words) and self.words[index] == word
+        return self.words[bisect_left(self.words, word, span[0], span[1])] == word
 
     def __len__(self) -> int:
         return len(self.words)

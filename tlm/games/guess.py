@@ -10,6 +10,8 @@ def read_guess(typed: str) -> str:
     What could not be a word in any dictionary is a slip of the fingers, so it is refused at no
     cost. Only a real attempt at a word can be penalised.
     """
+    if is_word(typed):
+        return typed
     word = fold(typed)
     if is_word(word):
         return word

@@ -11,6 +11,7 @@ from twisted.python.failure import Failure
 from tlm.messages import Refusal
 from tlm.net import sockets
 from tlm.net.gate import Gate
+from tlm.net.outtray import OutTray
 from tlm.net.paced import PacedLineReceiver
 from tlm.net.turnstile import Turnstile
 from tlm.session.conversation import Conversation, Link
@@ -28,7 +29,7 @@ class GameProtocol(PacedLineReceiver):
     factory: "GameFactory"
 
     def __init__(self, factory: "GameFactory") -> None:
-        super().__init__(factory.clock, factory.turnstile, factory.limits.rate)
+        super().__init__(factory.clock, factory.turnstile, factory.tray, factory.limits.rate)
         self.factory = factory
         self._origin_pending = False
 
@@ -51,7 +52,7 @@ class GameProtocol(PacedLineReceiver):
             self.factory.admit(self, sockets.host_of(self.transport))
         if data == TELNET_INTERRUPT and not self.closing:
             self.dismiss("interrupted", "Interrupted. Goodbye!")
-        super().dataReceived(data)
+        PacedLineReceiver.dataReceived(self, data)  # On the way of every move, super() is dear.
 
     def serve_line(self, line: bytes) -> Deferred[None] | None:
         return self.factory.sessions[self].handle(line)
@@ -89,6 +90,7 @@ class GameFactory(ServerFactory[GameProtocol]):
         self.clock = clock
         self.limits = gate.limits
         self.turnstile = Turnstile(clock)
+        self.tray = OutTray(clock)
         self.sessions: dict[GameProtocol, Conversation] = {}
         self.lingering: set[GameProtocol] = set()
         self._new_session = new_session

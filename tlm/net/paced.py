@@ -29,7 +29,8 @@ from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from tlm.net.sockets import can_half_close, send_at_once
+from tlm.net.outtray import OutTray
+from tlm.net.sockets import can_half_close
 from tlm.net.turnstile import Turnstile
 from tlm.throttle import Throttle
 
@@ -46,9 +47,12 @@ class PacedLineReceiver(LineReceiver):
     delimiter = b"\n"
     transport: Any  # A stream transport, which is also a consumer and a producer.
 
-    def __init__(self, clock: IReactorTime, turnstile: Turnstile, rate: float) -> None:
+    def __init__(
+        self, clock: IReactorTime, turnstile: Turnstile, tray: OutTray, rate: float
+    ) -> None:
         self._clock = clock
         self._turnstile = turnstile
+        self._tray = tray
         self._throttle = Throttle(rate, BURST) if rate else None
         self._timer: IDelayedCall | None = None
         self._holds = 0
@@ -88,7 +92,7 @@ class PacedLineReceiver(LineReceiver):
             self._give_way()
         self._slice_ends = self._clock.seconds() + SLICE_SECONDS
         self._serving = True
-        while data := super().dataReceived(data):
+        while data := LineReceiver.dataReceived(self, data):
             pass  # A long line, or its end, handed the buffer back.
         self._serving = False
         if self.closing:
@@ -202,8 +206,8 @@ class PacedLineReceiver(LineReceiver):
     def send_reply(self, data: bytes) -> None:
         if self.closing:
             return
-        if self._is_plain and not self._buffer:  # Replies to a batch of lines go out as a batch.
-            send_at_once(self.transport, data)
+        if self._is_plain:
+            self._tray.put(self.transport, data)
         else:
             self.transport.write(data)
 
@@ -223,6 +227,8 @@ class PacedLineReceiver(LineReceiver):
         if self.closing:
             return
         self._stop_serving()
+        if self._is_plain:
+            self._tray.hand_over(self.transport)
         self.transport.unregisterProducer()  # A transport stays open for a paused producer.
         if patient and not self._input_ended and can_half_close(self.transport):
             self._set_reading(True)

@@ -61,17 +61,6 @@ def tune(transport: Any) -> None:
                 handle.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
-def send_at_once(transport: tcp.Server, data: bytes) -> None:
-    """Twisted would first ask the reactor whether the socket has room: three more system calls."""
-    if not (transport.dataBuffer or transport._tempDataLen):
-        try:  # noqa: SIM105 - suppress() would cost as much as is saved.
-            data = data[transport.socket.send(data) :]
-        except OSError:
-            pass  # It is full, or broken. The transport will find out which.
-    if data:
-        transport.write(data)
-
-
 def is_proxied(transport: Any) -> bool:
     """Whether a wrapper other than TLS lies over the socket, as the PROXY protocol's does."""
     *wrappers, _ = layers(transport)

@@ -17,6 +17,8 @@ from tlm.session.table import Command, CommandTable, Permission
 
 log = Logger()
 
+_ANYONE = Permission.ANYONE  # Looking it up is slow.
+
 
 class Link(Protocol):
     """What a conversation needs of its connection."""
@@ -60,7 +62,7 @@ class Conversation:
             command, argument = self.parse(wire.decode(line))
             if self.door.meters:
                 self._metered = command.name, self.door.clock.seconds()
-            if command.permission is not Permission.ANYONE:
+            if command.permission is not _ANYONE:
                 self.check_permission(command)
             command.check(argument)
             if command.costly:

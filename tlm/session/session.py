@@ -74,7 +74,7 @@ class Session(Conversation):
     def push(self, push: Push) -> None:
         self._owed_view &= push.event != "refresh"
         if not (push.speaker and self.player and push.speaker in self.player.ignored):
-            super().push(push)
+            Conversation.push(self, push)
 
     def parse(self, typed: str) -> tuple[Command[Any], str]:
         room, player = self.room, self.player
@@ -84,7 +84,7 @@ class Session(Conversation):
             self._typed_among_guesses = typed
             typed = f"SUBMIT {typed}" if guesses.is_guess(typed) else typed
         try:
-            return super().parse(typed)
+            return Conversation.parse(self, typed)
         except Refusal as refusal:
             if refusal.code != "unknown_command" or not (
                 typed.isascii() and typed.isalnum() and may_echo(typed)
@@ -98,7 +98,7 @@ class Session(Conversation):
         if (typed := self._typed_among_guesses) is not None:
             self._typed_among_guesses = None
             message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
-        super().answer(message)
+        Conversation.answer(self, message)
         if isinstance(message, Refusal) and message.code == "outcome_unknown":
             self._owed_view = True
             # A room's link settles its own doubts.

@@ -71,10 +71,11 @@ class CommandTable(Generic[Caller]):
 
     def parse(self, line: str) -> tuple[Command[Caller], str]:
         """The command on a line, and the rest of the line."""
-        verb, _, argument = line.removeprefix("/").lstrip(" ").partition(" ")
-        command = self.commands.get(verb.upper())
-        if command is None:
-            raise self._unknown(verb)
+        verb, _, argument = line.partition(" ")
+        if (command := self.commands.get(verb)) is None:  # Programs send it just so.
+            verb, _, argument = line.removeprefix("/").lstrip(" ").partition(" ")
+            if (command := self.commands.get(verb.upper())) is None:
+                raise self._unknown(verb)
         return command, argument.lstrip(" ")
 
     def _unknown(self, verb: str) -> Refusal:

@@ -84,18 +84,17 @@ class SoloMatch:
         return Carried(self.substring, self.score, tuple(self.scored), tuple(self.spent))
 
     def apply(self, event: SoloEvent | Carried) -> None:
-        match event:
-            case Submitted():
-                self.score += event.points
-                if event.verdict == "valid":
-                    self.scored.add(event.word)
-            case SubstringSet():
-                self.substring = event.substring
-            case Listed():
-                self.spent.add(event.substring)
-            case Carried():
-                self.substring, self.score = event.substring, event.points
-                self.scored, self.spent = set(event.scored), set(event.spent)
+        if isinstance(event, Submitted):
+            self.score += event.points
+            if event.verdict == "valid":
+                self.scored.add(event.word)
+        elif isinstance(event, SubstringSet):
+            self.substring = event.substring
+        elif isinstance(event, Listed):
+            self.spent.add(event.substring)
+        else:
+            self.substring, self.score = event.substring, event.points
+            self.scored, self.spent = set(event.scored), set(event.spent)
 
     def view(self) -> Fields:
         substring = self.substring

@@ -22,9 +22,10 @@ _VERDICTS: dict[Verdict, str] = {
 
 def verdict_reply(word: str, verdict: Verdict, substring: str | None, score: int) -> Reply:
     fields = {"word": word, "valid": verdict == "valid", "points": POINTS[verdict], "score": score}
+    said = _VERDICTS[verdict]
     if verdict != "valid":
-        fields["reason"] = verdict
-    return Reply(f'"{word}" {_VERDICTS[verdict].format(substring)} Score: {score}', fields)
+        fields["reason"], said = verdict, said.format(substring)
+    return Reply(f'"{word}" {said} Score: {score}', fields)
 
 
 def list_reply(substring: str, dictionary: Dictionary) -> Reply:
@@ -34,13 +35,11 @@ def list_reply(substring: str, dictionary: Dictionary) -> Reply:
 
 
 def solo_reply(event: SoloEvent, game: SoloMatch, dictionary: Dictionary) -> Reply:
-    match event:
-        case Submitted():
-            return verdict_reply(event.word, event.verdict, game.substring, game.score)
-        case SubstringSet(substring):
-            return Reply(f'Substring set to "{substring}"', {"substring": substring})
-        case Listed(substring):
-            return list_reply(substring, dictionary)
+    if isinstance(event, Submitted):
+        return verdict_reply(event.word, event.verdict, game.substring, game.score)
+    if isinstance(event, Listed):
+        return list_reply(event.substring, dictionary)
+    return Reply(f'Substring set to "{event.substring}"', {"substring": event.substring})
 
 
 def solo_glance(view: Fields) -> str:
