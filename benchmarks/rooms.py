@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import sys
 import time
 from contextlib import closing
 from itertools import cycle, islice, repeat
@@ -10,7 +11,7 @@ from benchmarks.crowd import PLAYERS, Crowd
 from benchmarks.rig import Player, percentile, serving
 
 ROOMS = 2000
-RATE = 2000
+RATE = int(sys.argv[1]) if sys.argv[1:] else 2000
 SECONDS = 30
 ROUND_SECONDS = 0.25
 

@@ -22,7 +22,8 @@ def new_id() -> str:
 
 
 def encode(event: Event, seq: int, at: float, clock: float, *move: Any) -> EventRow:
-    return EventRow(seq, VERSION, type(event).__name__, to_json(event), at, clock, *move)
+    data = to_json({name: getattr(event, name) for name in event.__slots__})
+    return EventRow(seq, VERSION, type(event).__name__, data, at, clock, *move)
 
 
 class Decoder:
