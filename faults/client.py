@@ -1,6 +1,7 @@
 """Blocking clients in JSON mode."""
 
 import json
+import logging
 import socket
 import struct
 
@@ -60,6 +61,8 @@ class WebClient(Client):
         from websockets.sync.client import connect
 
         self._socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
+        # It logs a traceback of its own when we drop a connection on purpose.
+        logging.getLogger("websockets.client").disabled = True
         self._web = connect(f"ws://127.0.0.1:{port}/ws", sock=self._socket, max_queue=None)
 
     def send(self, line: str) -> None:
