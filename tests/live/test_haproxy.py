@@ -11,7 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from tests.live.processes import PATIENCE, ROOT, run, wait_until
+from tests.live.processes import PATIENCE, ROOT, run, wait_until, wait_until_in_touch
 from tests.live.rabbit import free_ports
 
 CONFIG = ROOT / "deploy/haproxy.cfg"
@@ -88,8 +88,7 @@ def site(program, postgres, rabbit, serve, launch):
         for game, web in zip(ports[2:4], ports[4:], strict=True)
     ]
     by_id = {node.wait_for_log(r"this is node (\w+)")[1]: node for node in nodes}
-    for node in nodes:
-        node.wait_for_log("Web on port")
+    wait_until_in_touch(nodes)
     proxy = launch(haproxy, "-db", "-f", CONFIG, env=addresses(*ports))
     with ExitStack() as opened:
         site = SimpleNamespace(game=ports[0], web=ports[1], nodes=by_id, proxy=proxy, opened=opened)

@@ -8,11 +8,14 @@ import pytest
 from tests import harness, test_statistics
 from tests.community import test_accounts, test_moderation, test_records
 from tests.games import test_bee, test_chain, test_race
+from tests.live import nothing_for_trial
 from tests.rooms import test_audience, test_identity, test_recovery, test_rooms
 from tests.store import test_records as test_store
 from tests.tools import test_results
 from tlm.cluster import lease, post
 from tlm.store.postgres import Postgres
+
+testSuite = nothing_for_trial  # noqa: N816
 
 ON_POSTGRES = (
     test_store,

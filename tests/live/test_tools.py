@@ -13,6 +13,7 @@ from pytest_twisted import ensureDeferred
 
 from benchmarks.export import generate
 from tests.harness import Server
+from tests.live import nothing_for_trial
 from tests.live.postgres import PASSWORD
 from tests.live.processes import BIN, PATIENCE, run, wait_until
 from tests.tools import test_export
@@ -21,6 +22,8 @@ from tlm.store.postgres import Postgres
 from tlm.tools import source
 
 TLM = [sys.executable, "-m", "tlm"]
+
+testSuite = nothing_for_trial  # noqa: N816
 
 
 @pytest.fixture(scope="module")
