@@ -3,7 +3,7 @@
 from functools import cache
 from random import Random
 
-from tlm.dictionary.lexicon import Dictionary
+from tlm.dictionary.lexicon import WordList
 from tlm.dictionary.load import load_dictionary
 
 SUBSTRINGS = ("ate", "ion", "ran", "ell", "ack", "ost", "ine", "und")
@@ -13,7 +13,7 @@ BEE_WORDS = 12  # Then the host reveals the rest.
 
 
 @cache
-def words() -> Dictionary:
+def words() -> WordList:
     return load_dictionary().common
 
 
