@@ -17,10 +17,10 @@ from tlm.cluster.node import Node
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.load import load_dictionary
 from tlm.games.catalogue import GAMES
-from tlm.net.gate import Gate, Limits
+from tlm.net.limits import ConnectionLimits, Limits
 from tlm.net.line import GameFactory
-from tlm.rooms.hall import MAX_ROOMS
-from tlm.rooms.venue import Venue
+from tlm.rooms.context import RoomContext
+from tlm.rooms.registry import MAX_ROOMS
 from tlm.session.hasher import Hasher
 from tlm.session.world import Policy, World
 from tlm.store import bans
@@ -48,7 +48,7 @@ class Server:
         def take(*keys):
             return {key: limits.pop(key) for key in keys if key in limits}
 
-        self._venue = take("thinkers", "outbox", "chat")
+        self._venue = take("bot_pool", "outbox", "chat")
         self._policy = Policy(**take("password", "admin_token", "keep_days"))
         self.shutdowns = []
         self.hash_seconds = 0
@@ -73,13 +73,13 @@ class Server:
     def _start_node(self, store, name=None, wire=None):
         clock, (games, max_rooms, limits) = self.clock, self._settings
         database = Database(store, clock, lambda work: deferLater(clock, self.commit_seconds, work))
-        venue = Venue(clock, database, self.dictionary, self.random, node=name, **self._venue)
+        venue = RoomContext(clock, database, self.dictionary, self.random, node=name, **self._venue)
         node = Node(venue, games, max_rooms, wire)
         hasher = Hasher(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
         world = World(
-            node.hall, node.post, self._policy, hasher, lambda: self.shutdowns.append(name)
+            node.hall, node.bus, self._policy, hasher, lambda: self.shutdowns.append(name)
         )
-        factory = GameFactory(clock, Gate(limits), world.new_session)
+        factory = GameFactory(clock, ConnectionLimits(limits), world.new_session)
         factory.doStart()
         with store.transaction() as cursor:
             stored = [] if name else live_rooms(cursor), bans.targets(cursor)

@@ -12,7 +12,7 @@ from tlm.games.hearts import cards as deck
 from tlm.messages import Refusal
 from tlm.net.line import GameProtocol
 from tlm.rooms import chat
-from tlm.rooms.hall import Hall
+from tlm.rooms.registry import RoomRegistry
 
 
 class FindingTests(SynchronousTestCase):
@@ -52,7 +52,7 @@ class TargetTests(SynchronousTestCase):
         self.assert_objects(commands)
 
     def test_commands_see_a_logged_failure(self):
-        self.patch(Hall, "listing", lambda hall: 1 / 0)
+        self.patch(RoomRegistry, "listing", lambda hall: 1 / 0)
         self.assert_objects(commands, ZeroDivisionError)
         self.flushLoggedErrors(ZeroDivisionError)
 

@@ -4,7 +4,7 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
 from tlm.dictionary.lexicon import Dictionary
-from tlm.net.paced import FLUSH_SECONDS, MAX_UNREAD_PUSH_BYTES
+from tlm.net.flowcontrol import FLUSH_SECONDS, MAX_UNREAD_PUSH_BYTES
 
 
 class CapTests(SynchronousTestCase):

@@ -4,7 +4,7 @@ from twisted.internet.defer import Deferred, fail, succeed
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.events.outbox import outbox
+from tlm.notifications.outbox import outbox
 from tlm.store import notices
 
 WORDS = ["what", "arrow", "throwaway", "late", "eat"]
@@ -106,7 +106,7 @@ class OutboxTests(StatisticsCase):
 
     def start(self, publish):
         venue = self.server.world.venue
-        venue.on_notice.append(outbox(venue.clock, venue.database, publish).nudge)
+        venue.on_notice.append(outbox(venue.clock, venue.database, publish).trigger)
         venue.on_notice[-1]()
         self.server.settle()
 

@@ -1,7 +1,7 @@
 """`python -m tlm COMMAND`: tools that run beside the server, or without it."""
 
-from tlm.arena import cli as arena
 from tlm.tools import backup, console, export, migrate
+from tlm.tools.arena import cli as arena
 
 
 def parser() -> console.Parser:

@@ -14,17 +14,17 @@ from twisted.python import usage
 from twisted.python.threadpool import ThreadPool
 
 from tlm import extras
+from tlm.background import BackgroundJob
 from tlm.dictionary.wordfile import WordFileError
-from tlm.events.pump import Pump
-from tlm.net import listen, sockets
-from tlm.net.gate import Gate, Limits
+from tlm.net import endpoints, sockopts
+from tlm.net.limits import ConnectionLimits, Limits
 from tlm.net.line import GameFactory
 from tlm.session.conversation import Conversation, Link
 from tlm.store.backend import Backend, Unavailable, Unusable
 from tlm.store.database import Database, Writer
 
 if TYPE_CHECKING:
-    from tlm.events.amqp import Broker
+    from tlm.notifications.amqp import Broker
 
 log = Logger(namespace="tlm")
 
@@ -42,7 +42,7 @@ def build(kind: Callable[[Any, Any], S], options: usage.Options) -> S:
 
     try:
         return kind(reactor, options)
-    except (WordFileError, listen.ListenError, Unusable, extras.MissingExtra) as error:
+    except (WordFileError, endpoints.ListenError, Unusable, extras.MissingExtra) as error:
         sys.exit(f"tlm: {error}")
     except Unavailable as error:
         sys.exit(f"tlm: Cannot read the database: {error}. Restore it, or choose another --db.")
@@ -57,13 +57,13 @@ class Host(Service):
         self.database = Database(store, reactor, self.new_thread("store"), GATHER_SECONDS)
         self.broker: Broker | None = None
         if options["amqp"]:
-            amqp = extras.require("tlm.events.amqp", "amqp", "--amqp")
+            amqp = extras.require("tlm.notifications.amqp", "amqp", "--amqp")
             self.broker = amqp.Broker(reactor, options["amqp"])
-        self.pumps: list[Pump] = []
+        self.pumps: list[BackgroundJob] = []
         clients = _max_clients(
             options["max-clients"], SPARE_FILES * (1 if options.get("web") is None else 5)
         )
-        self._gate = Gate(Limits(clients, options["max-per-address"], options["rate"]))
+        self._gate = ConnectionLimits(Limits(clients, options["max-per-address"], options["rate"]))
         self._factories: list[GameFactory] = []
         self._ports: list[tuple[str, IListeningPort]] = []
 
@@ -72,20 +72,22 @@ class Host(Service):
         return partial(threads.deferToThreadPool, self.reactor, self._threads[-1])
 
     def listen(
-        self, label: str, port: int, endpoints: list[str], new: Callable[[Link], Conversation]
+        self, label: str, port: int, more: list[str], new: Callable[[Link], Conversation]
     ) -> GameFactory:
         factory = GameFactory(self.reactor, self._gate, new)
         self._factories.append(factory)
         where = (self._interface, factory)
-        self._ports.append((label, listen.listen_on_port(self.reactor, port, *where)))
-        for endpoint in endpoints:
-            self._ports.append((label, listen.listen_on_endpoint(self.reactor, endpoint, *where)))
+        self._ports.append((label, endpoints.listen_on_port(self.reactor, port, *where)))
+        for endpoint in more:
+            self._ports.append(
+                (label, endpoints.listen_on_endpoint(self.reactor, endpoint, *where))
+            )
         return factory
 
     def serve_http(
         self, label: str, port: int, interface: str | None, site: IProtocolFactory
     ) -> None:
-        self._ports.append((label, listen.listen_on_port(self.reactor, port, interface, site)))
+        self._ports.append((label, endpoints.listen_on_port(self.reactor, port, interface, site)))
 
     def startService(self) -> None:
         super().startService()
@@ -94,16 +96,16 @@ class Host(Service):
         if self.broker:
             self.broker.start()
         for pump in self.pumps:
-            pump.nudge()
+            pump.trigger()
         # Nobody is served during a garbage collection. So let it pass over the dictionary and the
         # code, which are here to stay, and come less often: nearly all else is freed by its count.
         gc.freeze()
         gc.set_threshold(*COLLECT_AFTER)
         self.begin()
         for label, port in self._ports:
-            log.info("{label} on {where}.", label=label, where=listen.describe(port))
+            log.info("{label} on {where}.", label=label, where=endpoints.describe(port))
             if label == "Web":
-                log.info("Play in a browser at {url}", url=listen.url(port))
+                log.info("Play in a browser at {url}", url=endpoints.url(port))
 
     def begin(self) -> None:
         """What this kind of server starts, now that twistd has forked."""
@@ -122,7 +124,7 @@ class Host(Service):
         await self._briefly(
             [factory.dismiss_all("shutdown", goodbye) for factory in self._factories]
         )
-        await self._briefly([pump.stop() for pump in self.pumps])
+        await self._briefly([pump.stopService() for pump in self.pumps])
         await self._briefly([self.broker.stop()] if self.broker else [])
         await self.database.flush(GOODBYE_SECONDS)
         for thread in self._threads:
@@ -138,7 +140,7 @@ class Host(Service):
 
 def _max_clients(asked: int | None, spare: int) -> int:
     wanted = asked or Limits.max_clients
-    files = sockets.raise_file_limit()
+    files = sockopts.raise_file_limit()
     allowed = files - min(spare, files // 2)
     if allowed < wanted:
         log.warn(

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from twisted.python import usage
 
-from tlm.net.gate import Limits
-from tlm.rooms.hall import MAX_ROOMS
+from tlm.net.limits import Limits
+from tlm.rooms.registry import MAX_ROOMS
 from tlm.session.sweeper import KEEP_DAYS
 from tlm.store.backend import is_url
 

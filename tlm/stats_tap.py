@@ -4,10 +4,10 @@ from typing import Any
 
 from twisted.internet.task import LoopingCall
 
-from tlm.events.pump import Pump
-from tlm.events.relay import Relay
+from tlm.background import BackgroundJob
 from tlm.games.catalogue import GAMES
 from tlm.hosting import Host, build
+from tlm.notifications.subscriptions import Subscriptions
 from tlm.options import StatsOptions as Options
 from tlm.session.door import Door
 from tlm.session.statistics import Statistics
@@ -32,14 +32,14 @@ class StatsService(Host):
 
     def __init__(self, reactor: Any, options: Options) -> None:
         super().__init__(reactor, options, for_reading(options["db"]))
-        self._relay = Relay(reactor, self.database, notices.KEPT if self.broker else 0)
+        self._relay = Subscriptions(reactor, self.database, notices.KEPT if self.broker else 0)
         self.pumps.append(self._relay.pump)
         self._door = Door(reactor, options["password"])
-        self._bans = Pump(reactor, "Reading the bans", self._read_bans)
+        self._bans = BackgroundJob(reactor, "Reading the bans", self._read_bans)
         self.pumps.append(self._bans)
         self._polls = {
-            LoopingCall(self._relay.pump.nudge): POLL_SECONDS,
-            LoopingCall(self._bans.nudge): BAN_SECONDS,
+            LoopingCall(self._relay.pump.trigger): POLL_SECONDS,
+            LoopingCall(self._bans.trigger): BAN_SECONDS,
         }
         statistics = Statistics(self.database, GAMES, self._relay, self._door)
         self.listen("Listening", options["port"], options["listen"], statistics.new_session)

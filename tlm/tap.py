@@ -13,26 +13,26 @@ from tlm import extras
 from tlm.addresses import Networks
 from tlm.cluster.node import Node
 from tlm.dictionary.load import load_dictionary
-from tlm.events import stats_file
-from tlm.events.outbox import outbox
 from tlm.games.catalogue import GAMES
 from tlm.hosting import GOODBYE_SECONDS, Host, build, log
 from tlm.messages import plural
-from tlm.net import listen
-from tlm.net.http import Health, Site
+from tlm.net import endpoints
+from tlm.notifications import stats_file
+from tlm.notifications.outbox import outbox
 from tlm.options import Options
-from tlm.rooms.thinkers import Thinkers
-from tlm.rooms.venue import Venue
+from tlm.rooms.botpool import BotWorkerPool
+from tlm.rooms.context import RoomContext
 from tlm.session.hasher import Hasher
 from tlm.session.world import Policy, World
 from tlm.store import bans
 from tlm.store.backend import is_url
 from tlm.store.games import live_rooms
 from tlm.store.opening import for_serving
+from tlm.web.http import Health, Site
 
 if TYPE_CHECKING:
-    from tlm.cluster.wire import RabbitWire
-    from tlm.net.rpc import RpcServer
+    from tlm.cluster.rabbit import RabbitWire
+    from tlm.rpc import RpcServer
 
 __all__ = ["Options", "makeService"]
 
@@ -50,31 +50,31 @@ class GameService(Host):
             options["block-words"],
             report=lambda line: log.info("{line}", line=line),
         )
-        self._thinkers = Thinkers(reactor)
-        venue = Venue(
+        self._thinkers = BotWorkerPool(reactor)
+        venue = RoomContext(
             reactor,
             self.database,
             dictionary,
-            thinkers=self._thinkers,
+            bot_pool=self._thinkers,
             outbox=bool(self.broker),
             chat=not options["no-chat"],
             node=secrets.token_hex(6) if is_url(options["db"]) else None,
         )
         self._wire: RabbitWire | None = None
         if venue.node and self.broker:
-            wire = extras.require("tlm.cluster.wire", "amqp", "--amqp")
+            wire = extras.require("tlm.cluster.rabbit", "amqp", "--amqp")
             self._wire = wire.RabbitWire(reactor, self.broker)
         self._node = node = Node(venue, GAMES, options["max-rooms"], self._wire)
         self._world = World(
             node.hall,
-            node.post,
+            node.bus,
             Policy(options["password"], options.admin_token, options["keep-days"]),
             Hasher(self.new_thread("passwords")),
             self._shut_down,
         )
         if self.broker:
             self.pumps.append(outbox(reactor, self.database, self.broker.publish, node.is_first))
-            venue.on_notice.append(self.pumps[-1].nudge)
+            venue.on_notice.append(self.pumps[-1].trigger)
         self._open_ports(options)
         self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
 
@@ -82,11 +82,11 @@ class GameService(Host):
         world, health = self._world, {"/healthz": Health(self.reactor, self.database)}
         game = self.listen("Listening", options["port"], options["listen"], world.new_session)
         if options["web"] is not None:
-            web = extras.require("tlm.net.web", "web", "--web")
+            web = extras.require("tlm.web.site", "web", "--web")
             site = Site(self.reactor, web.routes(game, Networks(options["trusted-proxy"])) | health)
             self.serve_http("Web", options["web"], options["interface"], site)
         if options["metrics"] is not None:
-            metrics = extras.require("tlm.net.metrics", "metrics", "--metrics").Metrics(world)
+            metrics = extras.require("tlm.web.metrics", "metrics", "--metrics").Metrics(world)
             site = Site(self.reactor, {"/": metrics, "/metrics": metrics, **health})
             self.serve_http("Metrics", options["metrics"], options["metrics-interface"], site)
             self.reactor.callWhenRunning(metrics.start)
@@ -95,8 +95,8 @@ class GameService(Host):
         self._rpc: RpcServer | None = None
         self._rpc_address = None
         if options["grpc"] is not None:
-            self._rpc_module = extras.require("tlm.net.rpc", "grpc", "--grpc")
-            self._rpc_address = listen.free_address(options["grpc"], options["interface"])
+            self._rpc_module = extras.require("tlm.rpc", "grpc", "--grpc")
+            self._rpc_address = endpoints.free_address(options["grpc"], options["interface"])
 
     def _open_store(self, stats_json: Path | None) -> None:
         figures = stats_file.read_file(stats_json) if stats_json else None
@@ -111,17 +111,17 @@ class GameService(Host):
             path = stats_json.resolve()
             keeper = stats_file.keeper(self.reactor, self.database, path, threads.deferToThread)
             self.pumps.append(keeper)
-            self._world.venue.on_tally[stats_file.KIND] = keeper.nudge
+            self._world.venue.on_tally[stats_file.KIND] = keeper.trigger
 
     def begin(self) -> None:
         self._world.start(self._live_rooms, self._bans)
         self._live_rooms = []
         node, rooms = self._node, plural(len(self._world.hall.rooms), "room")
-        detail = f"this is node {node.post.node}" if node.lease else f"{rooms} carried on"
+        detail = f"this is node {node.bus.node}" if node.lease else f"{rooms} carried on"
         log.info("Saving to {where}; {detail}.", where=self.store.where, detail=detail)
         node.start()
         if self._wire:
-            self._wire.start(node.post.node, node.post.receive, node.greet)
+            self._wire.start(node.bus.node, node.bus.receive, node.greet)
         if self._rpc_address:
             self._rpc = self._rpc_module.RpcServer(self.reactor, self._world, self._rpc_address)
             log.info("gRPC on port {port}.", port=self._rpc.port)

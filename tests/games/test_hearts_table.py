@@ -174,7 +174,7 @@ class SearchTests(SynchronousTestCase):
 
     def table(self, answer):
         self.asked, self.answer = [], answer
-        self.server = Server(thinkers=self)
+        self.server = Server(bot_pool=self)
         (ann,) = self.server.room("NEW HEARTS level=2 pace=0", "Ann", start=False)
         ann.ask("BOT hard")
         ann.ask("START")

@@ -6,7 +6,7 @@ from tests.live import postgres as postgres_server
 from tests.live import rabbit as rabbit_server
 from tests.live.processes import BIN, ServerProcess
 from tests.live.twins import Twins
-from tlm.cluster import post
+from tlm.cluster import bus
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def stores():
 def twins(postgres, stores, monkeypatch):
     monkeypatch.setattr(Twins, "url", postgres.new_database)
     monkeypatch.setattr(Twins, "stores", stores)
-    monkeypatch.setattr(post, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(bus, "BATCH_SECONDS", 0)
     return Twins
 
 

@@ -12,9 +12,9 @@ from twisted.internet import defer, task
 
 from tests.harness import Server
 from tests.live.processes import ROOT, run, wait_until
-from tlm.arena.cli import report
-from tlm.rooms import thinkers
-from tlm.rooms.thinkers import Thinkers
+from tlm.rooms import botpool
+from tlm.rooms.botpool import BotWorkerPool
+from tlm.tools.arena.cli import report
 
 
 @pytest.fixture
@@ -26,14 +26,14 @@ def view():
 def pool():
     from twisted.internet import reactor
 
-    pool = Thinkers(reactor, size=1)
+    pool = BotWorkerPool(reactor, size=1)
     yield pool
     pool.stop()
 
 
 @ensureDeferred
 async def test_a_worker_searches_and_a_full_queue_answers_at_once(pool, view):
-    *queued, extra = [pool.think("hard", view) for _ in range(thinkers.QUEUE + 1)]
+    *queued, extra = [pool.think("hard", view) for _ in range(botpool.QUEUE + 1)]
     assert extra.called
     assert await extra is None
     for move in await defer.gatherResults(queued):
@@ -44,9 +44,9 @@ async def test_a_worker_searches_and_a_full_queue_answers_at_once(pool, view):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 @ensureDeferred
 async def test_a_worker_that_dies_or_hangs_is_replaced(pool, view, blow, monkeypatch):
-    monkeypatch.setattr(thinkers, "RESPAWN_SECONDS", 0.2)
+    monkeypatch.setattr(botpool, "RESPAWN_SECONDS", 0.2)
     with monkeypatch.context() as impatient:
-        impatient.setattr(thinkers, "SILENCE_SECONDS", 0.3)
+        impatient.setattr(botpool, "SILENCE_SECONDS", 0.3)
         search = pool.think("hard", view)
     os.kill(pool.workers[0].transport.pid, blow)
     assert await search is None

@@ -25,7 +25,7 @@ def install_and_play(tmp_path, source, launch):
         bin_ = tmp_path / "env/bin"
         run(bin_ / "pip", "install", "-c", ROOT / "requirements.lock", requirement, **SLOW)
         shutil.rmtree(source)
-        for shipped in ("dictionary/SCOWL-COPYRIGHT", "net/static/index.html"):
+        for shipped in ("dictionary/SCOWL-COPYRIGHT", "web/static/index.html"):
             assert list((tmp_path / "env").rglob(f"tlm/{shipped}"))
         replies = []
         for server, client in [

@@ -12,7 +12,7 @@ from tests.live import nothing_for_trial
 from tests.rooms import test_audience, test_identity, test_recovery, test_rooms
 from tests.store import test_records as test_store
 from tests.tools import test_results
-from tlm.cluster import lease, post
+from tlm.cluster import bus, lease
 from tlm.store.postgres import Postgres
 
 testSuite = nothing_for_trial  # noqa: N816
@@ -74,7 +74,7 @@ def on_two_nodes(twins, monkeypatch):
     for module, setting in (
         (lease, "BEAT_SECONDS"),
         (lease, "LEASE_SECONDS"),
-        (post, "SILENCE_SECONDS"),
+        (bus, "SILENCE_SECONDS"),
     ):
         monkeypatch.setattr(module, setting, getattr(module, setting) * 600)
     for module in ACROSS_NODES:

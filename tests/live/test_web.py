@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 
 from tests.live.processes import PATIENCE, run
 from tlm.addresses import Networks
-from tlm.net.websocket import client_host
+from tlm.web.websocket import client_host
 
 
 class Web:

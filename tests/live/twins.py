@@ -37,7 +37,7 @@ class Twins(Server):
         for letter in "ab":
             name = f"{letter}{self.random.getrandbits(24)}"
             node, world, factory = self._start_node(self.store, name, self.wire)
-            self.posts[name] = node.post
+            self.posts[name] = node.bus
             self.nodes.append(SimpleNamespace(node=node, world=world, factory=factory))
             self.settle()
         self.world = self.nodes[0].world

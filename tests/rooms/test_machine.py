@@ -16,7 +16,7 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
 from tlm.games.catalogue import GAMES
-from tlm.rooms import journal
+from tlm.rooms import eventlog
 from tlm.store.games import live_rooms
 
 WORDS = ["ate", "eat", "tea", "late", "date", "eel", "leave", "elate", "teal", "trailed"]
@@ -179,7 +179,7 @@ class Tables(RuleBasedStateMachine):
             stored = {room.code: room for room in live_rooms(cursor)}
         for code, room in self.server.hall.rooms.items():
             if room.table.seq:
-                rebuilt = journal.replay(stored[code], room.table.game)
+                rebuilt = eventlog.replay(stored[code], room.table.game)
                 assert state_of(rebuilt) == state_of(room.table)
 
     @invariant()

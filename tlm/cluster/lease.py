@@ -13,11 +13,11 @@ from twisted.internet.defer import Deferred, gatherResults
 from twisted.internet.task import LoopingCall
 from twisted.logger import Logger
 
-from tlm.cluster.post import Post
+from tlm.background import BackgroundJob
+from tlm.cluster.bus import NodeBus
 from tlm.dictionary.lexicon import Dictionary
-from tlm.events.pump import Pump
 from tlm.messages import Refusal, plural
-from tlm.rooms.hall import Hall
+from tlm.rooms.registry import RoomRegistry
 from tlm.store import leases
 from tlm.store.backend import Cursor
 from tlm.store.games import LiveRoom
@@ -39,20 +39,20 @@ def fingerprint(dictionary: Dictionary) -> str:
 
 
 class Lease:
-    def __init__(self, hall: Hall, post: Post, alone: bool) -> None:
+    def __init__(self, hall: RoomRegistry, bus: NodeBus, alone: bool) -> None:
         self.on_beat: list[Callable[[], None]] = []
         self.nodes: dict[str, str] = {}  # The live ones' dictionaries, as last read.
-        self._hall, self._post, self._node, self._alone = hall, post, post.node, alone
+        self._hall, self._bus, self._node, self._alone = hall, bus, bus.node, alone
         self._clock, self._run = hall.venue.clock, hall.venue.database.run
         self._dictionary = fingerprint(hall.venue.dictionary)
         self._renewed_at: float | None = None
         self._amnesty_ends = self._audit_due = 0.0
         self._has_deferred = False
-        self._renewing = Pump(self._clock, "Renewing this node's lease", self._renew)
-        self._tending = Pump(self._clock, "Taking over rooms", self._tend)
+        self._renewing = BackgroundJob(self._clock, "Renewing this node's lease", self._renew)
+        self._tending = BackgroundJob(self._clock, "Taking over rooms", self._tend)
         self._beat = LoopingCall(self.beat)
         self._beat.clock = self._clock
-        post.handlers |= {"resigned": lambda _: self._tending.nudge(), "taken": self._taken}
+        bus.handlers |= {"resigned": lambda _: self._tending.trigger(), "taken": self._taken}
         hall.venue.on_lost.append(self._audit_soon)
 
     @property
@@ -64,8 +64,8 @@ class Lease:
         self._beat.start(BEAT_SECONDS)
 
     def beat(self) -> None:
-        self._post.keep_in_touch(self.nodes)
-        self._renewing.nudge()
+        self._bus.keep_in_touch(self.nodes)
+        self._renewing.trigger()
 
     async def _renew(self) -> None:
         def renew(cursor: Cursor) -> tuple[bool, dict[str, str]]:
@@ -91,14 +91,14 @@ class Lease:
                     theirs=nodes[node],
                 )
         if strangers:
-            self._post.keep_in_touch(nodes)
-        self._tending.nudge()
+            self._bus.keep_in_touch(nodes)
+        self._tending.trigger()
         for listener in self.on_beat:
             listener()
 
     def _audit_soon(self, code: str) -> None:
         self._audit_due = 0
-        self._clock.callLater(0, self._tending.nudge)
+        self._clock.callLater(0, self._tending.trigger)
 
     def _taken(self, node: str, epochs: dict[str, int]) -> None:
         """A node that cannot reach the database would not otherwise learn of it."""
@@ -115,7 +115,7 @@ class Lease:
                 self._audit_due = 0
                 raise
         # Other nodes' players could not reach a room here, so those nodes get the first chance.
-        if self._post.is_cut_off and len(self.nodes) > 1:
+        if self._bus.is_cut_off and len(self.nodes) > 1:
             waiting = await self._run(partial(leases.orphans, limit=1))
             if waiting and not self._has_deferred:
                 self._amnesty_ends = self._clock.seconds() + AMNESTY_SECONDS
@@ -128,8 +128,8 @@ class Lease:
             taken += len(rooms)
             await self._adopt(rooms)
             epochs = {room.code: room.epoch for room in rooms}
-            for owner in set(self._post.others).intersection(owners.values()):
-                self._post.tell(owner, "taken", epochs)
+            for owner in set(self._bus.others).intersection(owners.values()):
+                self._bus.tell(owner, "taken", epochs)
         if taken:
             log.info("Took over {rooms}.", rooms=plural(taken, "room"))
 
@@ -160,11 +160,11 @@ class Lease:
     async def resign(self) -> None:
         """Hand every room over at once."""
         self._beat.stop()
-        self._renewing.stop()
-        self._tending.stop()
+        self._renewing.stopService()
+        self._tending.stopService()
         rooms = list(self._hall.rooms.values())
         await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in rooms])
         with suppress(Refusal):  # Then they move when the lease is over.
             await self._run(partial(leases.resign, node=self._node))
-            self._post.tell_others("resigned")
+            self._bus.tell_others("resigned")
             log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))

@@ -7,13 +7,13 @@ from typing import Any
 
 from twisted.internet.defer import Deferred
 
-from tlm.cluster.link import RoomLink
-from tlm.cluster.post import Post
+from tlm.cluster.bus import NodeBus
+from tlm.cluster.remote import RemoteRoom
 from tlm.games.game import Game
 from tlm.messages import Refusal, Reply
-from tlm.rooms import journal, wording
+from tlm.rooms import eventlog, wording
+from tlm.rooms.context import JoinRequest, RoomContext
 from tlm.rooms.engine import RoomClosed
-from tlm.rooms.venue import Entrant, Venue
 from tlm.rooms.views import Views
 from tlm.store import games as stored
 from tlm.store import listings, players
@@ -24,40 +24,40 @@ QUIET_SECONDS = 1  # A handover that is quicker than this is not worth a word.
 SUCCESSION_SECONDS = 3  # For a player's new connection to take the seat, so that none sees a gap.
 
 
-class Switchboard:
-    def __init__(self, venue: Venue, games: Mapping[str, Game], post: Post) -> None:
-        self.clock, self.database, self.post = venue.clock, venue.database, post
-        self.links: dict[int, RoomLink] = {}
+class RemoteRoomManager:
+    def __init__(self, venue: RoomContext, games: Mapping[str, Game], bus: NodeBus) -> None:
+        self.clock, self.database, self.bus = venue.clock, venue.database, bus
+        self.links: dict[int, RemoteRoom] = {}
         self.new_number = count().__next__
         self.stopping = False
         self._venue = venue
         self._games = games
-        self._adrift: set[RoomLink] = set()
-        self._attaching: set[RoomLink] = set()
+        self._adrift: set[RemoteRoom] = set()
+        self._attaching: set[RemoteRoom] = set()
         self._searching = False
         self._store_is_away = False
-        post.handlers["link"] = self._heard
-        post.on_reset.append(self._reset)
+        bus.handlers["link"] = self._heard
+        bus.on_reset.append(self._reset)
 
-    def link_to(self, address: listings.Address | None) -> RoomLink | None:
-        return address and RoomLink(self, address.code, self._games[address.kind], address.owner)
+    def link_to(self, address: listings.Address | None) -> RemoteRoom | None:
+        return address and RemoteRoom(self, address.code, self._games[address.kind], address.owner)
 
     async def enrolled(
-        self, entrant: Entrant, enter: Callable[[Entrant], Awaitable[Reply]]
+        self, request: JoinRequest, enter: Callable[[JoinRequest], Awaitable[Reply]]
     ) -> Reply:
         """A job cannot go to another node, so a new player is stored first, and may be undone."""
-        if entrant.enrolment is None:
-            return await enter(entrant)
+        if request.create_player is None:
+            return await enter(request)
         entered = False
         try:
-            await self.database.run(entrant.enrolment)
+            await self.database.run(request.create_player)
             entered = True
-            return await enter(entrant._replace(enrolment=None))
+            return await enter(request._replace(create_player=None))
         except Refusal as refusal:
             if entered != (refusal.code == "outcome_unknown"):
                 now = self.clock.seconds()
                 self.database.run_eventually(
-                    partial(players.retire, player_id=entrant.player, outcome="abandoned", now=now)
+                    partial(players.retire, player_id=request.player, outcome="abandoned", now=now)
                 )
             raise
 
@@ -65,16 +65,16 @@ class Switchboard:
         rooms = await self.database.run(partial(stored.live_rooms, codes=[code]))
         if not rooms:
             raise RoomClosed
-        table = journal.replay(rooms[0], self._games[rooms[0].kind])
+        table = eventlog.replay(rooms[0], self._games[rooms[0].kind])
         deadline, context = table.rules.deadline, self._venue.context(table.time)
         left = None if deadline is None else deadline - table.time
         view = Views(table, context, left, True, self._venue.chat)[table.people.get(player)]
         return Reply("\n".join(wording.glance(view, table.game)), {"room": code, "view": view})
 
-    def send_drop(self, link: RoomLink, later: bool) -> None:
+    def send_drop(self, link: RemoteRoom, later: bool) -> None:
         # When a node stops, its players are about to come back through another.
         if link.owner and not self.stopping:
-            drop = partial(self.post.tell, link.owner, "drop", link.number)
+            drop = partial(self.bus.tell, link.owner, "drop", link.number)
             if later:
                 self.clock.callLater(SUCCESSION_SECONDS, drop)
             else:
@@ -85,7 +85,7 @@ class Switchboard:
         if link and link.owner == node:
             link.heard(news, *details)
         elif news == "in":  # Its session left while it was on its way in.
-            self.clock.callLater(0, self.post.tell, node, "drop", number)
+            self.clock.callLater(0, self.bus.tell, node, "drop", number)
 
     # Losing touch, and finding it again.
 
@@ -94,12 +94,12 @@ class Switchboard:
             if link.owner == node:
                 link.lose_touch()
 
-    def is_hopeless(self, link: RoomLink) -> bool:
+    def is_hopeless(self, link: RemoteRoom) -> bool:
         """Whether more is wrong than a takeover would soon mend."""
-        far = self.post.is_cut_off and link.owner != self.post.node
+        far = self.bus.is_cut_off and link.owner != self.bus.node
         return far or self.stopping or (self._store_is_away and self.database.is_failing)
 
-    def look_for(self, link: RoomLink) -> None:
+    def look_for(self, link: RemoteRoom) -> None:
         if link.adrift_since is None:
             link.adrift_since = self.clock.seconds()
         self._adrift.add(link)
@@ -107,12 +107,12 @@ class Switchboard:
             self._searching = True
             self.clock.callLater(SEARCH_SECONDS, lambda: Deferred.fromCoroutine(self._search()))
 
-    def found(self, link: RoomLink) -> None:
+    def found(self, link: RemoteRoom) -> None:
         link.adrift_since = None
         self._adrift.discard(link)
         _wake(link)
 
-    def forget(self, link: RoomLink) -> None:
+    def forget(self, link: RemoteRoom) -> None:
         self.links.pop(link.number, None)
         self.found(link)
 
@@ -133,27 +133,27 @@ class Switchboard:
                     self.look_for(link)
             _wake(link)
 
-    async def _locate(self, links: list[RoomLink]) -> None:
+    async def _locate(self, links: list[RemoteRoom]) -> None:
         codes = list({link.code for link in links})
-        people = [link.entrant.player if link.entrant else "" for link in links]
+        people = [link.request.player if link.request else "" for link in links]
         addresses, whereabouts = await self.database.run(
             lambda cursor: (listings.locate(cursor, codes), players.whereabouts(cursor, people))
         )
         for link, player in zip(links, people, strict=True):
             if link not in self._adrift:
                 continue
-            if player in whereabouts and whereabouts[player].node != self.post.node:
+            if player in whereabouts and whereabouts[player].node != self.bus.node:
                 # It must not take the seat back from the connection that has resumed elsewhere.
-                self.post.tell(self.post.node, "superseded", player)
+                self.bus.tell(self.bus.node, "superseded", player)
             elif link.code not in addresses:
                 link.give_up("That room has closed.")
-            elif (owner := addresses[link.code].owner) and self.post.can_reach(owner):
+            elif (owner := addresses[link.code].owner) and self.bus.can_reach(owner):
                 self._attaching.add(link)
                 attempt = Deferred.fromCoroutine(link.reattach(owner))
                 attempt.addCallback(lambda _, link: self._attaching.discard(link), link)
 
 
-def _wake(link: RoomLink) -> None:
+def _wake(link: RemoteRoom) -> None:
     waiting, link.waiting = link.waiting, []
     for command in waiting:
         command.callback(None)

@@ -9,10 +9,10 @@ from twisted.internet.task import LoopingCall
 from twisted.python.failure import Failure
 
 from tlm.messages import Refusal
-from tlm.net import sockets
-from tlm.net.gate import Gate
-from tlm.net.outtray import OutTray
-from tlm.net.paced import PacedLineReceiver
+from tlm.net import sockopts
+from tlm.net.batching import OutTray
+from tlm.net.flowcontrol import PacedLineReceiver
+from tlm.net.limits import ConnectionLimits
 from tlm.net.turnstile import Turnstile
 from tlm.session.conversation import Conversation, Link
 
@@ -39,17 +39,17 @@ class GameProtocol(PacedLineReceiver):
 
     def connectionMade(self) -> None:
         super().connectionMade()
-        sockets.tune(self.transport)
-        sockets.forward_half_close(self.transport, self)
+        sockopts.tune(self.transport)
+        sockopts.forward_half_close(self.transport, self)
         # Behind the PROXY protocol, the peer's real address comes with its first bytes.
-        self._origin_pending = sockets.is_proxied(self.transport)
+        self._origin_pending = sockopts.is_proxied(self.transport)
         self.factory.open_session(self)
-        self.factory.admit(self, None if self._origin_pending else sockets.host_of(self.transport))
+        self.factory.admit(self, None if self._origin_pending else sockopts.host_of(self.transport))
 
     def dataReceived(self, data: bytes) -> None:
         if self._origin_pending and not self.closing:
             self._origin_pending = False
-            self.factory.admit(self, sockets.host_of(self.transport))
+            self.factory.admit(self, sockopts.host_of(self.transport))
         if data == TELNET_INTERRUPT and not self.closing:
             self.dismiss("interrupted", "Interrupted. Goodbye!")
         PacedLineReceiver.dataReceived(self, data)  # On the way of every move, super() is dear.
@@ -85,7 +85,10 @@ class GameFactory(ServerFactory[GameProtocol]):
     noisy = False
 
     def __init__(
-        self, clock: IReactorTime, gate: Gate, new_session: Callable[[Link], Conversation]
+        self,
+        clock: IReactorTime,
+        gate: ConnectionLimits,
+        new_session: Callable[[Link], Conversation],
     ) -> None:
         self.clock = clock
         self.limits = gate.limits

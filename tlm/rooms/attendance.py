@@ -8,13 +8,13 @@ from typing import Any, cast
 from tlm.games.game import Game
 from tlm.messages import Refusal, Reply
 from tlm.rooms import chores, seating, wording
+from tlm.rooms.context import JoinRequest, Listener, RoomContext
 from tlm.rooms.engine import Engine, in_background
 from tlm.rooms.events import Renamed, Seated
-from tlm.rooms.handle import RoomHandle
-from tlm.rooms.table import NOBODY, Table
-from tlm.rooms.venue import Entrant, Listener, Venue
+from tlm.rooms.interfaces import RoomHandle
+from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import listings
-from tlm.store.backend import Job, together
+from tlm.store.backend import Job, in_one_transaction
 
 MAX_SPECTATORS = 200
 
@@ -23,7 +23,11 @@ class Attendance:
     is_adrift = False  # Only a link to a room can lose touch with it.
 
     def __init__(
-        self, venue: Venue, table: Table, seats: dict[str, Any], on_close: Callable[[], None]
+        self,
+        venue: RoomContext,
+        table: RoomState,
+        seats: dict[str, Any],
+        on_close: Callable[[], None],
     ) -> None:
         self._venue = venue
         self._engine = Engine(venue, table, self._on_due, self._index_seats)
@@ -34,7 +38,7 @@ class Attendance:
         self._arriving = 0  # Players whose JOIN is waiting its turn.
 
     @property
-    def table(self) -> Table:
+    def table(self) -> RoomState:
         return self._engine.table
 
     @property
@@ -54,46 +58,46 @@ class Attendance:
 
     # Coming and going.
 
-    async def join(self, entrant: Entrant) -> Reply:
-        player = entrant.player
+    async def join(self, request: JoinRequest) -> Reply:
+        player = request.player
         self._arriving += 1
         try:
             async with self._engine:
                 if player not in self.table.people:  # Two callers may ask for one seat at once.
-                    await self._seat(entrant)
+                    await self._seat(request)
                 return self.glance(player)
         finally:
             self._arriving -= 1
 
-    async def _seat(self, entrant: Entrant) -> None:
-        player, name, listener, enrolment = entrant
-        seating.check_welcome(self.table, entrant)
+    async def _seat(self, request: JoinRequest) -> None:
+        player, name, listener, create_player = request
+        seating.check_welcome(self.table, request)
         arrival = Seated(player, name, away=listener is None)
         events = seating.join(self.table, arrival, self._venue.context(0))
         if listener and not self._engine.time.in_grace:
             events += seating.hand_over(self.table, self._audience, [player])
         if self._venue.node:  # There, the enrolment is stored already, and this is only a check.
-            enrolment = together(
-                partial(listings.check_unseated, player=player, room=self.code), enrolment
+            create_player = in_one_transaction(
+                partial(listings.check_unseated, player=player, room=self.code), create_player
             )
-        await self._engine.commit(events, also=enrolment)
-        self._admit(entrant)
+        await self._engine.commit(events, also=create_player)
+        self._admit(request)
 
-    async def watch(self, entrant: Entrant) -> Reply:
+    async def watch(self, request: JoinRequest) -> Reply:
         async with self._engine:
-            seating.check_welcome(self.table, entrant)
+            seating.check_welcome(self.table, request)
             if len(self._audience.watchers) >= MAX_SPECTATORS:
                 raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
-            if entrant.enrolment:
-                await self._venue.database.run(entrant.enrolment)
-            self._admit(entrant)
-            self._audience.watchers[entrant.player] = entrant.name
-            return self.glance(entrant.player)
+            if request.create_player:
+                await self._venue.database.run(request.create_player)
+            self._admit(request)
+            self._audience.watchers[request.player] = request.name
+            return self.glance(request.player)
 
-    def _admit(self, entrant: Entrant) -> None:
-        if entrant.listener:
-            self._audience.admit(entrant.player, entrant.name, entrant.listener)
-            entrant.listener.show_in(cast(RoomHandle, self))
+    def _admit(self, request: JoinRequest) -> None:
+        if request.listener:
+            self._audience.admit(request.player, request.name, request.listener)
+            request.listener.show_in(cast(RoomHandle, self))
 
     async def leave(
         self, player: str, also: Job[None] | None = None, for_good: bool = False
@@ -123,11 +127,11 @@ class Attendance:
         if self._audience.remove(player) and player in self.table.people:
             self._call_roll()
 
-    async def come_back(self, entrant: Entrant) -> Reply:
-        player = entrant.player
+    async def come_back(self, request: JoinRequest) -> Reply:
+        player = request.player
         async with self._engine:
             self._seat_of(player)  # The host may have been quicker.
-            self._admit(entrant)
+            self._admit(request)
             with suppress(Refusal):  # A full disk keeps nobody from their seat.
                 await chores.call_roll(self._engine, but=player)
             return self.glance(player)
@@ -154,7 +158,7 @@ class Attendance:
 
     # For the hall.
 
-    def welcomes(self, entrant: Entrant) -> bool:
+    def welcomes(self, request: JoinRequest) -> bool:
         """Whether to seat someone here who asked for the game by its name."""
         table = self.table
         return (
@@ -162,7 +166,7 @@ class Attendance:
             and table.is_for_anyone
             and self._arriving < table.free_seats
             and (self._arriving > 0 or self._engine.attended)
-            and not table.bars(entrant.player, entrant.name, entrant.origin)
+            and not table.bars(request.player, request.name, request.origin)
         )
 
     def listener_of(self, player: str) -> Listener | None:

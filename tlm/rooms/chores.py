@@ -8,7 +8,7 @@ from tlm.games.rules import Event, Move, View
 from tlm.messages import Push, Refusal
 from tlm.rooms import seating
 from tlm.rooms.engine import Engine, in_background
-from tlm.rooms.timekeeper import WARNING_SECONDS, Chore
+from tlm.rooms.timers import WARNING_SECONDS, Chore
 
 
 async def do_next(engine: Engine) -> None:
@@ -90,9 +90,9 @@ def _warn(engine: Engine) -> None:
 async def _move_bot(engine: Engine, seat: int) -> None:
     level = engine.table.bot_at(seat) or ""
     view = engine.view(seat)
-    if engine.venue.thinkers and engine.table.game.bots[level].search(view):
+    if engine.venue.bot_pool and engine.table.game.bots[level].search(view):
         engine.time.thinking.add(seat)
-        in_background(_think(engine, seat, engine.venue.thinkers.think(level, view)))
+        in_background(_think(engine, seat, engine.venue.bot_pool.think(level, view)))
     else:
         await _make_bots_move(engine, seat, None)
 

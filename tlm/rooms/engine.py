@@ -15,15 +15,15 @@ from twisted.logger import Logger
 
 from tlm.games.rules import Event, View
 from tlm.messages import Push, Refusal
-from tlm.rooms import journal, listing
-from tlm.rooms.audience import Audience
+from tlm.rooms import eventlog, listing
+from tlm.rooms.broadcast import Broadcaster
+from tlm.rooms.context import RoomContext
+from tlm.rooms.eventlog import Moment
 from tlm.rooms.events import Left, Seated
-from tlm.rooms.journal import Moment
-from tlm.rooms.table import Table
-from tlm.rooms.timekeeper import Timekeeper
-from tlm.rooms.venue import Venue
+from tlm.rooms.state import RoomState
+from tlm.rooms.timers import GameClock
 from tlm.rooms.views import Views
-from tlm.store.backend import Job, together
+from tlm.store.backend import Job, in_one_transaction
 from tlm.store.database import OutcomeUnknown, StoreRefusal
 from tlm.store.games import RoomMoved
 
@@ -40,15 +40,15 @@ class RoomClosed(Refusal):
 class Engine:
     def __init__(
         self,
-        venue: Venue,
-        table: Table,
+        venue: RoomContext,
+        table: RoomState,
         on_due: Callable[[], object],
         on_seating: Callable[[], None],
     ) -> None:
         self.venue = venue
         self.table = table
-        self.audience = Audience()
-        self.time = Timekeeper(venue, on_due)
+        self.audience = Broadcaster()
+        self.time = GameClock(venue, on_due)
         self.moves: Counter[str] = Counter()  # In this game, by player.
         self.closed = False
         self.suspended = False
@@ -108,7 +108,7 @@ class Engine:
         events: Sequence[Event],
         when: Moment | None = None,
         *,
-        table: Table | None = None,
+        table: RoomState | None = None,
         mover: int | None = None,
         also: Job[None] | None = None,
         actor: str | None = None,
@@ -157,7 +157,7 @@ class Engine:
 
     async def _store(
         self,
-        table: Table,
+        table: RoomState,
         events: Sequence[Event],
         when: Moment,
         mover: int | None,
@@ -167,22 +167,22 @@ class Engine:
         """The events, their statistics and their notices, in one transaction."""
         venue = self.venue
         move = None if mover is None else (mover, actor, self.time.response(table, mover, when))
-        figures = journal.tally(table, events)
+        figures = eventlog.tally(table, events)
         notices = table.rules.notices(events, venue.context(when.game)) if events else []
         await venue.database.run(
-            together(
+            in_one_transaction(
                 also,
-                journal.entry(table, events, when, move, venue.node),
+                eventlog.entry(table, events, when, move, venue.node),
                 listing.entry(table, events) if venue.node else None,
-                journal.publicity(table, figures, notices, venue.outbox)
+                eventlog.publicity(table, figures, notices, venue.outbox)
                 if figures or notices
                 else None,
             )
         )
         if figures and table.game.key in venue.on_tally:
             venue.on_tally[table.game.key]()
-        for nudge in venue.on_notice if notices else ():
-            nudge()
+        for trigger in venue.on_notice if notices else ():
+            trigger()
 
     def _tell_players(self, event: str, text: str, actor: str | None) -> None:
         if self.table.phase == "playing":
@@ -211,7 +211,7 @@ class Engine:
         self.closed = True
         self.time.end()
         self._on_seating()
-        self.venue.database.run_eventually(journal.closing(self.table, self.venue.clock.seconds()))
+        self.venue.database.run_eventually(eventlog.closing(self.table, self.venue.clock.seconds()))
         while self.audience:
             self.audience.show_out(next(iter(self.audience)), reason)
 

@@ -7,7 +7,7 @@ from tlm.games.game import Game
 from tlm.games.rules import Ended, Event, Started
 from tlm.messages import Reply, plural
 from tlm.rooms.events import ROOM_EVENTS, Dropped, Left, Returned, Seated
-from tlm.rooms.table import NOBODY, Table
+from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import listings
 from tlm.store.backend import Job
 from tlm.store.listings import Listing
@@ -17,7 +17,7 @@ MAX_LISTED = 50
 _STATUS = {"lobby": "waiting", "playing": "playing", "over": "finished"}
 
 
-def describe(table: Table, events: Sequence[Event] = ()) -> tuple[Listing, set[str]]:
+def describe(table: RoomState, events: Sequence[Event] = ()) -> tuple[Listing, set[str]]:
     """The listing once these events are applied, and who then has a seat."""
     game, phase, taken = table.game, table.phase, table.taken_seats
     away = {player: table.seats[seat].away for player, seat in table.people.items()}
@@ -41,7 +41,7 @@ def describe(table: Table, events: Sequence[Event] = ()) -> tuple[Listing, set[s
     return listing, away.keys() - {NOBODY}
 
 
-def entry(table: Table, events: Sequence[Event] | None = None) -> Job[None] | None:
+def entry(table: RoomState, events: Sequence[Event] | None = None) -> Job[None] | None:
     """Stores what these events change in the listing; with none given, all of it."""
     if events is not None and not any(isinstance(event, ROOM_EVENTS) for event in events):
         return None

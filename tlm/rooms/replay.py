@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from tlm.games.game import Game
-from tlm.games.match.solo import SoloMatch
+from tlm.games.match.rules import SoloMatch
 from tlm.games.match.wording import solo_recount
 from tlm.games.rules import Ended, Event
 from tlm.messages import Fields, Refusal, Reply
 from tlm.rooms import codec, solo
+from tlm.rooms.context import RoomContext
 from tlm.rooms.events import ROOM_EVENTS, Kicked, Left, Seated
-from tlm.rooms.table import Table
-from tlm.rooms.venue import Venue
+from tlm.rooms.state import RoomState
 from tlm.store import games
 from tlm.store.history import PastGame
 
@@ -20,17 +20,17 @@ EVENTS_AT_ONCE = 100  # Then other connections get a turn.
 
 
 class RoomStory:
-    def __init__(self, venue: Venue, game: Game, past: PastGame) -> None:
+    def __init__(self, venue: RoomContext, game: Game, past: PastGame) -> None:
         self._context = venue.context(0)
         self._game = game
         self._past = past
         self._decoder = codec.Decoder([*ROOM_EVENTS, *game.rules.events])
-        self._table: Table | None = None
+        self._table: RoomState | None = None
         self._was_playing = False
 
     def advance(self, row: games.EventRow) -> Event:
         event = self._decoder.decode(row)
-        self._table = self._table or Table("", self._game, self._past.id, event)
+        self._table = self._table or RoomState("", self._game, self._past.id, event)
         self._was_playing = self._table.phase == "playing"
         self._table.apply(event, row.clock)
         return event
@@ -80,7 +80,11 @@ class SoloStory:
 
 
 async def replay(
-    venue: Venue, game: Game, past: PastGame, page: int, wait_turn: Callable[[], Awaitable[None]]
+    venue: RoomContext,
+    game: Game,
+    past: PastGame,
+    page: int,
+    wait_turn: Callable[[], Awaitable[None]],
 ) -> Reply:
     story = RoomStory(venue, game, past) if past.room else SoloStory(past)
     first, steps = (page - 1) * PAGE_EVENTS, []

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from tlm.games.rules import Move
 from tlm.messages import Refusal, Reply
-from tlm.rooms import chat, chores, codec, journal, seating
+from tlm.rooms import chat, chores, codec, eventlog, seating
 from tlm.rooms.attendance import Attendance
+from tlm.rooms.eventlog import Moment
 from tlm.rooms.events import ChatSet, Opened
-from tlm.rooms.journal import Moment
-from tlm.rooms.table import Table
+from tlm.rooms.state import RoomState
 from tlm.store.games import SeatRow
 
 MAX_MOVES = 5_000  # By one player in one game, so that nobody can fill the game's log alone.
@@ -59,7 +59,7 @@ class Room(Attendance):
             if old.phase == "over":
                 options = old.game.afresh(old.opened.options)
                 opened = Opened(options, False, rematch=True, chat=old.chat, barred=old.barred)
-                table = Table(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
+                table = RoomState(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
                 when = Moment(self._venue.clock.seconds(), 0)
                 context = self._venue.context(self._engine.time.moment(old).game)
                 events = seating.rematch(old, table, context)
@@ -102,4 +102,4 @@ class Room(Attendance):
 
     async def standing(self, player: str) -> tuple[str, list[SeatRow]]:
         """The game's id, and the names and scores that the store has only once it ends."""
-        return self.table.game_id, journal.seats_so_far(self.table)
+        return self.table.game_id, eventlog.seats_so_far(self.table)

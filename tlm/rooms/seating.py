@@ -5,26 +5,26 @@ from itertools import count, islice
 
 from tlm.games.rules import Context, Event, Started
 from tlm.messages import Refusal, plural, quoted
-from tlm.rooms.audience import Audience
+from tlm.rooms.broadcast import Broadcaster
+from tlm.rooms.context import JoinRequest
 from tlm.rooms.events import Dropped, HostChanged, Kicked, Left, Returned, Seated
-from tlm.rooms.table import NOBODY, Seat, Table
-from tlm.rooms.venue import Entrant
+from tlm.rooms.state import NOBODY, RoomState, Seat
 
 GHOST_SECONDS = 60  # Away for longer, a player does not hold up a game that is yet to start.
 
 
-def join(table: Table, arrival: Seated, context: Context) -> list[Event]:
+def join(table: RoomState, arrival: Seated, context: Context) -> list[Event]:
     _check_room_for_one_more(table, f"WATCH {table.code}, or JOIN {table.game.key.upper()}.")
     if table.seq:
         return [arrival]
     return [table.opened, arrival, *_start_if_shared(table, 1, context)]
 
 
-def _start_if_shared(table: Table, seats: int, context: Context) -> list[Event]:
+def _start_if_shared(table: RoomState, seats: int, context: Context) -> list[Event]:
     return [Started(seats), *table.rules.begin(seats, context)] if table.game.shared else []
 
 
-def add_bot(table: Table, player: str, level: str) -> list[Event]:
+def add_bot(table: RoomState, player: str, level: str) -> list[Event]:
     check_host(table, player, "add a bot")
     if not table.game.bots:
         raise Refusal("wrong_game", f"{table.game.title} has no bots. Invite a friend instead.")
@@ -35,14 +35,14 @@ def add_bot(table: Table, player: str, level: str) -> list[Event]:
     return _bots(table, level, 1)
 
 
-def _bots(table: Table, level: str, number: int) -> list[Event]:
+def _bots(table: RoomState, level: str, number: int) -> list[Event]:
     taken = {seat.name.lower() for seat in table.seats}
     names = (f"{level.title()}Bot{n if n > 1 else ''}" for n in count(1))
     free = (name for name in names if name.lower() not in taken)
     return [Seated(None, name, level) for name in islice(free, number)]
 
 
-def start(table: Table, player: str | None, context: Context) -> list[Event]:
+def start(table: RoomState, player: str | None, context: Context) -> list[Event]:
     """Start the game, at its host's word or, with no player, at the end of the countdown."""
     if table.phase == "playing":
         raise Refusal("already_started", "The game has already started. STATE shows it.")
@@ -61,7 +61,7 @@ def start(table: Table, player: str | None, context: Context) -> list[Event]:
     return [*fillers, Started(seats), *table.rules.begin(seats, context)]
 
 
-def leave(table: Table, player: str, present: Collection[str], context: Context) -> list[Event]:
+def leave(table: RoomState, player: str, present: Collection[str], context: Context) -> list[Event]:
     seat = table.people[player]
     events: list[Event] = [Left(seat, table.seats[seat].name)]
     if player == table.host:
@@ -73,7 +73,9 @@ def leave(table: Table, player: str, present: Collection[str], context: Context)
     return events
 
 
-def kick(table: Table, host: str, name: str, present: Audience, context: Context) -> list[Event]:
+def kick(
+    table: RoomState, host: str, name: str, present: Broadcaster, context: Context
+) -> list[Event]:
     check_host(table, host, "remove someone")
     gone = table.rules.gone
     here = [(s.player, s.name, n) for n, s in enumerate(table.seats) if n not in gone]
@@ -96,12 +98,12 @@ def kick(table: Table, host: str, name: str, present: Audience, context: Context
     return events
 
 
-def check_welcome(table: Table, entrant: Entrant) -> None:
-    if table.bars(entrant.player, entrant.name, entrant.origin):
+def check_welcome(table: RoomState, request: JoinRequest) -> None:
+    if table.bars(request.player, request.name, request.origin):
         raise Refusal("kicked", f"The host of {table.code} removed you from it. Try another room.")
 
 
-def roll_call(table: Table, present: Collection[str]) -> list[Event]:
+def roll_call(table: RoomState, present: Collection[str]) -> list[Event]:
     """Bring the table up to date with who is connected."""
     return [
         Returned(seat) if player in present else Dropped(seat)
@@ -110,7 +112,9 @@ def roll_call(table: Table, present: Collection[str]) -> list[Event]:
     ]
 
 
-def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] = ()) -> list[Event]:
+def hand_over(
+    table: RoomState, present: Collection[str], newcomers: Sequence[str] = ()
+) -> list[Event]:
     """If the host is not connected, the next person who is becomes host."""
     if (
         table.host not in table.people
@@ -122,7 +126,7 @@ def hand_over(table: Table, present: Collection[str], newcomers: Sequence[str] =
     return [HostChanged(heirs[0])] if heirs else []
 
 
-def rematch(old: Table, new: Table, context: Context) -> list[Event]:
+def rematch(old: RoomState, new: RoomState, context: Context) -> list[Event]:
     """Seat the same players for a new game, under the same host, but for those long gone."""
     stayed = [
         seat
@@ -136,17 +140,17 @@ def rematch(old: Table, new: Table, context: Context) -> list[Event]:
     return events + _start_if_shared(new, len(stayed), context._replace(now=0))
 
 
-def longest_away(table: Table) -> Seat | None:
+def longest_away(table: RoomState) -> Seat | None:
     return min((s for s in table.seats if s.away), key=lambda s: s.away_since, default=None)
 
 
-def _after_host(table: Table) -> list[str]:
+def _after_host(table: RoomState) -> list[str]:
     people = list(table.people)
     position = people.index(table.host or "")
     return people[position + 1 :] + people[:position]
 
 
-def check_host(table: Table, player: str, deed: str) -> None:
+def check_host(table: RoomState, player: str, deed: str) -> None:
     if player != table.host:
         raise not_host(deed, table.host_name)
 
@@ -155,7 +159,7 @@ def not_host(deed: str, host_name: str) -> Refusal:
     return Refusal("not_host", f"Only the host can {deed}. Ask {host_name}.")
 
 
-def _check_room_for_one_more(table: Table, advice: str) -> None:
+def _check_room_for_one_more(table: RoomState, advice: str) -> None:
     if table.is_full:
         seats = plural(table.game.max_seats, "player")
         raise Refusal("room_full", f"Room {table.code} is full ({seats}). {advice}")

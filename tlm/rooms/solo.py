@@ -5,13 +5,14 @@ from functools import partial
 
 from twisted.internet.defer import Deferred
 
-from tlm.games.match.solo import SOLO_EVENTS, SoloEvent, SoloMatch
-from tlm.games.match.wording import solo_glance, solo_reply
+from tlm.games.match import rules
+from tlm.games.match.rules import SOLO_EVENTS, SoloEvent, SoloMatch
+from tlm.games.match.wording import solo_state
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
-from tlm.rooms.venue import Venue
-from tlm.store import games, leaders, players, statistics
-from tlm.store.backend import Cursor, Job, together
+from tlm.rooms.context import RoomContext
+from tlm.store import games, leaderboards, players, statistics
+from tlm.store.backend import Cursor, Job, in_one_transaction
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
 PAGE = 1000  # Events replayed at a time, so that a long game does not hold the reactor.
@@ -22,7 +23,7 @@ DECODER = codec.Decoder(SOLO_EVENTS)
 class SoloGame:
     """It is in the store once it has both an owner and a move."""
 
-    def __init__(self, venue: Venue, owner: str | None = None, game_id: str = "") -> None:
+    def __init__(self, venue: RoomContext, owner: str | None = None, game_id: str = "") -> None:
         self._venue = venue
         self._id = game_id
         self._moved_at: float | None = None
@@ -32,7 +33,7 @@ class SoloGame:
         self.seq = 0
 
     @classmethod
-    async def load(cls, venue: Venue, owner: str, game_id: str | None) -> "SoloGame":
+    async def load(cls, venue: RoomContext, owner: str, game_id: str | None) -> "SoloGame":
         game = cls(venue, owner, game_id or "")
         while game_id and (
             rows := await venue.database.run(
@@ -46,14 +47,27 @@ class SoloGame:
         return game
 
     def play(self, verb: str, typed: str) -> Reply | Awaitable[Reply]:
-        event = self.match.decide(verb, typed, self._venue.dictionary)
+        match, words = self.match, self._venue.dictionary
+        event: SoloEvent = (
+            match.set_substring(typed)
+            if verb == "SET"
+            else match.list_words(words)
+            if verb == "LIST"
+            else match.submit(typed, words)
+        )
         # Without a name nobody could come back to this game, so it skips the store.
         return self._apply(event) if self.owner is None else self._commit(event, self.owner)
 
     def _apply(self, event: SoloEvent) -> Reply:
         self.match.apply(event)
         self.seq += 1
-        return solo_reply(event, self.match, self._venue.dictionary)
+        if isinstance(event, rules.Submitted):
+            return rules.verdict_reply(
+                event.word, event.verdict, self.match.substring, self.match.score
+            )
+        if isinstance(event, rules.Listed):
+            return rules.list_reply(event.substring, self._venue.dictionary)
+        return Reply(f'Substring set to "{event.substring}"', {"substring": event.substring})
 
     def _commit(self, event: SoloEvent, owner: str) -> Deferred[Reply]:
         if self._stored_moves >= MAX_STORED_MOVES:
@@ -85,7 +99,7 @@ class SoloGame:
             if first:
                 players.begin_solo_game(cursor, owner, game_id, "tlm", row.at)
             games.append(cursor, game_id, [row])
-            leaders.note_score(cursor, owner, "tlm", "", tally.get("highest_score", 0), row.at)
+            leaderboards.note_score(cursor, owner, "tlm", "", tally.get("highest_score", 0), row.at)
             statistics.add(cursor, "tlm", {**tally, "games": 1} if first else tally)
 
         return write
@@ -95,7 +109,7 @@ class SoloGame:
         if not self.seq:
             return None
         now = self._venue.clock.seconds()
-        carried = self.match.carry()
+        carried = self.match.snapshot()
         row = codec.encode(carried, self.seq, now, 0, None, None, None, carried.points)
         return self._entry(owner, row, self.match.tally(carried), first=True)
 
@@ -109,28 +123,11 @@ class SoloGame:
             now = self._venue.clock.seconds()
             end = partial(players.end_solo_game, player_id=self.owner, outcome="finished", now=now)
             fence = partial(players.check_node, player_id=self.owner, node=self._venue.node)
-            await self._venue.database.run(together(fence, end, fresh.carrying_over(self.owner)))
+            await self._venue.database.run(
+                in_one_transaction(fence, end, fresh.carrying_over(self.owner))
+            )
         return fresh
 
     def glance(self, name: str | None) -> Reply:
-        player = {"name": name, "score": self.match.score, "bot": False, "connected": True}
-        view = {
-            "game": "tlm",
-            "room": None,
-            "seq": self.seq,
-            "phase": "playing",
-            "players": [player | {"left": False, "place": None}],
-            "you": 0,
-            "host": 0,
-            "turn": None,
-            "seconds_left": None,
-            "paused": False,
-            "chat": False,
-            "rated": False,
-            "rematch": False,
-            "watchers": [],
-            "winners": [],
-            "options": {},
-            **self.match.view(),
-        }
-        return Reply(solo_glance(view), {"view": view})
+        self.match.seq = self.seq
+        return solo_state(self.match, name)

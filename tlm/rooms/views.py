@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tlm.games.rules import Context, View
-from tlm.rooms.table import Table
+from tlm.rooms.state import RoomState
 
 
 class Views(dict[int | None, View]):
@@ -11,7 +11,7 @@ class Views(dict[int | None, View]):
 
     def __init__(
         self,
-        table: Table,
+        table: RoomState,
         context: Context,
         seconds_left: float | None,
         paused: bool = False,

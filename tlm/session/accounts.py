@@ -4,13 +4,13 @@ from contextlib import suppress
 from functools import partial
 
 from tlm.messages import Refusal, Reply
-from tlm.rooms.venue import Venue
+from tlm.rooms.context import RoomContext
 from tlm.session import identity
-from tlm.session.brake import Brake
+from tlm.session.brake import FailedAttemptLimiter
 from tlm.session.hasher import Hasher
 from tlm.session.session import Session
 from tlm.store import players
-from tlm.store.backend import Job, together
+from tlm.store.backend import Job, in_one_transaction
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD_BYTES = 400  # So that it still fits on a line after LOGIN and a name.
@@ -18,13 +18,17 @@ LONGEST_WAIT_BY_NAME = 3
 
 
 class Accounts:
-    def __init__(self, venue: Venue, hasher: Hasher) -> None:
+    def __init__(self, venue: RoomContext, hasher: Hasher) -> None:
         self._venue = venue
         self._hasher = hasher
         # A school has one address, so a few pupils' guessing must only delay the others.
-        self._by_address = Brake(venue.clock, "bad_login", "passwords", longest=5, places=32)
+        self._by_address = FailedAttemptLimiter(
+            venue.clock, "bad_login", "passwords", longest=5, places=32
+        )
         # It only ever delays, so a stranger who keeps guessing cannot lock the owner out.
-        self._by_name = Brake(venue.clock, "bad_login", longest=LONGEST_WAIT_BY_NAME, places=None)
+        self._by_name = FailedAttemptLimiter(
+            venue.clock, "bad_login", longest=LONGEST_WAIT_BY_NAME, places=None
+        )
 
     async def register(self, session: Session, password: str) -> Reply:
         player = session.named()
@@ -50,7 +54,7 @@ class Accounts:
     async def set_password(self, player_id: str, password: str, first: Job[None]) -> None:
         hashed, now = await self._hasher.hash(password), self._venue.clock.seconds()
         await self._venue.database.run(
-            together(
+            in_one_transaction(
                 first,
                 partial(players.set_password, player_id=player_id, password_hash=hashed, now=now),
             )

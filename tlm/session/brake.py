@@ -8,7 +8,7 @@ from twisted.internet.interfaces import IReactorTime
 from twisted.internet.task import deferLater
 
 from tlm.messages import Refusal
-from tlm.throttle import Throttle
+from tlm.ratelimit import TokenBucket
 
 FREE_MISSES = 10
 MISSES_PER_SECOND = 1
@@ -16,7 +16,7 @@ LONGEST_WAIT = 10
 MAX_KEYS = 10_000
 
 
-class Brake:
+class FailedAttemptLimiter:
     """Counts the misses of each key, such as an address. A miss is a refusal with code `wrong`."""
 
     def __init__(
@@ -33,7 +33,7 @@ class Brake:
         self._what = what
         self._longest = longest
         self._places = places
-        self._misses: dict[str | None, Throttle] = {}  # The longest quiet comes first.
+        self._misses: dict[str | None, TokenBucket] = {}  # The longest quiet comes first.
         self._waiting: Counter[str | None] = Counter()
 
     @asynccontextmanager
@@ -66,7 +66,7 @@ class Brake:
         return key in self._misses
 
     def _count(self, key: str | None, misses: int) -> None:
-        throttle = self._misses.pop(key, None) or Throttle(MISSES_PER_SECOND, FREE_MISSES)
+        throttle = self._misses.pop(key, None) or TokenBucket(MISSES_PER_SECOND, FREE_MISSES)
         throttle.spend(self._clock.seconds(), misses)
         self._misses[key] = throttle
         if len(self._misses) > MAX_KEYS:

@@ -9,8 +9,8 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from tlm.addresses import origin_of
-from tlm.events.relay import Relay
 from tlm.messages import Push, Refusal, Reply
+from tlm.notifications.subscriptions import Subscriptions
 from tlm.session import wire
 from tlm.session.door import Door
 from tlm.session.table import Command, CommandTable, Permission
@@ -41,7 +41,7 @@ class Conversation:
         self.operator = False
         self.json = False
         self.quitting = False
-        self._relay: Relay | None = None
+        self._relay: Subscriptions | None = None
         self._held: list[Push] | None = None  # For as long as one commit takes.
         self._idle: list[Deferred[None]] | None = None  # While a command runs: who awaits its end.
 
@@ -145,7 +145,7 @@ class Conversation:
     def hold_pushes(self) -> None:
         self._held = self._held or []
 
-    def subscribe(self, relay: Relay) -> None:
+    def subscribe(self, relay: Subscriptions) -> None:
         self._relay = relay
         relay.subscribers.add(self)
 

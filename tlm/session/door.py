@@ -10,7 +10,7 @@ from twisted.internet.interfaces import IReactorTime
 from tlm.addresses import Networks, origin_of
 from tlm.messages import TURNED_AWAY, Push, Refusal
 from tlm.meters import Meters
-from tlm.session.brake import Brake
+from tlm.session.brake import FailedAttemptLimiter
 
 if TYPE_CHECKING:
     from tlm.session.conversation import Conversation
@@ -26,7 +26,7 @@ class Door:
         self.conversations: set[Conversation] = set()
         self.meters: Meters | None = None
         self._password = password
-        self._brake = Brake(clock, "bad_password", "passwords")
+        self._brake = FailedAttemptLimiter(clock, "bad_password", "passwords")
         self._targets: list[str] = []
         self._banned = Networks()
 

@@ -1,16 +1,16 @@
 """Looks up room codes, slowly for an address that keeps getting them wrong."""
 
 from tlm.messages import Refusal, quoted
-from tlm.rooms.hall import Hall
-from tlm.rooms.handle import RoomHandle
-from tlm.session.brake import Brake
+from tlm.rooms.interfaces import RoomHandle
+from tlm.rooms.registry import RoomRegistry
+from tlm.session.brake import FailedAttemptLimiter
 from tlm.session.table import suggestion
 
 
 class Doorman:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: RoomRegistry) -> None:
         self._hall = hall
-        self._brake = Brake(hall.venue.clock, "no_such_room", "codes")
+        self._brake = FailedAttemptLimiter(hall.venue.clock, "no_such_room", "codes")
 
     async def find(self, typed: str, origin: str | None) -> RoomHandle:
         async with self._brake.attempt(origin):

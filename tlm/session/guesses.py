@@ -1,7 +1,7 @@
 """Bare guesses: in some games, a person need not type SUBMIT before each word."""
 
 from tlm.messages import Refusal, Reply
-from tlm.rooms.handle import RoomHandle
+from tlm.rooms.interfaces import RoomHandle
 
 REMINDER = " Here a word alone is a guess; type commands in capitals or with /, as in /help."
 

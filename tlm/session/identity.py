@@ -3,9 +3,9 @@
 from functools import partial
 
 from tlm.messages import Refusal, Reply
-from tlm.rooms.handle import Answer, awaited
+from tlm.rooms.context import JoinRequest
+from tlm.rooms.interfaces import Answer, awaited
 from tlm.rooms.solo import SoloGame
-from tlm.rooms.venue import Entrant
 from tlm.session.roster import Player, unknown_token
 from tlm.session.session import Session
 from tlm.store import players
@@ -23,9 +23,9 @@ async def name(session: Session, typed: str) -> Reply:
     roster, database = session.world.roster, session.world.venue.database
     wanted, player = roster.read_name(typed), session.player
     if player is None:
-        player, enrolment = roster.draft(wanted, session.solo)
+        player, create_player = roster.draft(wanted, session.solo)
         try:
-            await database.run(enrolment)
+            await database.run(create_player)
         except OutcomeUnknown:  # Its token was never sent, so the name must not stay taken.
             now = session.door.clock.seconds()
             database.run_eventually(
@@ -71,7 +71,7 @@ async def welcome_back(session: Session, player: Player) -> Reply:
     glance = None
     try:
         if session.room is None and (room := await session.world.hall.seat_of(player.id)):
-            glance = await room.come_back(Entrant(player.id, player.name, session))
+            glance = await room.come_back(JoinRequest(player.id, player.name, session))
     except Refusal as refusal:
         if refusal.code in ("store_unavailable", "outcome_unknown"):
             session.let_go()  # They may have a seat, and must not take a second.

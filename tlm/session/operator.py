@@ -10,14 +10,14 @@ from twisted.logger import Logger
 
 from tlm.addresses import Networks, household, read_address
 from tlm.messages import Refusal, Reply, plural, quoted
+from tlm.ratelimit import TokenBucket
 from tlm.rooms import chat
-from tlm.session.brake import Brake
+from tlm.session.brake import FailedAttemptLimiter
 from tlm.session.door import is_same_secret
 from tlm.session.roster import NAME
 from tlm.session.session import Session
-from tlm.store import bans, forgetting, players
-from tlm.store.backend import together
-from tlm.throttle import Throttle
+from tlm.store import bans, players, retention
+from tlm.store.backend import in_one_transaction
 
 if TYPE_CHECKING:
     from tlm.session.world import World
@@ -32,8 +32,8 @@ class Operator:
         self._run = world.venue.database.run
         self._token = token
         self._shut_down = shut_down
-        self._brake = Brake(self._clock, "bad_admin_token", "tokens")
-        self._complaints = Throttle(rate=1 / 60, burst=10)
+        self._brake = FailedAttemptLimiter(self._clock, "bad_admin_token", "tokens")
+        self._complaints = TokenBucket(rate=1 / 60, burst=10)
 
     async def admin(self, session: Session, given: str) -> Reply:
         if self._token is None:
@@ -102,19 +102,19 @@ class Operator:
         row = await self._run(partial(players.holder_of, name=name))
         player, now = row.id, self._clock.seconds()
         await self._run(
-            together(
+            in_one_transaction(
                 partial(players.revoke_token, player_id=player),
                 partial(players.set_password, player_id=player, password_hash=None, now=now),
             )
         )
         await self._world.everywhere("shut_out", player, "erased")
-        while await self._run(partial(forgetting.erase_solo_games, player=player)):
+        while await self._run(partial(retention.erase_solo_games, player=player)):
             pass
         done: int | None = 0
         while done is not None:
-            done = await self._run(partial(forgetting.erase_name, player=player, after=done))
+            done = await self._run(partial(retention.erase_name, player=player, after=done))
         await self._run(
-            together(
+            in_one_transaction(
                 partial(players.retire, player_id=player, outcome="abandoned", now=now),
                 partial(players.delete, player_id=player),
             )

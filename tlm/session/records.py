@@ -7,11 +7,11 @@ from functools import partial
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import replay as replaying
-from tlm.rooms.hall import CODE_LENGTH
+from tlm.rooms.registry import CODE_LENGTH
 from tlm.session.session import Session
 from tlm.session.table import find_game
 from tlm.store import history as stored
-from tlm.store import leaders, players
+from tlm.store import leaderboards, players
 
 HISTORY_PAGE = 20
 
@@ -21,11 +21,11 @@ async def top(session: Session, typed: str) -> Reply:
     game = find_game(session.world.hall.games, typed)
     board = game.board(venue.context(0))
     if game.rated:
-        found = await venue.database.run(partial(leaders.by_rating, kind=game.key))
+        found = await venue.database.run(partial(leaderboards.by_rating, kind=game.key))
         title = f"{game.title}: ratings"
         empty = "Nobody is rated yet. That takes two registered players and default options."
     else:
-        found = await venue.database.run(partial(leaders.by_score, kind=game.key, board=board))
+        found = await venue.database.run(partial(leaderboards.by_score, kind=game.key, board=board))
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
     rows = [
@@ -49,8 +49,8 @@ async def profile(session: Session, typed: str) -> Reply:
     totals, ratings, bests = await run(
         lambda cursor: (
             stored.totals(cursor, player.id),
-            leaders.ratings_of(cursor, player.id),
-            leaders.bests_of(cursor, player.id),
+            leaderboards.ratings_of(cursor, player.id),
+            leaderboards.bests_of(cursor, player.id),
         )
     )
     registered = player.password_hash is not None

@@ -14,10 +14,10 @@ from twisted.internet.defer import Deferred
 from tlm.dictionary.names import NameFilter
 from tlm.messages import Refusal
 from tlm.rooms import codec
-from tlm.rooms.hall import Hall
+from tlm.rooms.registry import RoomRegistry
 from tlm.rooms.solo import SoloGame
 from tlm.store import ignores, players
-from tlm.store.backend import Job, together
+from tlm.store.backend import Job, in_one_transaction
 
 if TYPE_CHECKING:
     from tlm.session.session import Session
@@ -65,7 +65,7 @@ def _hash(token: str) -> str:
 
 
 class Roster:
-    def __init__(self, hall: Hall, fetch: Callable[[str, str], Awaitable[None]]) -> None:
+    def __init__(self, hall: RoomRegistry, fetch: Callable[[str, str], Awaitable[None]]) -> None:
         """`fetch` has another node close a player's connection."""
         self._fetch = fetch
         self._hall = hall
@@ -97,7 +97,7 @@ class Roster:
             now=self._venue.clock.seconds(),
             node=self._venue.node,
         )
-        return player, together(enrol, solo.carrying_over(player.id))
+        return player, in_one_transaction(enrol, solo.carrying_over(player.id))
 
     async def find(self, token: str) -> Player:
         row = await self._venue.database.run(partial(players.find, token_hash=_hash(token)))

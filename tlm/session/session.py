@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 
-from tlm.events.pump import RETRY_SECONDS
+from tlm.background import RETRY_SECONDS
 from tlm.games.game import SUBMIT
 from tlm.messages import Push, Refusal, Reply
-from tlm.rooms.handle import RoomHandle, awaited
+from tlm.ratelimit import TokenBucket
+from tlm.rooms.interfaces import RoomHandle, awaited
 from tlm.rooms.solo import SoloGame
 from tlm.session import guesses
 from tlm.session.conversation import Conversation, Link
 from tlm.session.roster import Player
 from tlm.session.table import Command, Permission, may_echo
 from tlm.store.database import StoreRefusal
-from tlm.throttle import Throttle
 
 if TYPE_CHECKING:
     from tlm.session.world import World
@@ -42,7 +42,7 @@ class Session(Conversation):
         self.room: RoomHandle | None = None
         self.gave_password = False  # A token alone is not enough to change a password.
         self._owed_view = self._in_doubt = False
-        self._chat: Throttle | None = None
+        self._chat: TokenBucket | None = None
         self._typed_among_guesses: str | None = None
 
     @property
@@ -129,7 +129,7 @@ class Session(Conversation):
 
     def spend_chat(self) -> None:
         now = self.world.venue.clock.seconds()
-        self._chat = self._chat or Throttle(CHATS_PER_SECOND, CHAT_BURST)
+        self._chat = self._chat or TokenBucket(CHATS_PER_SECOND, CHAT_BURST)
         if self._chat.wait(now):
             raise Refusal("chat_flood", "You are chatting too fast, so that was not sent. Wait.")
         self._chat.spend(now)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
-from tlm.events.relay import Relay
 from tlm.games.game import Game
 from tlm.messages import Push, Reply
+from tlm.notifications.subscriptions import Subscriptions
 from tlm.session.conversation import PASSWORD, Conversation, Link
 from tlm.session.door import Door
 from tlm.session.help import HELP
@@ -34,7 +34,7 @@ class Statistics:
     """Every answer is read from the store, so it is exact and current in any process."""
 
     def __init__(
-        self, database: Database, games: Mapping[str, Game], relay: Relay, door: Door
+        self, database: Database, games: Mapping[str, Game], relay: Subscriptions, door: Door
     ) -> None:
         self._door = door
         self._database = database

@@ -6,8 +6,8 @@ from itertools import count
 
 from tlm.games.rules import Move
 from tlm.messages import Push, Refusal, Reply, plural
-from tlm.rooms.handle import Answer, awaited
-from tlm.rooms.venue import Entrant
+from tlm.rooms.context import JoinRequest
+from tlm.rooms.interfaces import Answer, awaited
 from tlm.session.identity import introduction
 from tlm.session.session import Session
 from tlm.session.table import find_game
@@ -39,16 +39,16 @@ async def watch(session: Session, typed: str) -> Reply:
     return await _enter(session, (await session.world.doorman.find(typed, session.origin)).watch)
 
 
-async def _enter(session: Session, go_in: Callable[[Entrant], Awaitable[Reply]]) -> Reply:
+async def _enter(session: Session, go_in: Callable[[JoinRequest], Awaitable[Reply]]) -> Reply:
     """Go into a room, under a name made up on the spot if need be."""
     if player := session.player:
-        return await go_in(Entrant(player.id, player.name, session))
+        return await go_in(JoinRequest(player.id, player.name, session))
     roster = session.world.roster
     digits = count(3)
     while True:
-        guest, enrolment = roster.draft(roster.guest_name(next(digits)), session.solo)
+        guest, create_player = roster.draft(roster.guest_name(next(digits)), session.solo)
         try:
-            reply = await go_in(Entrant(guest.id, guest.name, session, enrolment))
+            reply = await go_in(JoinRequest(guest.id, guest.name, session, create_player))
         except Refusal as refusal:
             if session.room is not None:  # The outcome is unknown, and they may be in.
                 session.become(guest)

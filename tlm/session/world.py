@@ -8,10 +8,10 @@ from typing import Any
 from twisted.internet import defer
 from twisted.internet.defer import Deferred
 
-from tlm.cluster.post import Post
-from tlm.events.pump import Pump
-from tlm.events.relay import Relay
-from tlm.rooms.hall import Hall
+from tlm.background import BackgroundJob
+from tlm.cluster.bus import NodeBus
+from tlm.notifications.subscriptions import Subscriptions
+from tlm.rooms.registry import RoomRegistry
 from tlm.session.accounts import Accounts
 from tlm.session.commands import command_table
 from tlm.session.conversation import Link
@@ -39,8 +39,8 @@ class Policy:
 class World:
     def __init__(
         self,
-        hall: Hall,
-        post: Post,
+        hall: RoomRegistry,
+        bus: NodeBus,
         policy: Policy,
         hasher: Hasher,
         shut_down: Callable[[], object],
@@ -52,19 +52,21 @@ class World:
         self.doorman = Doorman(hall)
         self.accounts = Accounts(venue, hasher)
         self.operator = Operator(self, policy.admin_token, shut_down)
-        self.relay = Relay(venue.clock, venue.database)
+        self.relay = Subscriptions(venue.clock, venue.database)
         self.statistics = Statistics(venue.database, hall.games, self.relay, self.door)
         self.commands = command_table(self)
         self._sweeper = Sweeper(venue, self.roster, policy.keep_days)
-        self._catching_up = Pump(venue.clock, "Catching up with other nodes", self._catch_up)
-        self._post = post
-        venue.on_notice.append(self.relay.pump.nudge)
-        post.on_contact.append(self._catching_up.nudge)
-        post.handlers |= {
+        self._catching_up = BackgroundJob(
+            venue.clock, "Catching up with other nodes", self._catch_up
+        )
+        self._bus = bus
+        venue.on_notice.append(self.relay.pump.trigger)
+        bus.on_contact.append(self._catching_up.trigger)
+        bus.handlers |= {
             "announce": lambda _, message: self.door.announce(message),
             "read_bans": lambda _: self._read_bans(),
             "shut_out": lambda _, player, reason: self._shut_out(player, reason),
-            "superseded": lambda _, player: self._catching_up.nudge(),
+            "superseded": lambda _, player: self._catching_up.trigger(),
         }
 
     def new_session(self, link: Link) -> Session:
@@ -72,19 +74,19 @@ class World:
 
     async def everywhere(self, topic: str, *arguments: Any) -> list[Any]:
         """The results of the nodes that can be reached. The rest catch up when they are back."""
-        own = await self._post.ask(self._post.node, topic, *arguments)
+        own = await self._bus.ask(self._bus.node, topic, *arguments)
         asked = [
-            Deferred.fromCoroutine(self._post.ask(node, topic, *arguments))
-            for node in self._post.others
+            Deferred.fromCoroutine(self._bus.ask(node, topic, *arguments))
+            for node in self._bus.others
         ]
         outcomes = await defer.DeferredList(asked, consumeErrors=True)
         return [own, *(result for succeeded, result in outcomes if succeeded)]
 
     async def _fetch(self, node: str, player: str) -> None:
-        if node not in self._post.others:
+        if node not in self._bus.others:
             return
         done: Deferred[Any] = Deferred()
-        asked = Deferred.fromCoroutine(self._post.ask(node, "shut_out", player, "resumed"))
+        asked = Deferred.fromCoroutine(self._bus.ask(node, "shut_out", player, "resumed"))
         asked.addErrback(lambda _: None).chainDeferred(done)
         with suppress(defer.TimeoutError):
             await done.addTimeout(FETCH_SECONDS, self.venue.clock)
@@ -108,12 +110,12 @@ class World:
 
     def start(self, live_rooms: Iterable[LiveRoom], banned: Iterable[str]) -> None:
         self.door.set_bans(banned)
-        self.relay.pump.nudge()
+        self.relay.pump.trigger()
         self.hall.recover(live_rooms)
         self._sweeper.start()
 
     def stop(self) -> None:
-        self.relay.pump.stop()
-        self._catching_up.stop()
+        self.relay.pump.stopService()
+        self._catching_up.stopService()
         self._sweeper.stop()
         self.hall.suspend()

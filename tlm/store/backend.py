@@ -24,7 +24,7 @@ class Cursor(Protocol):
     def fence(self, update: str, parameters: Sequence[Any], refusal: Refusal) -> None:
         """If this UPDATE changes no row, the job is refused and has changed nothing."""
 
-    def go_alone(self, at: str = "") -> None:
+    def advisory_lock(self, at: str = "") -> None:
         """Wait for any other node's transaction that has asked the same, and keep them waiting."""
 
 
@@ -71,7 +71,7 @@ class Unusable(Exception):
     """One line that says why this database cannot be opened."""
 
 
-def together(*jobs: Job[object] | None) -> Job[None]:
+def in_one_transaction(*jobs: Job[object] | None) -> Job[None]:
     """Jobs that stand or fall as one. Only the first may refuse."""
 
     def run(cursor: Cursor) -> None:

@@ -14,7 +14,7 @@ _SELECT = "SELECT number, topic, text, fields, veiled_text, veiled_until, id FRO
 
 def post(cursor: Cursor, game_id: str, notice: Notice, unpublished: bool) -> None:
     """Store a notice under its game's number: the room's code would let readers in."""
-    cursor.go_alone()  # So that numbers appear in order, and no reader skips one.
+    cursor.advisory_lock()  # So that numbers appear in order, and no reader skips one.
     (game,) = cursor.execute("SELECT number FROM games WHERE id = ?", (game_id,)).fetchone()
     cursor.execute(
         "INSERT INTO notices (topic, text, fields, veiled_text, veiled_until, id, unpublished)"

@@ -26,7 +26,7 @@ _SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
 
 
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
-    cursor.go_alone(f"name {name.lower()}")
+    cursor.advisory_lock(f"name {name.lower()}")
     bans.check_name(cursor, name)
     cursor.execute(
         "SELECT 1 FROM players WHERE name_key = ? AND id <> ?", (name.lower(), player_id)

@@ -51,7 +51,7 @@ class BatchingCursor:
         self.refusal = refusal
         self.execute(f"WITH met AS ({update} RETURNING 1) SELECT 1 / COUNT(*) FROM met", parameters)
 
-    def go_alone(self, at: str = "") -> None:
+    def advisory_lock(self, at: str = "") -> None:
         self.execute(
             "SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ?, 0))", [at]
         )

@@ -36,7 +36,7 @@ class _Cursor(sqlite3.Cursor):
         if not self.execute(update, parameters).rowcount:
             raise refusal
 
-    def go_alone(self, at: str = "") -> None:
+    def advisory_lock(self, at: str = "") -> None:
         """There is no other node."""
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tlm.extras import require
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
-from tlm.rooms import journal, listing
+from tlm.rooms import eventlog, listing
 from tlm.store.backend import InDoubt, Unavailable, Unusable, is_url
 from tlm.tools import source
 from tlm.tools.console import Failure, progress, say
@@ -139,7 +139,7 @@ def _list_rooms(original: Original, filling: "Filling", total: int) -> int:
     with progress("Listing", total, "rooms") as bar:
         for room in original.live_rooms():
             try:
-                job = listing.entry(journal.replay(room, GAMES[room.kind]))
+                job = listing.entry(eventlog.replay(room, GAMES[room.kind]))
             except Exception:  # Whatever it is, a server meets it too, and goes on.
                 say(f"Game {room.game_id} cannot be rebuilt, so the server will close its room.")
             else:

@@ -9,7 +9,8 @@ from tlm.games.bee import events as bee
 from tlm.games.catalogue import GAMES
 from tlm.games.chain import rules as chain
 from tlm.games.hearts import events as hearts
-from tlm.games.match import race, solo
+from tlm.games.match import race
+from tlm.games.match import rules as solo
 from tlm.games.rules import Event
 from tlm.rooms.codec import Decoder
 from tlm.rooms.events import ROOM_EVENTS

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tlm.games.catalogue import GAMES
-from tlm.rooms.journal import seats_so_far
-from tlm.rooms.table import Table
+from tlm.rooms.eventlog import seats_so_far
+from tlm.rooms.state import RoomState
 from tlm.store import results
 from tlm.store.backend import Cursor, Unavailable, is_url
 from tlm.store.opening import for_reading
@@ -64,6 +64,6 @@ def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
     decode, table = decoder(game.kind, True).decode, None
     for row in results.log(cursor, game.number):
         event = decode(row)
-        table = table or Table(game.room, GAMES[game.kind], game.id, event, row.seq - 1)
+        table = table or RoomState(game.room, GAMES[game.kind], game.id, event, row.seq - 1)
         table.apply(event, row.clock)
     return game._replace(seats=seats_so_far(table)) if table else game

@@ -1,7 +1,7 @@
 from tlm.games.game import SUBMIT, Game, Verb
 from tlm.games.guess import WORD_STATISTICS
-from tlm.games.match import bot, race, race_wording
-from tlm.games.match.scoring import read_substring
+from tlm.games.match import bot, race, wording
+from tlm.games.match.rules import read_substring
 from tlm.games.options import Option, number
 
 RACE = Game(
@@ -10,7 +10,7 @@ RACE = Game(
     min_seats=1,
     max_seats=50,
     rules=race.Race,
-    wording=race_wording,
+    wording=wording,
     verbs=(
         Verb("SET", "abc", "choose the three letters", "SET ate", asks=True),
         SUBMIT,

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tlm.games.guess import read_guess, word_tally
-from tlm.games.match.scoring import POINTS, Verdict, judge
-from tlm.games.match.wording import list_reply
+from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
 from tlm.games.rules import Context, Event, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 

@@ -1,0 +1,91 @@
+"""Spelling Bee's statistics as a JSON file."""
+
+import json
+import os
+import shutil
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+from twisted.internet.interfaces import IReactorTime
+from twisted.logger import Logger
+
+from tlm.background import BackgroundJob
+from tlm.store import statistics
+from tlm.store.backend import Cursor, Unusable
+from tlm.store.database import Database
+
+log = Logger()
+
+KIND = "bee"
+KEYS = {
+    "total_games": "games",
+    "total_valid_words": "valid_words",
+    "total_pangrams": "pangrams",
+    "highest_score": "highest_score",
+}
+MAX_BYTES = 64 * 1024
+MAX_FIGURE = 2**53
+
+
+def read_file(path: Path) -> dict[str, int] | None:
+    """The figures in the file, if there is one."""
+    try:
+        if not path.exists():
+            if not os.access(path.parent, os.W_OK):
+                raise ValueError("its folder is missing or cannot be written")
+            return None
+        with path.open("rb") as file:
+            stored = json.loads(file.read(MAX_BYTES))
+        for key in KEYS:
+            figure = stored.get(key) if isinstance(stored, dict) else None
+            if type(figure) is not int or not 0 <= figure <= MAX_FIGURE:
+                raise ValueError(f"{key} is not a whole number of 0 or more")
+        return {name: stored[key] for key, name in KEYS.items()}
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Unusable(
+            f"Cannot use {path} for statistics: {cause}. It was left alone."
+            " Mend or move it, or choose another --stats-json."
+        ) from None
+
+
+def take_over(cursor: Cursor, path: Path, figures: dict[str, int]) -> None:
+    """A database with no figures of its own starts from the file's."""
+    own = statistics.read(cursor, KIND)
+    if not any(own.values()):
+        statistics.add(cursor, KIND, figures)
+        log.info("Took over the statistics in {path}.", path=str(path))
+    elif any(figure > own.get(name, 0) for name, figure in figures.items()):
+        shutil.copyfile(path, f"{path}.bak")
+        log.warn("{path} is ahead of the database; a copy is kept as .bak.", path=str(path))
+
+
+def keeper(
+    clock: IReactorTime,
+    database: Database,
+    path: Path,
+    in_thread: Callable[[Callable[[], None]], Awaitable[None]],
+) -> BackgroundJob:
+    written = None
+
+    async def update() -> None:
+        nonlocal written
+        figures = await database.run(partial(statistics.read, kind=KIND))
+        if figures != written:
+            await in_thread(
+                partial(_replace, path, {k: figures.get(n, 0) for k, n in KEYS.items()})
+            )
+            written = figures
+
+    return BackgroundJob(clock, f"Writing {path}", update)
+
+
+def _replace(path: Path, figures: dict[str, int]) -> None:
+    """A reader, or a crash, finds the old file or the new one and never half of one."""
+    draft = path.with_name(f".{path.name}.tmp")
+    with draft.open("w") as file:
+        file.write(json.dumps(figures, indent=2) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

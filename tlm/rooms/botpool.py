@@ -1,0 +1,110 @@
+"""The worker processes in which bots search, so that the reactor never does."""
+
+import json
+import os
+import sys
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from twisted.internet.defer import Deferred, succeed
+from twisted.internet.error import ProcessExitedAlready
+from twisted.internet.interfaces import IDelayedCall
+from twisted.internet.protocol import ProcessProtocol
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+
+from tlm.games.rules import Move, View
+
+log = Logger()
+
+MAX_WORKERS = 4
+QUEUE = 4  # Searches per worker. A longer wait would be felt at the table.
+SILENCE_SECONDS = 5  # Before a worker is taken to have hung.
+RESPAWN_SECONDS = 5  # So that workers which die at once are not started without end.
+COMMAND = (sys.executable, "-P", "-m", "tlm.rooms.botworker")
+
+
+class Worker(ProcessProtocol):
+    transport: Any
+
+    def __init__(self, pool: "BotWorkerPool") -> None:
+        self._pool = pool
+        self._output = b""
+        self._last_words = b""
+        self._watchdog: IDelayedCall | None = None
+        self.waiting: deque[Deferred[Move | None]] = deque()
+
+    def ask(self, level: str, view: View) -> Deferred[Move | None]:
+        answer: Deferred[Move | None] = Deferred()
+        self.waiting.append(answer)
+        self.transport.write(json.dumps([level, view]).encode() + b"\n")
+        if len(self.waiting) == 1:
+            self._watch()
+        return answer
+
+    def _watch(self) -> None:
+        if self._watchdog is not None and self._watchdog.active():
+            self._watchdog.cancel()
+        if self.waiting:
+            self._watchdog = self._pool.reactor.callLater(SILENCE_SECONDS, self.kill)
+
+    def kill(self) -> None:
+        with suppress(ProcessExitedAlready):
+            self.transport.signalProcess("KILL")
+
+    def outReceived(self, data: bytes) -> None:
+        *lines, self._output = (self._output + data).split(b"\n")
+        for line in lines:
+            move, answer = Move(*json.loads(line)), self.waiting.popleft()
+            self._watch()
+            answer.callback(move)
+
+    def errReceived(self, data: bytes) -> None:
+        self._last_words = (self._last_words + data)[-500:]
+
+    def processEnded(self, reason: Failure) -> None:
+        self._pool.lose(self, self._last_words.decode(errors="replace"))
+        waiting, self.waiting = self.waiting, deque()
+        self._watch()
+        for answer in waiting:
+            answer.callback(None)
+
+
+class BotWorkerPool:
+    """Workers start when they are first needed, and leave one core to the reactor."""
+
+    def __init__(self, reactor: Any, size: int | None = None) -> None:
+        self.reactor = reactor
+        self.workers: list[Worker] = []
+        self._size = max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - 1)) if size is None else size
+        self._spawn_after = 0.0
+
+    def think(self, level: str, view: View) -> Deferred[Move | None]:
+        """A bot's searched move, or None if no worker can give one."""
+        if all(worker.waiting for worker in self.workers):
+            self._spawn()
+        worker = min(self.workers, key=lambda worker: len(worker.waiting), default=None)
+        if worker is None or len(worker.waiting) >= QUEUE:
+            return succeed(None)
+        return worker.ask(level, view)
+
+    def _spawn(self) -> None:
+        if len(self.workers) < self._size and self.reactor.seconds() >= self._spawn_after:
+            worker = Worker(self)
+            self.workers.append(worker)
+            try:
+                self.reactor.spawnProcess(worker, COMMAND[0], COMMAND, env=None)
+            except OSError as error:
+                self.lose(worker, str(error))
+
+    def lose(self, worker: Worker, last_words: str) -> None:
+        self.workers.remove(worker)
+        self._spawn_after = self.reactor.seconds() + RESPAWN_SECONDS
+        if self._size:
+            log.warn("A bot worker ended; rules of thumb stand in. {words!r}", words=last_words)
+
+    def stop(self) -> None:
+        self._size = 0
+        for worker in self.workers:
+            worker.kill()

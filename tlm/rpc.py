@@ -1,0 +1,169 @@
+"""Spelling Bee over gRPC: each call is handed to the reactor, and to the same rooms as a line's."""
+
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from twisted.internet import threads
+from twisted.internet.defer import Deferred
+
+from tlm.addresses import origin_of
+from tlm.games.bee.choosing import read_letters
+from tlm.games.bee.game import SPELLING_BEE
+from tlm.games.guess import read_guess
+from tlm.games.rules import Move, View
+from tlm.messages import Refusal
+from tlm.proto import bee_pb2 as pb
+from tlm.proto import bee_pb2_grpc
+from tlm.rooms.context import JoinRequest
+from tlm.rooms.interfaces import RoomHandle, awaited
+from tlm.rooms.state import NOBODY
+from tlm.session.world import World
+
+T = TypeVar("T")
+
+SERVICE = pb.DESCRIPTOR.services_by_name["BeeService"].full_name
+THREADS = 32  # Each waits for one call's commit.
+MAX_CALLS = 512  # Running or queued; more are refused.
+MAX_MESSAGE_BYTES = 1024
+
+# Every gRPC caller of a game shares one seat, under a name that no person can take.
+_CALLER = JoinRequest(NOBODY, "(gRPC)", None)
+_STATUS = {
+    "bad_option": grpc.StatusCode.INVALID_ARGUMENT,
+    "store_unavailable": grpc.StatusCode.UNAVAILABLE,
+    "room_unavailable": grpc.StatusCode.UNAVAILABLE,
+    "outcome_unknown": grpc.StatusCode.UNKNOWN,
+    "no_such_room": grpc.StatusCode.NOT_FOUND,
+    "password_required": grpc.StatusCode.UNAUTHENTICATED,
+    "bad_password": grpc.StatusCode.UNAUTHENTICATED,
+    "banned": grpc.StatusCode.PERMISSION_DENIED,
+    "kicked": grpc.StatusCode.PERMISSION_DENIED,
+    "internal": grpc.StatusCode.INTERNAL,
+} | dict.fromkeys(
+    ("too_many_rooms", "too_many_moves", "too_many_guesses", "room_full"),
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+)
+
+
+class BeeService:
+    """Its methods run in gRPC's threads, and its coroutines on the reactor."""
+
+    def __init__(self, reactor: Any, world: World) -> None:
+        self._reactor = reactor
+        self._world = world
+
+    def StartGame(self, request: pb.StartGameRequest, context: Any) -> pb.StartGameResponse:
+        return self._call(context, lambda _: self._start(request.pangram_seed.strip()))
+
+    def SubmitWord(self, request: pb.SubmitWordRequest, context: Any) -> pb.SubmitWordResponse:
+        return self._call(context, lambda origin: self._submit(request, origin))
+
+    def GetGame(self, request: pb.GetGameRequest, context: Any) -> pb.GetGameResponse:
+        return self._call(context, lambda origin: self._get(request.game_id, origin))
+
+    def _call(self, context: Any, work: Callable[[str | None], Coroutine[Any, Any, T]]) -> T:
+        host = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
+        password = dict(context.invocation_metadata()).get("tlm-password")
+        start: Any = Deferred.fromCoroutine
+
+        async def admit() -> T:
+            door = self._world.door
+            door.check_address(host)
+            if password is None and door.is_locked:
+                raise Refusal("password_required", "Send the server's password as tlm-password.")
+            await door.check_password(password or "", host)
+            return await work(origin_of(host))
+
+        try:
+            response: T = threads.blockingCallFromThread(self._reactor, start, admit())
+        except Refusal as refusal:
+            context.abort(
+                _STATUS.get(refusal.code, grpc.StatusCode.FAILED_PRECONDITION), refusal.text
+            )
+        return response
+
+    async def _start(self, seed: str) -> pb.StartGameResponse:
+        options = f"private pangram={read_letters(seed)}" if seed else "private"
+        view = (await self._world.hall.open(SPELLING_BEE, options, _CALLER)).fields["view"]
+        return pb.StartGameResponse(game_id=view["room"], **_puzzle(view))
+
+    async def _find(self, game_id: str, origin: str | None) -> tuple[RoomHandle, View]:
+        room = await self._world.doorman.find(game_id.strip(), origin)
+        if room.game is not SPELLING_BEE:
+            raise Refusal("no_such_room", "That room holds no Spelling Bee.")
+        return room, (await awaited(room.glance(NOBODY))).fields["view"]
+
+    async def _get(self, game_id: str, origin: str | None) -> pb.GetGameResponse:
+        _, view = await self._find(game_id, origin)
+        more = {key: view[key] for key in ("max_score", "rank", "found")}
+        return pb.GetGameResponse(over=view["phase"] == "over", **_puzzle(view), **more)
+
+    async def _submit(
+        self, request: pb.SubmitWordRequest, origin: str | None
+    ) -> pb.SubmitWordResponse:
+        word, total = request.word.strip(), 0
+        try:
+            room, view = await self._find(request.game_id, origin)
+            total = 0 if view["rematch"] else view["score"]
+            if view["phase"] == "over" or view["rematch"]:  # The id names one game.
+                raise Refusal("game_over", "The game is over.")
+            word = read_guess(word)  # Before it takes a seat.
+            if view["you"] is None:
+                await room.join(_CALLER)
+            move = (await room.play(NOBODY, Move("SUBMIT", word))).fields
+        except Refusal as refusal:
+            reasons = {
+                "no_such_room": "game not found",
+                "game_over": "game over",
+                "already_started": "game over",  # The only Spelling Bee that takes no newcomer.
+                "bad_word": "bad letters" if word else "too short",
+            }
+            if refusal.code not in reasons:
+                raise
+            return pb.SubmitWordResponse(reason=reasons[refusal.code], total_score=total)
+        return pb.SubmitWordResponse(
+            valid=move["valid"],
+            reason=move.get("reason"),
+            word_score=move["points"],
+            pangram=move["pangram"],
+            total_score=move["score"],
+        )
+
+
+def _puzzle(view: View) -> dict[str, Any]:
+    return {
+        "letters": view["letters"],
+        "center_letter": view["center"],
+        "current_score": view["score"],
+    }
+
+
+class RpcServer:
+    def __init__(self, reactor: Any, world: World, address: str) -> None:
+        """Make it after twistd has forked: gRPC's threads would not follow."""
+        options = [
+            ("grpc.so_reuseport", 0),  # Or a second server would share the port unnoticed.
+            ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+            ("grpc.max_connection_idle_ms", 30 * 60 * 1000),
+        ]
+        self._server = server = grpc.server(
+            ThreadPoolExecutor(THREADS, "grpc"), options=options, maximum_concurrent_rpcs=MAX_CALLS
+        )
+        bee_pb2_grpc.add_BeeServiceServicer_to_server(BeeService(reactor, world), server)
+        self._health = health.HealthServicer()
+        self._health.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        reflection.enable_server_reflection(names, server)
+        self.port = server.add_insecure_port(address)
+        server.start()
+
+    def stop(self, grace: float) -> Deferred[Any]:
+        """Calls that are under way need the reactor, so the wait for them is in a thread."""
+        self._health.enter_graceful_shutdown()
+        return threads.deferToThread(self._server.stop(grace).wait)

@@ -1,0 +1,96 @@
+"""Ratings and best scores. Each changes in the transaction of the move that changes it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from openskill.models import PlackettLuce
+
+from tlm.store.backend import Cursor
+from tlm.store.bulk import Insert
+
+SHOWN = 10
+FIRST_RATING = 1000
+POINTS_PER_ORDINAL = 40
+
+_MODEL = PlackettLuce()
+_BEST = Insert(
+    "bests",
+    "player, kind, board, score, at",
+    "?, ?, ?, ?, ?",
+    "ON CONFLICT (player, kind, board) DO UPDATE"
+    " SET score = excluded.score, at = excluded.at WHERE excluded.score > bests.score",
+    max,
+    key=3,
+)
+_NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = LOWER(p.name))"
+
+
+class Leader(NamedTuple):
+    name: str
+    value: int
+    games: int | None = None
+
+
+def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
+    """Rate a game, by its seats' ranks, among those who were registered when it began."""
+    cursor.advisory_lock()  # A leaver may be in two games that end at once.
+    cursor.execute(
+        "SELECT g.number, g.kind, s.player, s.seat, r.mu, r.sigma, r.rating FROM games g"
+        " JOIN seats s ON s.game = g.number JOIN players p ON p.id = s.player"
+        " LEFT JOIN ratings r ON r.player = s.player AND r.kind = g.kind"
+        " WHERE g.id = ? AND p.registered_at <= g.started_at AND p.password_hash IS NOT NULL"
+        " ORDER BY s.seat",
+        (game_id,),
+    )
+    rows = cursor.fetchall()
+    if len(rows) < 2:
+        return
+    before = [[_MODEL.rating(mu, sigma)] for *_, mu, sigma, _ in rows]
+    after = _MODEL.rate(before, ranks=[ranks[row[3]] for row in rows])
+    for (game, kind, player, *_, old), (skill,) in zip(rows, after, strict=True):
+        # The ordinal is a cautious estimate, so one lucky game does not top the table.
+        rating = FIRST_RATING + round(POINTS_PER_ORDINAL * skill.ordinal())
+        cursor.execute(
+            "INSERT INTO ratings (player, kind, mu, sigma, rating, games) VALUES (?, ?, ?, ?, ?, 1)"
+            " ON CONFLICT (player, kind) DO UPDATE SET mu = excluded.mu, sigma = excluded.sigma,"
+            " rating = excluded.rating, games = ratings.games + 1",
+            (player, kind, skill.mu, skill.sigma, rating),
+        )
+        cursor.execute(
+            "UPDATE seats SET rating_change = ? WHERE game = ? AND player = ?",
+            (rating - (FIRST_RATING if old is None else old), game, player),
+        )
+
+
+def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, now: float) -> None:
+    if score > 0:
+        cursor.later[_BEST].append((player, kind, board, score, now))
+
+
+def by_rating(cursor: Cursor, kind: str) -> list[Leader]:
+    cursor.execute(
+        "SELECT p.name, r.rating, r.games FROM ratings r JOIN players p ON p.id = r.player"
+        f" WHERE r.kind = ? AND {_NOT_BANNED} ORDER BY r.rating DESC, r.games DESC, p.name LIMIT ?",
+        (kind, SHOWN),
+    )
+    return [Leader(*row) for row in cursor.fetchall()]
+
+
+def by_score(cursor: Cursor, kind: str, board: str) -> list[Leader]:
+    cursor.execute(
+        "SELECT p.name, b.score FROM bests b JOIN players p ON p.id = b.player"
+        f" WHERE b.kind = ? AND b.board = ? AND {_NOT_BANNED}"
+        " ORDER BY b.score DESC, b.at, p.name LIMIT ?",
+        (kind, board, SHOWN),
+    )
+    return [Leader(*row) for row in cursor.fetchall()]
+
+
+def ratings_of(cursor: Cursor, player: str) -> dict[str, int]:
+    cursor.execute("SELECT kind, rating FROM ratings WHERE player = ?", (player,))
+    return dict(cursor.fetchall())
+
+
+def bests_of(cursor: Cursor, player: str) -> dict[str, int]:
+    cursor.execute("SELECT kind, MAX(score) FROM bests WHERE player = ? GROUP BY kind", (player,))
+    return dict(cursor.fetchall())

@@ -1,0 +1,1 @@
+"""The HTTP ports: the browser's page, its WebSocket, the health check and the metrics."""

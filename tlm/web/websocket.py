@@ -1,0 +1,141 @@
+"""The game port over WebSocket, a line a message.
+
+Each WebSocket poses as the transport of an ordinary GameProtocol. So the line limit, the rate, the
+caps and the back-pressure are not like those of TCP: they are the same code.
+"""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import txaio
+from autobahn.twisted.websocket import WebSocketServerFactory, WebSocketServerProtocol
+from autobahn.websocket.types import ConnectionDeny, ConnectionRequest
+from twisted.internet.address import IPv6Address
+
+from tlm.addresses import Networks
+from tlm.net import sockopts
+from tlm.net.flowcontrol import FLUSH_SECONDS
+from tlm.net.line import GameFactory, GameProtocol
+from tlm.ratelimit import TokenBucket
+
+MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its usual error.
+MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
+READ_BYTES = 2048  # Frames are parsed in Python: a larger read would hold the reactor.
+PING_SECONDS = 30  # So that a proxy does not take a quiet player for a dead one.
+
+
+def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
+    """Each trusted proxy vouches for the hop before it. Anything further left may be made up."""
+    hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
+    while hops and peer in proxies:
+        peer = hops.pop()
+    return peer
+
+
+class LineTransport:
+    """What the GameProtocol writes to."""
+
+    def __init__(self, websocket: "LineSocket", host: str) -> None:
+        self._websocket = websocket
+        self._host = host
+        self.disconnecting = False
+        stream = websocket.transport
+        self.registerProducer = stream.registerProducer
+        self.unregisterProducer = stream.unregisterProducer
+        self.pauseProducing = stream.pauseProducing
+        self.resumeProducing = stream.resumeProducing
+        self.abortConnection = stream.abortConnection
+
+    def write(self, data: bytes) -> None:
+        if self._websocket.state == self._websocket.STATE_OPEN:
+            for line in data.split(b"\n")[:-1]:
+                # sendMessage would hold our long replies to the limit on what comes in.
+                self._websocket.sendFrame(self._websocket.MESSAGE_TYPE_TEXT, line)
+
+    def loseConnection(self) -> None:
+        self.disconnecting = True
+        self.resumeProducing()  # To read the peer's half of the closing handshake.
+        self._websocket.sendClose(self._websocket.CLOSE_STATUS_CODE_NORMAL)
+
+    def getPeer(self) -> IPv6Address:
+        return IPv6Address("TCP", self._host, 0)  # Only its host is read, which may be of any kind.
+
+
+class LineSocket(WebSocketServerProtocol):
+    factory: "LineSocketFactory"
+    transport: Any
+    # Below this level, autobahn would copy any stranger's bad headers into our log.
+    log = txaio.make_logger(level="error")  # type: ignore[attr-defined]
+    _game: GameProtocol | None = None
+
+    def onConnect(self, request: ConnectionRequest) -> None:
+        headers, peer = request.headers, self.transport.getPeer().host
+        self._host = client_host(peer, headers.get("x-forwarded-for", ""), self.factory.proxies)
+        # Another site's page must not reach, through a visitor's browser, a server that only the
+        # visitor can. A program sends no Origin, and could send any.
+        own = [headers.get("host", "")]
+        if peer in self.factory.proxies:
+            own += headers.get("x-forwarded-host", "").split(",")
+        if "origin" in headers:
+            origin = urlsplit(headers["origin"]).netloc.lower()
+            if not origin or origin not in [host.strip().lower() for host in own]:
+                raise ConnectionDeny(ConnectionDeny.FORBIDDEN, "Origin is not this server")
+
+    def onOpen(self) -> None:
+        self._lines: list[bytes] = []
+        self._fragments = 0
+        self._controls = TokenBucket(rate=5, burst=100)
+        self.transport.unregisterProducer()  # The HTTP channel's.
+        *_, stream = sockopts.layers(self.transport)
+        stream.bufferSize = READ_BYTES
+        sockopts.tune(self.transport)
+        self._game = self.factory.game.buildProtocol(None)
+        self._game.makeConnection(LineTransport(self, self._host))
+
+    def dataReceived(self, data: bytes) -> None:
+        super().dataReceived(data)
+        if self._game and self._lines:  # As one read, so that it is paced as one.
+            lines, self._lines = self._lines, []
+            self._game.dataReceived(b"".join(lines))
+
+    def onFrameBegin(self) -> None:
+        """Frames that make no line escape the rate, so they have limits of their own."""
+        frame: Any = self.current_frame
+        now = self.factory.game.clock.seconds()
+        if frame.opcode > self.MESSAGE_TYPE_BINARY:
+            self._controls.spend(now)
+        else:
+            self._fragments = 0 if frame.fin else self._fragments + 1
+        if self._fragments > MAX_FRAGMENTS or self._controls.wait(now):
+            self.transport.abortConnection()
+        super().onFrameBegin()
+
+    def onMessage(self, payload: bytes, isBinary: bool) -> None:  # noqa: N803
+        self._lines.append(payload.removesuffix(b"\n") + b"\n")
+
+    def onPing(self, payload: bytes) -> None:
+        if self._game and not self._game.peer_is_behind:  # Or pongs would pile up without bound.
+            super().onPing(payload)
+
+    def onClose(self, wasClean: bool, code: int | None, reason: str | None) -> None:  # noqa: N803
+        if self._game:
+            game, self._game = self._game, None
+            game.connectionLost()
+
+
+class LineSocketFactory(WebSocketServerFactory):
+    protocol: Any = LineSocket
+    noisy = False
+
+    def __init__(self, game: GameFactory, proxies: Networks) -> None:
+        super().__init__(server="tlm", reactor=game.clock)
+        self.game = game
+        self.proxies = proxies
+        self.setProtocolOptions(
+            maxMessagePayloadSize=MAX_MESSAGE_BYTES,
+            maxFramePayloadSize=MAX_MESSAGE_BYTES,
+            autoPingInterval=PING_SECONDS,
+            autoPingTimeout=4 * PING_SECONDS,
+            closeHandshakeTimeout=FLUSH_SECONDS,  # It runs while the last replies are going out.
+            webStatus=False,
+        )
