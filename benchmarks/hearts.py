@@ -12,7 +12,7 @@ import pyspiel
 from tqdm import trange
 
 from benchmarks.hearts_table import NO_PASS, SPIEL_CARDS, Table, spiel_deal, spiel_play
-from tlm.games.hearts import easy, hard
+from tlm.games.hearts.bots import easy, hard
 from tlm.games.hearts.cards import SEATS, Card
 from tlm.games.hearts.levels import LEVELS
 from tlm.games.hearts.rules import Hands, shuffled

@@ -8,12 +8,12 @@ from random import Random
 from twisted.trial.unittest import SynchronousTestCase
 
 from benchmarks.hearts_table import NO_PASS, Table
-from tlm.games.hearts import hard, policy, rollout
+from tlm.games.hearts.bots import hard, rollout
+from tlm.games.hearts.bots.masks import SUIT_OF, cards_of, mask_of
+from tlm.games.hearts.bots.sampling import SPARED_THE_QUEEN, Dealer
 from tlm.games.hearts.cards import DECK, SEATS, in_order
 from tlm.games.hearts.levels import LEVELS, after_moon, playable, points
-from tlm.games.hearts.masks import SUIT_OF, cards_of, mask_of
 from tlm.games.hearts.rules import shuffled
-from tlm.games.hearts.sampling import SPARED_THE_QUEEN, Dealer
 
 
 def at_random(view, random):
@@ -166,7 +166,7 @@ class RolloutTests(SynchronousTestCase):
                     taken = rollout.play_out(now, hands, careful, me=0, shoots=False)
                     foreseen.add(tuple(rollout.score(level, taken)))
                     legal, unseen = mask_of(view["legal"]), sum(hands) - hands[view["you"]]
-                    card = policy.sensible(
+                    card = rollout.sensible(
                         legal, unseen, rollout.prize_at(level), now.trick, now.top
                     )
                     table.move(view, cards_of(card))

@@ -106,3 +106,15 @@ class Game:
     @cached_property
     def default_options(self) -> Fields:
         return read_options(self.options, "")
+
+
+def name_of(seat: int, view: View) -> str:
+    return str(view["players"][seat]["name"])
+
+
+def signed_points(points: int) -> str:
+    return f"{points:+} point" + ("" if abs(points) == 1 else "s")
+
+
+def score_line(view: View, label: str = "Scores") -> str:
+    return f"{label}: " + ", ".join(f"{p['name']} {p['score']}" for p in view["players"]) + "."

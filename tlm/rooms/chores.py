@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from contextlib import suppress
 
-from tlm.games.phrases import name_of
+from tlm.games.game import name_of
 from tlm.games.rules import Event, Move, View
 from tlm.messages import Push, Refusal
 from tlm.rooms import seating

@@ -1,7 +1,6 @@
 """What a room says, whatever its game."""
 
-from tlm.games.game import Game
-from tlm.games.phrases import name_of, score_line
+from tlm.games.game import Game, name_of, score_line
 from tlm.games.rules import Ended, Event, View
 from tlm.messages import plural
 from tlm.rooms.events import (

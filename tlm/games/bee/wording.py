@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tlm.games.bee.events import Found, Missed, PuzzleSet, Revealed
 from tlm.games.bee.scoring import is_pangram, rank
-from tlm.games.phrases import name_of, signed_points
+from tlm.games.game import name_of, signed_points
 from tlm.games.rules import Event, View
 from tlm.messages import Notice, Reply, plural
 

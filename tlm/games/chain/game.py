@@ -1,8 +1,27 @@
-from tlm.games.chain import bot, wording
+"""Word Chain's bots, and its entry in the catalogue."""
+
+from random import Random
+
+from tlm.games.chain import wording
 from tlm.games.chain.rules import WordChain
 from tlm.games.game import SUBMIT, Game
-from tlm.games.guess import WORD_STATISTICS
+from tlm.games.guess import WORD_STATISTICS, WordBot
 from tlm.games.options import number
+from tlm.games.rules import Context, Move, View
+
+
+class ChainBot(WordBot):
+    """A bot that plays a common word on its turn."""
+
+    def patience(self, view: View, random: Random) -> float | None:
+        return random.uniform(*self.paces) if view["turn"] == view["you"] else None
+
+    def move(self, view: View, context: Context) -> Move | None:
+        if view["turn"] != view["you"]:
+            return None
+        words = context.dictionary.common.starting_with(view["letter"] or "")
+        return self.choose(words, view["chain"], context.random)
+
 
 WORD_CHAIN = Game(
     key="chain",
@@ -13,7 +32,8 @@ WORD_CHAIN = Game(
     wording=wording,
     verbs=(SUBMIT,),
     own_options=(number("target", 50, 1, 100_000, whole=True), number("seconds", 30, 0.1, 3600)),
-    bots={"easy": bot.EASY, "hard": bot.HARD},
+    # Easy is too slow for the speed bonus, so anyone who knows five-letter words outscores it.
+    bots={"easy": ChainBot(length=4, paces=(5.5, 8)), "hard": ChainBot(length=12, paces=(1, 2))},
     statistics=WORD_STATISTICS,
     rated=True,
     bare_guesses=True,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tlm.games.chain.rules import QUICK_BONUS, Missed, Played, TimedOut, TurnBegan
-from tlm.games.phrases import name_of, signed_points
+from tlm.games.game import name_of, signed_points
 from tlm.games.rules import Ended, Event, Started, View
 from tlm.messages import Reply
 

@@ -1,5 +1,9 @@
+"""Hearts' entry in the catalogue."""
+
 from tlm.games.game import Game, Verb
-from tlm.games.hearts import bot, wording
+from tlm.games.hearts import wording
+from tlm.games.hearts.bots.easy import EasyBot
+from tlm.games.hearts.bots.hard import HardBot
 from tlm.games.hearts.cards import SEATS
 from tlm.games.hearts.rules import Hearts
 from tlm.games.options import Option, choice, number
@@ -41,7 +45,7 @@ HEARTS = Game(
         _unset(number("target", STANDARD_TARGET, 1, 1000, whole=True)),
         number("seconds", 60, 0.1, 3600),
     ),
-    bots={"easy": bot.EASY, "hard": bot.HARD},
+    bots={"easy": EasyBot(), "hard": HardBot()},
     statistics=("deals", "moons_shot"),
     settle=_settle,
     rated=True,

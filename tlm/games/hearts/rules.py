@@ -1,13 +1,13 @@
 """The referee of a match of Hearts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from random import Random
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts import easy, wording
+from tlm.games.hearts import wording
+from tlm.games.hearts.bots import easy
 from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
-from tlm.games.hearts.deal import Deal, Trick
 from tlm.games.hearts.events import (
     EVENTS,
     DealScored,
@@ -19,7 +19,7 @@ from tlm.games.hearts.events import (
     TrickTaken,
     TurnBegan,
 )
-from tlm.games.hearts.levels import LEVELS, MOON, after_moon, points
+from tlm.games.hearts.levels import LEVELS, MOON, after_moon, playable, points
 from tlm.games.rules import Context, Event, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply, plural
 
@@ -40,6 +40,60 @@ def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
     if dealt.pass_cards:
         return [dealt]
     return [dealt, TurnBegan(next(seat for seat in range(SEATS) if "2C" in hands[seat]))]
+
+
+class Trick(NamedTuple):
+    leader: int
+    cards: tuple[Card, ...]
+    winner: int
+    points: int
+
+
+@dataclass
+class Deal:
+    level: int | None
+    hands: list[list[Card]] = field(default_factory=lambda: [[] for _ in range(SEATS)])
+    pass_cards: int = 0
+    pass_offset: int = 0
+    passes: dict[int, tuple[Card, ...]] = field(default_factory=dict)
+    passing: bool = False
+    leader: int = 0
+    trick: list[Card] = field(default_factory=list)  # A finished one stays until the next lead.
+    tricks: list[Trick] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, dealt: Dealt) -> "Deal":
+        hands = [in_order(hand) for hand in dealt.hands]
+        passing = dealt.pass_cards > 0
+        return cls(dealt.level, hands, dealt.pass_cards, dealt.pass_offset, passing=passing)
+
+    def to_pass(self, seat: int) -> int:
+        return self.pass_cards if self.passing and seat not in self.passes else 0
+
+    def choose_pass(self, seat: int, cards: tuple[Card, ...]) -> None:
+        self.passes[seat] = cards
+        self.hands[seat] = [card for card in self.hands[seat] if card not in cards]
+
+    def exchange(self) -> None:
+        self.passing = False
+        self.hands = [in_order([*hand, *self.received(n)]) for n, hand in enumerate(self.hands)]
+
+    def received(self, seat: int) -> tuple[Card, ...]:
+        return () if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, ())
+
+    def playable(self, seat: int) -> tuple[list[Card], str]:
+        taken = [card for trick in self.tricks for card in trick.cards]
+        return playable(LEVELS[self.level], self.hands[seat], self.trick, taken)
+
+    def taken_by(self, seat: int) -> list[Card]:
+        return [card for trick in self.tricks if trick.winner == seat for card in trick.cards]
+
+    @property
+    def points(self) -> list[int]:
+        points = [0] * SEATS
+        for trick in self.tricks:
+            points[trick.winner] += trick.points
+        return points
 
 
 class Hearts(Rules):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from tlm.games.game import name_of
 from tlm.games.hearts.cards import SEATS, Card, suit
 from tlm.games.hearts.events import (
     DealScored,
@@ -15,7 +16,6 @@ from tlm.games.hearts.events import (
     TurnBegan,
 )
 from tlm.games.hearts.levels import LEVELS
-from tlm.games.phrases import name_of
 from tlm.games.rules import Event, Started, View
 from tlm.messages import Reply, plural
 

@@ -1,8 +1,27 @@
+"""The race's bots, and its entry in the catalogue."""
+
+from random import Random
+
 from tlm.games.game import SUBMIT, Game, Verb
-from tlm.games.guess import WORD_STATISTICS
-from tlm.games.match import bot, race, wording
+from tlm.games.guess import WORD_STATISTICS, WordBot
+from tlm.games.match import race, wording
 from tlm.games.match.rules import read_substring
 from tlm.games.options import Option, number
+from tlm.games.rules import Context, Move, View
+
+
+class RaceBot(WordBot):
+    """A bot that submits common words for as long as a round runs."""
+
+    def patience(self, view: View, random: Random) -> float | None:
+        return None if view["listed"] else random.uniform(*self.paces)
+
+    def move(self, view: View, context: Context) -> Move | None:
+        if view["listed"] or view["substring"] is None:
+            return None
+        words = context.dictionary.common.containing(view["substring"])
+        return self.choose(words, view["found"], context.random)
+
 
 RACE = Game(
     key="tlm",
@@ -21,7 +40,8 @@ RACE = Game(
         number("seconds", 60, 0.1, 3600),
         Option("substring", None, "substring=abc", read_substring, secret=True),
     ),
-    bots={"easy": bot.EASY, "hard": bot.HARD},
+    # Easy finds about four words a minute.
+    bots={"easy": RaceBot(length=4, paces=(10, 16)), "hard": RaceBot(length=6, paces=(2, 4))},
     statistics=WORD_STATISTICS,
     settle=race.settle,
     least_bot_seconds=0.1,

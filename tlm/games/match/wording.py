@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from tlm.games.game import name_of, score_line, signed_points
 from tlm.games.match import rules
 from tlm.games.match.race import Guessed, RoundBegan, RoundEnded
-from tlm.games.phrases import name_of, score_line, signed_points
 from tlm.games.rules import Event, Started, View
 from tlm.messages import Fields, Reply, plural
 

@@ -1,10 +1,28 @@
 """Rules of thumb: keep low cards, duck tricks, and shed dangerous cards when you can."""
 
+from random import Random
+
+from tlm.games.game import Search
 from tlm.games.hearts.cards import SEATS, Card, highest, rank, suit
 from tlm.games.hearts.levels import LEVELS, points
-from tlm.games.rules import View
+from tlm.games.rules import Context, Move, View
 
 QUEEN = rank("QS")
+
+
+class EasyBot:
+    """A bot that passes and plays by the rules of thumb below."""
+
+    def patience(self, view: View, random: Random) -> float | None:
+        return random.uniform(0.7, 1.3) if view["to_pass"] or view["legal"] else None
+
+    def search(self, view: View) -> Search | None:
+        return None
+
+    def move(self, view: View, context: Context) -> Move | None:
+        if view["to_pass"]:
+            return Move("PASS", " ".join(choose_pass(view)))
+        return Move("PLAY", choose_card(view)) if view["legal"] else None
 
 
 def _danger(card: Card, view: View, queen_is_out: bool) -> int:

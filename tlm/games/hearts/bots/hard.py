@@ -5,10 +5,9 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts import easy, policy
-from tlm.games.hearts.cards import DECK, SEATS, Card
-from tlm.games.hearts.levels import LEVELS, Level
-from tlm.games.hearts.masks import (
+from tlm.games.game import Search
+from tlm.games.hearts.bots import easy
+from tlm.games.hearts.bots.masks import (
     ALL,
     PENALTIES,
     QH,
@@ -21,9 +20,19 @@ from tlm.games.hearts.masks import (
     mask_of,
     singles,
 )
-from tlm.games.hearts.rollout import Position, draw_whims, play_out, prize_at, score
-from tlm.games.hearts.sampling import Dealer
-from tlm.games.rules import View
+from tlm.games.hearts.bots.rollout import (
+    Position,
+    discard,
+    draw_whims,
+    play_out,
+    prize_at,
+    score,
+    sensible,
+)
+from tlm.games.hearts.bots.sampling import Dealer
+from tlm.games.hearts.cards import DECK, SEATS, Card
+from tlm.games.hearts.levels import LEVELS, Level
+from tlm.games.rules import Move, View
 
 # The work for one move, in cards played in rollouts. A count, so a seed always gives one answer.
 BUDGET = 40_000
@@ -48,10 +57,23 @@ class Plan(NamedTuple):
 Trial: TypeAlias = Callable[[Sequence[Plan]], list[float]]
 
 
+class HardBot(easy.EasyBot):
+    """A bot that searches when it has a choice, and plays as EasyBot if no search can be run."""
+
+    def search(self, view: View) -> Search | None:
+        return _search if view["to_pass"] or len(view["legal"]) > 1 else None
+
+
+def _search(view: View, random: Random) -> Move:
+    if view["to_pass"]:
+        return Move("PASS", " ".join(choose_pass(view, random)))
+    return Move("PLAY", choose_card(view, random))
+
+
 def choose_card(view: View, random: Random) -> Card:
     me, position, dealer = view["you"], Position.of(view), Dealer(view)
     level, legal = position.level, mask_of(view["legal"])
-    usual = policy.sensible(legal, dealer.unseen, prize_at(level), position.trick, position.top)
+    usual = sensible(legal, dealer.unseen, prize_at(level), position.trick, position.top)
     choices = _distinct(level, legal, dealer.unseen | position.trick, usual)
     if len(choices) == 1:
         return cards_of(usual)[0]
@@ -104,7 +126,7 @@ def _worst(level: Level, hand: Mask, count: int) -> Mask:
     """The cards that the quick rules would discard first."""
     kept = hand
     for _ in range(count):
-        kept ^= policy.discard(kept, ALL ^ hand, prize_at(level))
+        kept ^= discard(kept, ALL ^ hand, prize_at(level))
     return hand ^ kept
 
 

@@ -7,9 +7,7 @@ from math import comb
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts.cards import RANKS, SEATS
-from tlm.games.hearts.levels import LEVELS
-from tlm.games.hearts.masks import (
+from tlm.games.hearts.bots.masks import (
     ALL,
     HEARTS,
     PENALTIES,
@@ -21,6 +19,8 @@ from tlm.games.hearts.masks import (
     mask_of,
     singles,
 )
+from tlm.games.hearts.cards import RANKS, SEATS
+from tlm.games.hearts.levels import LEVELS
 from tlm.games.rules import View
 
 # How much less likely a player is to hold QS for having done each of these. Neither is proof.

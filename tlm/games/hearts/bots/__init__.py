@@ -1,0 +1,1 @@
+"""Hearts' bots: `easy` follows rules of thumb, and `hard` runs a Monte Carlo search."""
