@@ -14,9 +14,9 @@ from tqdm import trange
 from benchmarks.hearts_table import NO_PASS, SPIEL_CARDS, Table, spiel_deal, spiel_play
 from tlm.games.hearts.bots import easy, hard
 from tlm.games.hearts.cards import SEATS, Card
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS
 from tlm.games.hearts.rules import Hands, shuffled
-from tlm.games.rules import View
 
 HELD_OUT = 1_000_000  # Tune on seeds below this.
 SIMULATIONS = 1000
@@ -27,7 +27,7 @@ class TimedHard:
     def __init__(self) -> None:
         self.milliseconds: list[float] = []
 
-    def choose(self, view: View, random: Random) -> list[Card]:
+    def choose(self, view: SeatView, random: Random) -> list[Card]:
         if len(view["legal"]) == 1:  # The server does not search these either.
             return view["legal"]
         start = time.process_time()
@@ -45,7 +45,7 @@ def against_ismcts(
     most_visited = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     rival = pyspiel.ISMCTSBot(seed, rollouts, exploration, SIMULATIONS, -1, most_visited)
 
-    def choose(view: View) -> list[Card]:
+    def choose(view: SeatView) -> list[Card]:
         mine = view["you"] == seat
         cards = bot.choose(view, random) if mine else [SPIEL_CARDS[rival.step(state)]]
         spiel_play(state, cards)
@@ -59,7 +59,7 @@ def against_easy(
 ) -> list[int]:
     random = Random(f"{seed} {seat}")
 
-    def choose(view: View) -> list[Card]:
+    def choose(view: SeatView) -> list[Card]:
         if view["you"] == seat:
             return bot.choose(view, random)
         return easy.choose_pass(view) if view["to_pass"] else [easy.choose_card(view)]

@@ -7,8 +7,9 @@ import pyspiel
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.hearts.cards import RANKS, SEATS, SUITS, Card
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.rules import Hands, Hearts, dealing
-from tlm.games.rules import Context, Move, View
+from tlm.games.rules import Context, Move
 
 # Of the standard game's four deals in a round of passes, the one with no pass.
 NO_PASS = 3
@@ -29,7 +30,7 @@ class Table:
         self.rules.scores = [0] * SEATS
         self._apply(dealing(level, number, hands))
 
-    def view(self) -> View | None:
+    def view(self) -> SeatView | None:
         """What the next player to move sees, until the deal is over."""
         rules = self.rules
         if rules.results:
@@ -40,15 +41,15 @@ class Table:
             self._apply(rules.expire(_CONTEXT))
         return {**rules.view(rules.turn), "you": rules.turn}
 
-    def views(self) -> Iterator[View]:
+    def views(self) -> Iterator[SeatView]:
         """Each view in turn. The caller makes a move after each."""
         return iter(self.view, None)
 
-    def move(self, view: View, cards: list[Card]) -> None:
+    def move(self, view: SeatView, cards: list[Card]) -> None:
         move = Move("PASS" if view["to_pass"] else "PLAY", " ".join(cards))
         self._apply(self.rules.decide(view["you"], move, _CONTEXT))
 
-    def play(self, choose: Callable[[View], list[Card]]) -> list[int]:
+    def play(self, choose: Callable[[SeatView], list[Card]]) -> list[int]:
         """Finish the deal, and give each seat's points."""
         for view in self.views():
             self.move(view, choose(view))

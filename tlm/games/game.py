@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.options import EVERY_ROOM, Option, read_options
@@ -28,35 +28,36 @@ class Verb:
 
 SUBMIT = Verb("SUBMIT", "word", "play a word", "SUBMIT late")
 
+GameView = TypeVar("GameView", contravariant=True)  # A View with one game's own fields added.
+MoveEvent = TypeVar("MoveEvent", bound=Event, contravariant=True)  # An event that a player caused.
+Search: TypeAlias = Callable[[GameView, Random], Move]
 
-Search: TypeAlias = Callable[[View, Random], Move]
 
-
-class Bot(Protocol):
+class Bot(Protocol[GameView]):
     """A player that sees only its view, and remembers nothing."""
 
-    def patience(self, view: View, random: Random) -> float | None:
+    def patience(self, view: GameView, random: Random) -> float | None:
         """How long it takes over its next move, in units of `pace`; None if it has none."""
 
-    def search(self, view: View) -> Search | None:
+    def search(self, view: GameView) -> Search[GameView] | None:
         """A slow way to a better move, if it has one here. It runs in another process."""
 
-    def move(self, view: View, context: Context) -> Move | None:
+    def move(self, view: GameView, context: Context) -> Move | None:
         """A quick move, for when there is no search or the search cannot be had."""
 
 
-class Wording(Protocol):
+class Wording(Protocol[MoveEvent, GameView]):
     """A module that puts a game into words. It gets views, never the state."""
 
     RULES: str
 
-    def reply(self, event: Event, view: View) -> Reply:
+    def reply(self, event: MoveEvent, view: GameView) -> Reply:
         """To the player who made this move."""
 
-    def tell(self, event: Event, view: View) -> str | None:
+    def tell(self, event: Event, view: GameView) -> str | None:
         """To this viewer, with the view as it is after the whole change."""
 
-    def glance(self, view: View) -> Sequence[str]:
+    def glance(self, view: GameView) -> Sequence[str]:
         """For STATE, while the game runs."""
 
     def recount(self, event: Event, names: Sequence[str]) -> str | None:
@@ -70,10 +71,10 @@ class Game:
     min_seats: int
     max_seats: int
     rules: type[Rules]
-    wording: Wording
+    wording: Wording[Any, Any]
     verbs: tuple[Verb, ...]
     own_options: tuple[Option, ...]
-    bots: Mapping[str, Bot]
+    bots: Mapping[str, Bot[Any]]
     statistics: tuple[str, ...] = ()  # The names in its tallies. Games are counted for it.
     prepare: Callable[[Dictionary], object] = lambda dictionary: None  # Slow work, done at start.
     # Checks options against each other and the dictionary, and may complete them.
@@ -108,8 +109,9 @@ class Game:
         return read_options(self.options, "")
 
 
-def name_of(seat: int, view: View) -> str:
-    return str(view["players"][seat]["name"])
+def name_of(seat: int | None, view: View) -> str:
+    assert seat is not None  # A view's `turn` or `host`, say, which the caller knows to be set.
+    return view["players"][seat]["name"]
 
 
 def signed_points(points: int) -> str:

@@ -5,26 +5,68 @@ events; the room stores those; only then does `apply` change the state. So a mov
 stored has changed nothing, and a game is rebuilt by applying its log. Events hold outcomes (the
 verdict, the points) and `apply` consults nothing else, so a log still replays after the
 dictionary or a rule has changed.
-
-An event is a frozen dataclass of JSON values and tuples. Its name and fields are a stored format.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import Field, dataclass
 from random import Random
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.messages import Fields, Notice, Reply
 
-Event: TypeAlias = Any
-View: TypeAlias = Fields
+Phase: TypeAlias = Literal["lobby", "playing", "over"]
+OwnFields: TypeAlias = Mapping[str, object]  # A game's part of a view, usually a TypedDict.
+
+
+class Event(Protocol):
+    """A frozen dataclass of JSON values and tuples. Its name and fields are a stored format."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+
+class PlayerView(TypedDict):
+    name: str
+    score: int
+    bot: bool
+    connected: bool
+    left: bool
+    place: int | None
+
+
+class View(TypedDict):
+    """What one viewer may know of a room (see docs/protocol.md). Each game adds its own fields."""
+
+    game: str
+    room: str | None
+    seq: int
+    phase: Phase
+    players: list[PlayerView]
+    you: int | None
+    host: int | None
+    turn: int | None
+    seconds_left: float | None
+    paused: bool
+    chat: bool
+    rated: bool
+    rematch: bool
+    winners: list[int]
+    options: Fields
+    watchers: list[str]
 
 
 class Move(NamedTuple):
     verb: str
     text: str = ""
+
+
+class ExportedMove(NamedTuple):
+    """The `move`, `text` and `verdict` columns of an export."""
+
+    move: str
+    text: str | None = None
+    verdict: str | None = None
 
 
 class Context(NamedTuple):
@@ -52,6 +94,7 @@ class Rules(ABC):
     """The state of one game, from its lobby on."""
 
     events: ClassVar[tuple[type, ...]]
+    unsent_moves: ClassVar[tuple[type, ...]] = ()  # Exported even when no player sent them.
 
     def __init__(self, options: Fields) -> None:
         self.options = options
@@ -87,10 +130,10 @@ class Rules(ABC):
     def apply(self, event: Event, at: float) -> None: ...
 
     @abstractmethod
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: int | None) -> OwnFields:
         """This game's own fields, with no more than this seat (None: a spectator) may know."""
 
-    def censor(self, view: View, viewer: int | None, context: Context) -> View:
+    def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
         """The view without what is secret only for now."""
         return view
 
@@ -109,6 +152,11 @@ class Rules(ABC):
     def notices(self, events: Sequence[Event], context: Context) -> list[Notice]:
         """What the world should hear of these events, not yet applied."""
         return []
+
+    @staticmethod
+    def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
+        """A move's columns. Given None, an export shows a sent move as its event's name."""
+        return None
 
     def final_score(self, seat: int) -> int:
         return self.scores[seat]

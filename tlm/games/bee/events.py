@@ -1,7 +1,9 @@
-"""What happens in Spelling Bee. Names and fields are a stored format."""
+"""Spelling Bee's events, whose names and fields are a stored format, and its view."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
+
+from tlm.games.rules import View
 
 Reason: TypeAlias = Literal[
     "too short", "missing center", "bad letters", "not in dictionary", "already found"
@@ -40,3 +42,19 @@ class Revealed:
 
 
 EVENTS = (PuzzleSet, Found, Missed, Revealed)
+
+
+class BeeFields(TypedDict):
+    letters: list[str]
+    center: str
+    found: list[str]
+    found_count: int
+    score: int
+    max_score: int
+    rank: str
+    ranks: dict[str, int]
+    answers: list[str]
+    veiled: bool  # The words are hidden from this viewer.
+
+
+class BeeView(View, BeeFields): ...

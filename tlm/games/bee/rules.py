@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date
 
 from tlm.games.bee import choosing, scoring, wording
-from tlm.games.bee.events import EVENTS, Found, Missed, PuzzleSet, Reason, Revealed
+from tlm.games.bee.events import EVENTS, BeeFields, Found, Missed, PuzzleSet, Reason, Revealed
 from tlm.games.bee.hive import hive_of
 from tlm.games.guess import read_guess
-from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Notice, Refusal, Reply
 
 
@@ -59,10 +59,10 @@ class SpellingBee(Rules):
         raise AssertionError("Spelling Bee sets no deadline")
 
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
-        view = self.censor(self.view(viewer), viewer, context)
+        view = self.view(viewer)
         if question.verb == "SHUFFLE":
             return wording.shuffled(context.random.sample(view["letters"], scoring.LETTERS), view)
-        if view["veiled"]:
+        if viewer is None and self._is_todays(context):
             raise Refusal("daily_secret", "These are today's letters, so spectators see no words.")
         if question.verb == "FOUND":
             return wording.found(view)
@@ -87,7 +87,7 @@ class SpellingBee(Rules):
     def final_score(self, seat: int) -> int:
         return sum(self.scores)
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: int | None) -> BeeFields:
         puzzle, score = self.puzzle, sum(self.scores)
         return {
             "letters": list(puzzle.letters),
@@ -102,16 +102,16 @@ class SpellingBee(Rules):
             "veiled": False,
         }
 
-    def censor(self, view: View, viewer: int | None, context: Context) -> View:
+    def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
         if viewer is None and self._is_todays(context):
-            return view | {"found": [], "answers": [], "veiled": True}
+            return {**view, "found": [], "answers": [], "veiled": True}
         return view
 
     def redact(self, event: Event, view: View) -> Event:
         match event:
             case PuzzleSet():
                 return replace(event, answers=())
-            case Found() if view["veiled"]:
+            case Found() if view.get("veiled"):
                 return replace(event, word="")
         return event
 
@@ -131,3 +131,14 @@ class SpellingBee(Rules):
             return []
         until = choosing.midnight_after(choosing.today(context)) if self._is_todays(context) else 0
         return [wording.pangram_notice(found.word, sum(self.scores) + found.points, until)]
+
+    @staticmethod
+    def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
+        match event:
+            case Found():
+                return ExportedMove("submit", event.word, "valid")
+            case Missed():
+                return ExportedMove("submit", event.word, event.reason)
+            case Revealed():
+                return ExportedMove("reveal")
+        return None

@@ -4,10 +4,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tlm.games.bee.events import Found, Missed, PuzzleSet, Revealed
+from tlm.games.bee.events import BeeFields, BeeView, Found, Missed, PuzzleSet, Revealed
 from tlm.games.bee.scoring import is_pangram, rank
 from tlm.games.game import name_of, signed_points
-from tlm.games.rules import Event, View
+from tlm.games.rules import Event
 from tlm.messages import Notice, Reply, plural
 
 RULES = """\
@@ -19,7 +19,7 @@ Just type your word. Type commands in capitals or with /, as in HINTS or /help."
 WIDTH = 76
 
 
-def reply(event: Found | Missed | Revealed, view: View) -> Reply:
+def reply(event: Found | Missed | Revealed, view: BeeView) -> Reply:
     if isinstance(event, Revealed):
         return Reply(f"{_answers(view)}\nThe game is over.", {"answers": view["answers"]})
     fields = {"word": event.word, "points": event.points, "score": view["score"]}
@@ -33,7 +33,7 @@ def reply(event: Found | Missed | Revealed, view: View) -> Reply:
     return Reply(text, fields | {"valid": True, "pangram": event.pangram, "rank": view["rank"]})
 
 
-def tell(event: Event, view: View) -> str | None:
+def tell(event: Event, view: BeeView) -> str | None:
     match event:
         case PuzzleSet():
             return "\n".join(glance(view))
@@ -49,7 +49,7 @@ def tell(event: Event, view: View) -> str | None:
     return None
 
 
-def glance(view: View) -> Sequence[str]:
+def glance(view: BeeView) -> Sequence[str]:
     day = f"The daily puzzle of {view['options']['date']}. " if view["options"]["date"] else ""
     lines = [day + _letters(view["letters"], view["center"])]
     if view["you"] is not None and not view["found"]:
@@ -73,11 +73,11 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
     return None
 
 
-def shuffled(letters: list[str], view: View) -> Reply:
+def shuffled(letters: list[str], view: BeeFields) -> Reply:
     return Reply(_letters(letters, view["center"]), {"letters": letters, "center": view["center"]})
 
 
-def found(view: View) -> Reply:
+def found(view: BeeFields) -> Reply:
     words = sorted(view["found"])
     return Reply("\n".join([*_wrapped("Found:", words), _progress(view)]), {"found": words})
 
@@ -112,7 +112,7 @@ def _letters(letters: Iterable[str], center: str) -> str:
     return f"Letters: {' '.join([*outer[:3], f'[{center.upper()}]', *outer[3:]])}"
 
 
-def _progress(view: View) -> str:
+def _progress(view: BeeFields) -> str:
     words = plural(view["found_count"], "word")
     ahead = next((item for item in view["ranks"].items() if item[1] > view["score"]), None)
     return f"Score: {view['score']} of {view['max_score']}, from {words}. Rank: {view['rank']}" + (
@@ -120,12 +120,12 @@ def _progress(view: View) -> str:
     )
 
 
-def _promotion(event: Found, view: View) -> str:
+def _promotion(event: Found, view: BeeView) -> str:
     before = rank(view["score"] - event.points, view["max_score"])
     return "" if before == view["rank"] else f" New rank: {view['rank']}!"
 
 
-def _answers(view: View) -> str:
+def _answers(view: BeeView) -> str:
     missed = [word for word in view["answers"] if word not in view["found"]]
     pangrams = [word for word in view["answers"] if is_pangram(word)]
     return "\n".join([*_wrapped("Pangrams:", pangrams), *_wrapped("Not found:", missed)])

@@ -3,20 +3,20 @@
 from random import Random
 
 from tlm.games.chain import wording
-from tlm.games.chain.rules import WordChain
+from tlm.games.chain.rules import ChainView, WordChain
 from tlm.games.game import SUBMIT, Game
 from tlm.games.guess import WORD_STATISTICS, WordBot
 from tlm.games.options import number
-from tlm.games.rules import Context, Move, View
+from tlm.games.rules import Context, Move
 
 
 class ChainBot(WordBot):
     """A bot that plays a common word on its turn."""
 
-    def patience(self, view: View, random: Random) -> float | None:
+    def patience(self, view: ChainView, random: Random) -> float | None:
         return random.uniform(*self.paces) if view["turn"] == view["you"] else None
 
-    def move(self, view: View, context: Context) -> Move | None:
+    def move(self, view: ChainView, context: Context) -> Move | None:
         if view["turn"] != view["you"]:
             return None
         words = context.dictionary.common.starting_with(view["letter"] or "")

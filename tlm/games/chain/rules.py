@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.guess import read_guess, word_tally
-from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal
 
 QUICK_SECONDS = 5
@@ -46,8 +46,18 @@ class TimedOut:
     points: int
 
 
+class ChainFields(TypedDict):
+    last_word: str | None
+    letter: str | None
+    chain: list[str]
+
+
+class ChainView(View, ChainFields): ...
+
+
 class WordChain(Rules):
     events = (TurnBegan, Played, Missed, TimedOut)
+    unsent_moves = (TimedOut,)
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
@@ -117,7 +127,7 @@ class WordChain(Rules):
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row += 1
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: int | None) -> ChainFields:
         return {
             "last_word": self.chain[-1] if self.chain else None,
             "letter": self.letter,
@@ -131,3 +141,14 @@ class WordChain(Rules):
 
     def waiting_since(self, seat: int) -> float:
         return self.turn_began
+
+    @staticmethod
+    def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
+        match event:
+            case Played():
+                return ExportedMove("submit", event.word, "valid")
+            case Missed():
+                return ExportedMove("submit", event.word, event.fault)
+            case TimedOut():
+                return ExportedMove("timeout", None, "timed out")
+        return None

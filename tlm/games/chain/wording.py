@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tlm.games.chain.rules import QUICK_BONUS, Missed, Played, TimedOut, TurnBegan
+from tlm.games.chain.rules import QUICK_BONUS, ChainView, Missed, Played, TimedOut, TurnBegan
 from tlm.games.game import name_of, signed_points
-from tlm.games.rules import Ended, Event, Started, View
+from tlm.games.rules import Ended, Event, Started
 from tlm.messages import Reply
 
 RULES = """\
@@ -19,7 +19,7 @@ _ENDINGS = {
 }
 
 
-def reply(event: Played | Missed, view: View) -> Reply:
+def reply(event: Played | Missed, view: ChainView) -> Reply:
     score = view["players"][event.seat]["score"]
     valid = isinstance(event, Played)
     fields = {"word": event.word, "valid": valid, "points": event.points, "score": score}
@@ -29,7 +29,7 @@ def reply(event: Played | Missed, view: View) -> Reply:
     return Reply(text, fields | {"reason": event.fault})
 
 
-def tell(event: Event, view: View) -> str | None:
+def tell(event: Event, view: ChainView) -> str | None:
     match event:
         case Started():
             return f"Game starting! {name_of(0, view)} goes first."
@@ -48,7 +48,7 @@ def tell(event: Event, view: View) -> str | None:
     return None
 
 
-def glance(view: View) -> Sequence[str]:
+def glance(view: ChainView) -> Sequence[str]:
     last = f'Last word: "{view["last_word"]}".' if view["last_word"] else "No word yet."
     return [f"{last} First to {view['options']['target']} wins.", _whose_turn(view)]
 
@@ -64,7 +64,7 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
     return None
 
 
-def _whose_turn(view: View) -> str:
+def _whose_turn(view: ChainView) -> str:
     need = f"word must start with '{view['letter']}'" if view["letter"] else "any word will do"
     text = f"{name_of(view['turn'], view)}'s turn ({need}), {view['seconds_left']:.0f} s left."
     return f"{text} Type your word." if view["turn"] == view["you"] else text
@@ -74,11 +74,11 @@ def _earned(event: Played) -> str:
     return signed_points(event.points) + (f" ({QUICK_BONUS} for speed)" if event.quick else "")
 
 
-def _cost(event: Played | Missed | TimedOut, view: View) -> str:
+def _cost(event: Played | Missed | TimedOut, view: ChainView) -> str:
     return f"{signed_points(event.points)}, now {view['players'][event.seat]['score']}."
 
 
-def _fault(event: Missed, view: View) -> str:
+def _fault(event: Missed, view: ChainView) -> str:
     return {
         "wrong letter": f"does not start with '{view['letter']}'",
         "not in dictionary": "is not in the dictionary",

@@ -1,8 +1,10 @@
-"""What happens in Hearts. Names and fields are a stored format."""
+"""Hearts' events, whose names and fields are a stored format, and its view."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 from tlm.games.hearts.cards import Card
+from tlm.games.rules import View
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +57,42 @@ class DealScored:
 
 
 EVENTS = (Dealt, Passed, Exchanged, TurnBegan, Played, TimedOut, TrickTaken, DealScored)
+
+
+class CardInTrick(TypedDict):
+    seat: int
+    card: Card
+
+
+class Trick(TypedDict):
+    leader: int
+    cards: list[Card]
+    winner: int
+    points: int
+
+
+class DealResult(TypedDict):
+    level: int | None
+    points: list[int]
+
+
+class HeartsFields(TypedDict):
+    level: int | None
+    trick: list[CardInTrick]
+    tricks: list[Trick]
+    points: list[int]
+    deals: list[DealResult]
+    passing: list[int]
+    hand: list[Card]
+    legal: list[Card]
+    to_pass: int
+    pass_to: int | None
+    passed: list[Card]
+    received: list[Card]
+
+
+class HeartsView(View, HeartsFields): ...
+
+
+class SeatView(HeartsFields):
+    you: int  # The bots need no other shared field, and always have a seat.

@@ -3,24 +3,28 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from tlm.games.hearts import wording
 from tlm.games.hearts.bots import easy
 from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
 from tlm.games.hearts.events import (
     EVENTS,
+    DealResult,
     DealScored,
     Dealt,
     Exchanged,
+    HeartsFields,
     Passed,
     Played,
+    SeatView,
     TimedOut,
+    Trick,
     TrickTaken,
     TurnBegan,
 )
 from tlm.games.hearts.levels import LEVELS, MOON, after_moon, playable, points
-from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply, plural
 
 TRICKS = 13
@@ -40,13 +44,6 @@ def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
     if dealt.pass_cards:
         return [dealt]
     return [dealt, TurnBegan(next(seat for seat in range(SEATS) if "2C" in hands[seat]))]
-
-
-class Trick(NamedTuple):
-    leader: int
-    cards: tuple[Card, ...]
-    winner: int
-    points: int
 
 
 @dataclass
@@ -78,32 +75,35 @@ class Deal:
         self.passing = False
         self.hands = [in_order([*hand, *self.received(n)]) for n, hand in enumerate(self.hands)]
 
+    def receiver(self, seat: int) -> int | None:
+        return (seat + self.pass_offset) % SEATS if self.pass_cards else None
+
     def received(self, seat: int) -> tuple[Card, ...]:
         return () if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, ())
 
     def playable(self, seat: int) -> tuple[list[Card], str]:
-        taken = [card for trick in self.tricks for card in trick.cards]
+        taken = [card for trick in self.tricks for card in trick["cards"]]
         return playable(LEVELS[self.level], self.hands[seat], self.trick, taken)
 
     def taken_by(self, seat: int) -> list[Card]:
-        return [card for trick in self.tricks if trick.winner == seat for card in trick.cards]
+        return [card for trick in self.tricks if trick["winner"] == seat for card in trick["cards"]]
 
     @property
     def points(self) -> list[int]:
         points = [0] * SEATS
         for trick in self.tricks:
-            points[trick.winner] += trick.points
+            points[trick["winner"]] += trick["points"]
         return points
 
 
 class Hearts(Rules):
     events = EVENTS
+    unsent_moves = (Passed, Played)  # The server chooses them when a player's time runs out.
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
-        # These two are in every view, so they are kept in that form, and replaced, never changed.
-        self.results: list[Fields] = []
-        self.tricks_shown: list[Fields] = []
+        # Views share this list and the deal's `tricks`, so both are replaced, never changed.
+        self.results: list[DealResult] = []
         self.deal = Deal(self._next_level())
         self.deals_begun = 0
         self.asked_at = 0.0
@@ -214,10 +214,10 @@ class Hearts(Rules):
             card = easy.choose_card(self._own_view(self.turn))
             return [TimedOut(self.turn), *self._play(self.turn, card)]
         if len(deal.tricks) < TRICKS:  # The pause after a trick is over.
-            return [TurnBegan(deal.tricks[-1].winner)]
+            return [TurnBegan(deal.tricks[-1]["winner"])]
         return self.begin(SEATS, context)
 
-    def _own_view(self, seat: int) -> View:
+    def _own_view(self, seat: int) -> SeatView:
         return {**self.view(seat), "you": seat}
 
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
@@ -232,7 +232,7 @@ class Hearts(Rules):
         match event:
             case Dealt():
                 self.deal = Deal.of(event)
-                self.deals_begun, self.tricks_shown = self.deals_begun + 1, []
+                self.deals_begun += 1
                 self._ask(None, at)
             case Passed():
                 deal.choose_pass(event.seat, event.cards)
@@ -245,10 +245,9 @@ class Hearts(Rules):
             case Played():
                 deal.hands[event.seat].remove(event.card)
                 deal.trick.append(event.card)
-            case TrickTaken():
-                deal.tricks.append(Trick(deal.leader, tuple(deal.trick), event.seat, event.points))
-                shown = deal.tricks[-1]._asdict() | {"cards": deal.trick.copy()}
-                self.tricks_shown = [*self.tricks_shown, shown]
+            case TrickTaken(seat, gained):
+                won = Trick(leader=deal.leader, cards=deal.trick.copy(), winner=seat, points=gained)
+                deal.tricks = [*deal.tricks, won]
                 self.turn, self.deadline = None, at + self.options["pace"]
             case DealScored():
                 self.results = [*self.results, {"level": deal.level, "points": list(event.points)}]
@@ -271,29 +270,24 @@ class Hearts(Rules):
 
     # Showing. Every hidden card is hidden here.
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: int | None) -> HeartsFields:
         deal = self.deal
-        shown = {
+        return {
             "level": deal.level,
             "trick": [
                 {"seat": (deal.leader + place) % SEATS, "card": card}
                 for place, card in enumerate(deal.trick)
             ],
-            "tricks": self.tricks_shown,
+            "tricks": deal.tricks,
             "points": deal.points,
             "deals": self.results,
             "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
-        }
-        own = {"hand": [], "legal": [], "to_pass": 0, "pass_to": None, "passed": [], "received": []}
-        if viewer is None:
-            return shown | own
-        return shown | {
-            "hand": deal.hands[viewer].copy(),
-            "legal": deal.playable(viewer)[0] if viewer == self.turn else [],
-            "to_pass": deal.to_pass(viewer),
-            "pass_to": (viewer + deal.pass_offset) % SEATS if deal.pass_cards else None,
-            "passed": list(deal.passes.get(viewer, ())),
-            "received": list(deal.received(viewer)),
+            "hand": [] if viewer is None else deal.hands[viewer].copy(),
+            "legal": [] if viewer is None or viewer != self.turn else deal.playable(viewer)[0],
+            "to_pass": 0 if viewer is None else deal.to_pass(viewer),
+            "pass_to": None if viewer is None else deal.receiver(viewer),
+            "passed": [] if viewer is None else list(deal.passes.get(viewer, ())),
+            "received": [] if viewer is None else list(deal.received(viewer)),
         }
 
     def laid_open(self, context: Context) -> Fields:
@@ -312,3 +306,14 @@ class Hearts(Rules):
             case Passed():
                 return replace(event, cards=())
         return event
+
+    @staticmethod
+    def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
+        verdict = None if sent else "timed out"
+        match event:
+            case Played():
+                return ExportedMove("play", event.card, verdict)
+            case Passed():
+                # An export may be shared while the game runs, when a pass is still a secret.
+                return ExportedMove("pass", " ".join(event.cards) if over else None, verdict)
+        return None

@@ -9,6 +9,8 @@ from tlm.games.hearts.events import (
     DealScored,
     Dealt,
     Exchanged,
+    HeartsFields,
+    HeartsView,
     Passed,
     Played,
     TimedOut,
@@ -16,7 +18,7 @@ from tlm.games.hearts.events import (
     TurnBegan,
 )
 from tlm.games.hearts.levels import LEVELS
-from tlm.games.rules import Event, Started, View
+from tlm.games.rules import Event, Started
 from tlm.messages import Reply, plural
 
 RULES = """\
@@ -36,18 +38,18 @@ _REMINDERS = {
 }
 
 
-def reply(event: Passed | Played, view: View) -> Reply:
+def reply(event: Passed | Played, view: HeartsView) -> Reply:
     if isinstance(event, Played):
         return Reply(f"You played {event.card}.", {"card": event.card})
     text = f"You passed {_list(event.cards)} to {name_of(view['pass_to'], view)}."
     return Reply(text, {"cards": event.cards})
 
 
-def hand_reply(view: View) -> Reply:
+def hand_reply(view: HeartsFields) -> Reply:
     return Reply(f"{_hand(view)}\n{advice(view)}", {"hand": view["hand"], "legal": view["legal"]})
 
 
-def advice(view: View) -> str:
+def advice(view: HeartsFields) -> str:
     """The legal choices."""
     if view["to_pass"]:
         return f"PASS {view['to_pass']} of: {_list(view['hand'])}"
@@ -58,7 +60,7 @@ def advice(view: View) -> str:
     return "Wait for the others to pass." if view["passing"] else "Wait for your turn."
 
 
-def tell(event: Event, view: View) -> str | None:
+def tell(event: Event, view: HeartsView) -> str | None:
     you = view["you"]
     match event:
         case Started():
@@ -74,7 +76,7 @@ def tell(event: Event, view: View) -> str | None:
             return f"You passed {_list(view['passed'])}."
         case Passed(seat):
             return f"{name_of(seat, view)} has passed."
-        case Exchanged() if you is not None:
+        case Exchanged() if you is not None and view["pass_to"] is not None:
             giver = name_of((2 * you - view["pass_to"]) % SEATS, view)
             got = f"You received {_list(view['received'])} from {giver}."
             return got if you == view["turn"] else f"{got}\n{_hand(view)}"
@@ -98,7 +100,7 @@ def tell(event: Event, view: View) -> str | None:
     return None
 
 
-def glance(view: View) -> Sequence[str]:
+def glance(view: HeartsView) -> Sequence[str]:
     if len(view["tricks"]) == 13:
         return ["The next deal is about to begin."]
     lines = [f"{_title(view, len(view['deals']) + 1)}. {_tally(view)}"]
@@ -140,11 +142,11 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
     return None
 
 
-def _title(view: View, number: int) -> str:
+def _title(view: HeartsView, number: int) -> str:
     return f"Deal {number}" if view["level"] is None else LEVELS[view["level"]].title
 
 
-def _pass_prompt(view: View) -> list[str]:
+def _pass_prompt(view: HeartsView) -> list[str]:
     if view["you"] is None:
         return ["The players are choosing cards to pass."]
     return [
@@ -154,30 +156,30 @@ def _pass_prompt(view: View) -> list[str]:
     ]
 
 
-def _turn_prompt(view: View) -> list[str]:
+def _turn_prompt(view: HeartsView) -> list[str]:
     if view["turn"] != view["you"]:
         return [f"{name_of(view['turn'], view)}'s turn."]
     table = _trick(view) if view["trick"] else "You lead."
     return [f"Your turn, {view['seconds_left']:.0f} s left. {table}", _hand(view), advice(view)]
 
 
-def _trick(view: View) -> str:
+def _trick(view: HeartsView) -> str:
     plays = (f"{name_of(play['seat'], view)} {play['card']}" for play in view["trick"])
     return f"On the table: {', '.join(plays)}."
 
 
-def _hand(view: View) -> str:
+def _hand(view: HeartsFields) -> str:
     suits = (_list(cards) for _, cards in groupby(view["hand"], key=suit))
     return f"Your hand: {'   '.join(suits) or '(empty)'}"
 
 
-def _tally(view: View) -> str:
+def _tally(view: HeartsView) -> str:
     pairs = zip(view["players"], view["points"], strict=True)
     scores = (f"{player['name']} {now} ({player['score'] + now})" for player, now in pairs)
     return f"This deal (and in all): {', '.join(scores)}."
 
 
-def _by_name(numbers: Iterable[int], view: View) -> str:
+def _by_name(numbers: Iterable[int], view: HeartsView) -> str:
     return ", ".join(f"{name_of(seat, view)} {number}" for seat, number in enumerate(numbers))
 
 

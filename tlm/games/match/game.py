@@ -7,16 +7,16 @@ from tlm.games.guess import WORD_STATISTICS, WordBot
 from tlm.games.match import race, wording
 from tlm.games.match.rules import read_substring
 from tlm.games.options import Option, number
-from tlm.games.rules import Context, Move, View
+from tlm.games.rules import Context, Move
 
 
 class RaceBot(WordBot):
     """A bot that submits common words for as long as a round runs."""
 
-    def patience(self, view: View, random: Random) -> float | None:
+    def patience(self, view: race.RaceView, random: Random) -> float | None:
         return None if view["listed"] else random.uniform(*self.paces)
 
-    def move(self, view: View, context: Context) -> Move | None:
+    def move(self, view: race.RaceView, context: Context) -> Move | None:
         if view["listed"] or view["substring"] is None:
             return None
         words = context.dictionary.common.containing(view["substring"])

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 from tlm.games.guess import read_guess, word_tally
 from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
-from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
 PLENTY = range(40, 400)  # Common words. With more, it is an ending such as -ing, and no puzzle.
@@ -32,6 +33,17 @@ class Guessed:
 @dataclass(frozen=True, slots=True)
 class RoundEnded:
     missed: tuple[str, ...]
+
+
+class RaceFields(TypedDict):
+    substring: str | None
+    listed: bool
+    found: list[str]
+    missed: list[str]
+    round: int
+
+
+class RaceView(View, RaceFields): ...
 
 
 def pick_substring(used: Collection[str], context: Context) -> str:
@@ -128,7 +140,7 @@ class Race(Rules):
                 self.running, self.missed = False, event.missed
                 self.deadline = at + self.options["pace"]
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: int | None) -> RaceFields:
         return {
             "substring": self.substrings[-1] if self.substrings else None,
             "listed": bool(self.substrings) and not self.running,
@@ -144,3 +156,9 @@ class Race(Rules):
 
     def waiting_since(self, seat: int) -> float:
         return self.ready_since[seat]
+
+    @staticmethod
+    def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
+        if isinstance(event, Guessed):
+            return ExportedMove("submit", event.word, event.verdict)
+        return None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tlm.games.game import name_of, score_line, signed_points
 from tlm.games.match import rules
-from tlm.games.match.race import Guessed, RoundBegan, RoundEnded
-from tlm.games.rules import Event, Started, View
+from tlm.games.match.race import Guessed, RaceView, RoundBegan, RoundEnded
+from tlm.games.rules import Event, ExportedMove, Started
 from tlm.messages import Fields, Reply, plural
 
 RULES = """\
@@ -16,12 +16,12 @@ Try SET ate, then SUBMIT late.
 In a race everyone gets the same letters, and a word goes to whoever submits it first."""
 
 
-def reply(event: Guessed, view: View) -> Reply:
+def reply(event: Guessed, view: RaceView) -> Reply:
     score = view["players"][event.seat]["score"]
     return rules.verdict_reply(event.word, event.verdict, view["substring"], score)
 
 
-def tell(event: Event, view: View) -> str | None:
+def tell(event: Event, view: RaceView) -> str | None:
     match event:
         case Started():
             return "Game starting! A word goes to whoever finds it first."
@@ -39,7 +39,7 @@ def tell(event: Event, view: View) -> str | None:
     return None
 
 
-def glance(view: View) -> Sequence[str]:
+def glance(view: RaceView) -> Sequence[str]:
     if view["listed"]:
         return [f"Round {view['round']} is over. The next one is about to begin."]
     return [_task(view), f"Latest finds: {', '.join(view['found'][-20:]) or '(none)'}."]
@@ -58,7 +58,7 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
     return None
 
 
-def _task(view: View) -> str:
+def _task(view: RaceView) -> str:
     return (
         f"Round {view['round']} of {view['options']['rounds']}:"
         f' SUBMIT words that contain "{view["substring"]}", {view["seconds_left"]:.0f} s left.'
@@ -109,3 +109,16 @@ def solo_recount(event: rules.SoloEvent, name: str) -> str:
             return f'{name} listed the answers for "{substring}".'
         case rules.Carried():
             return f"{name} begins on {plural(event.points, 'point')}."
+
+
+def solo_export(event: Event) -> ExportedMove | None:
+    match event:
+        case rules.Submitted():
+            return ExportedMove("submit", event.word, event.verdict)
+        case rules.SubstringSet():
+            return ExportedMove("set", event.substring)
+        case rules.Listed():
+            return ExportedMove("list", event.substring)
+        case rules.Carried() if event.points:
+            return ExportedMove("carry")
+    return None

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from random import Random
 from statistics import fmean
+from typing import cast
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.hearts.cards import SEATS
+from tlm.games.hearts.events import HeartsView
 from tlm.games.hearts.game import HEARTS
 from tlm.games.hearts.rules import Hands, dealing, shuffled
 from tlm.games.options import read_options
-from tlm.games.rules import Context, Ended, Event, Started, View
+from tlm.games.rules import Context, Ended, Event, Started
 from tlm.messages import Push, Refusal
 from tlm.rooms import broadcast
 from tlm.rooms.events import Opened, Seated
@@ -49,8 +51,8 @@ class Arena:
         self._table = table = self._new_table(self._table.seq)
         self._apply(dealing(self._level, number, hands))
         while not (public := self._view(None))["deals"]:
-            if public["passing"] or public["turn"] is not None:
-                self._take_move(public["passing"][0] if public["passing"] else public["turn"])
+            if (seat := public["passing"][0] if public["passing"] else public["turn"]) is not None:
+                self._take_move(seat)
             else:
                 self._apply(table.rules.expire(self._context))
         return table.rules.scores
@@ -77,5 +79,5 @@ class Arena:
     def _push(self, events: Sequence[Event], seat: int) -> Push:
         return broadcast.news(self._table, events, self._view(seat))
 
-    def _view(self, seat: int | None) -> View:
-        return Views(self._table, self._context, self._seconds)[seat]
+    def _view(self, seat: int | None) -> HeartsView:
+        return cast(HeartsView, Views(self._table, self._context, self._seconds)[seat])

@@ -12,8 +12,9 @@ from random import Random
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.game import Bot
-from tlm.games.rules import Context, Move, View
-from tlm.messages import Push, Refusal, Reply, quoted
+from tlm.games.hearts.events import HeartsView
+from tlm.games.rules import Context, Move
+from tlm.messages import Fields, Push, Refusal, Reply, quoted
 from tlm.session import wire
 
 MAX_LINE = 512
@@ -27,7 +28,7 @@ class Fault(Exception):
 
 
 class BuiltIn:
-    def __init__(self, name: str, bot: Bot, random: Random) -> None:
+    def __init__(self, name: str, bot: Bot[HeartsView], random: Random) -> None:
         self.name = name
         self._bot = bot
         self._context = Context(0, random, Dictionary([]))
@@ -35,7 +36,7 @@ class BuiltIn:
     def hear(self, message: Callable[[], Reply | Push]) -> None:
         """It needs no news: it is given the view when it moves."""
 
-    def move(self, view: View) -> Move:
+    def move(self, view: HeartsView) -> Move:
         search = self._bot.search(view)
         move = search(view, self._context.random) if search else self._bot.move(view, self._context)
         assert move is not None
@@ -73,7 +74,7 @@ class Program:
             except BrokenPipeError:
                 raise self._crashed() from None
 
-    def move(self, view: View) -> Move:
+    def move(self, view: HeartsView) -> Move:
         deadline = time.monotonic() + self._seconds + self._spare
         while True:
             typed = self._read_line(deadline)
@@ -87,7 +88,8 @@ class Program:
                     f"{self.name} sent {quoted(typed)}, which is no move."
                     " Its standard output is for commands; print anything else to standard error."
                 )
-            shown = {"STATE": {"view": view}, "HAND": {key: view[key] for key in ("hand", "legal")}}
+            hand = {"hand": view["hand"], "legal": view["legal"]}
+            shown: dict[str, Fields] = {"STATE": {"view": view}, "HAND": hand}
             self.hear(partial(Reply, "OK", shown.get(verb, {})))
 
     def _read_line(self, deadline: float) -> str:

@@ -4,8 +4,9 @@ from random import Random
 
 from tlm.games.game import Search
 from tlm.games.hearts.cards import SEATS, Card, highest, rank, suit
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, points
-from tlm.games.rules import Context, Move, View
+from tlm.games.rules import Context, Move
 
 QUEEN = rank("QS")
 
@@ -13,19 +14,19 @@ QUEEN = rank("QS")
 class EasyBot:
     """A bot that passes and plays by the rules of thumb below."""
 
-    def patience(self, view: View, random: Random) -> float | None:
+    def patience(self, view: SeatView, random: Random) -> float | None:
         return random.uniform(0.7, 1.3) if view["to_pass"] or view["legal"] else None
 
-    def search(self, view: View) -> Search | None:
+    def search(self, view: SeatView) -> Search[SeatView] | None:
         return None
 
-    def move(self, view: View, context: Context) -> Move | None:
+    def move(self, view: SeatView, context: Context) -> Move | None:
         if view["to_pass"]:
             return Move("PASS", " ".join(choose_pass(view)))
         return Move("PLAY", choose_card(view)) if view["legal"] else None
 
 
-def _danger(card: Card, view: View, queen_is_out: bool) -> int:
+def _danger(card: Card, view: SeatView, queen_is_out: bool) -> int:
     """How much a card is worth being rid of."""
     if card == "QS":
         return 40
@@ -36,13 +37,13 @@ def _danger(card: Card, view: View, queen_is_out: bool) -> int:
     return rank(card) + 3 * (suit(card) == "H")
 
 
-def choose_pass(view: View) -> list[Card]:
+def choose_pass(view: SeatView) -> list[Card]:
     by_danger = sorted(view["hand"], key=lambda card: -_danger(card, view, queen_is_out=True))
     return by_danger[: view["to_pass"]]
 
 
-def choose_card(view: View) -> Card:
-    legal: list[Card] = view["legal"]
+def choose_card(view: SeatView) -> Card:
+    legal = view["legal"]
     trick = [play["card"] for play in view["trick"]]
     seen = {*trick, *(card for old in view["tricks"] for card in old["cards"])}
     queen_is_out = "QS" not in seen

@@ -31,8 +31,9 @@ from tlm.games.hearts.bots.rollout import (
 )
 from tlm.games.hearts.bots.sampling import Dealer
 from tlm.games.hearts.cards import DECK, SEATS, Card
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, Level
-from tlm.games.rules import Move, View
+from tlm.games.rules import Move
 
 # The work for one move, in cards played in rollouts. A count, so a seed always gives one answer.
 BUDGET = 40_000
@@ -60,17 +61,17 @@ Trial: TypeAlias = Callable[[Sequence[Plan]], list[float]]
 class HardBot(easy.EasyBot):
     """A bot that searches when it has a choice, and plays as EasyBot if no search can be run."""
 
-    def search(self, view: View) -> Search | None:
+    def search(self, view: SeatView) -> Search[SeatView] | None:
         return _search if view["to_pass"] or len(view["legal"]) > 1 else None
 
 
-def _search(view: View, random: Random) -> Move:
+def _search(view: SeatView, random: Random) -> Move:
     if view["to_pass"]:
         return Move("PASS", " ".join(choose_pass(view, random)))
     return Move("PLAY", choose_card(view, random))
 
 
-def choose_card(view: View, random: Random) -> Card:
+def choose_card(view: SeatView, random: Random) -> Card:
     me, position, dealer = view["you"], Position.of(view), Dealer(view)
     level, legal = position.level, mask_of(view["legal"])
     usual = sensible(legal, dealer.unseen, prize_at(level), position.trick, position.top)
@@ -92,8 +93,9 @@ def choose_card(view: View, random: Random) -> Card:
     return cards_of(_race(plans, Plan(usual), trial, SEATS * len(view["hand"])).cards)[0]
 
 
-def choose_pass(view: View, random: Random) -> list[Card]:
+def choose_pass(view: SeatView, random: Random) -> list[Card]:
     me, level, dealer = view["you"], LEVELS[view["level"]], Dealer(view)
+    assert view["pass_to"] is not None
     count, offset = view["to_pass"], view["pass_to"] - view["you"]
 
     def trial(rivals: Sequence[Plan]) -> list[float]:
@@ -130,7 +132,7 @@ def _worst(level: Level, hand: Mask, count: int) -> Mask:
     return hand ^ kept
 
 
-def _passes(view: View) -> list[Plan]:
+def _passes(view: SeatView) -> list[Plan]:
     """The passes worth trying: dangerous cards, whole suits, and what would spoil a moon."""
     level, hand, count = LEVELS[view["level"]], mask_of(view["hand"]), view["to_pass"]
     shortlist = [mask_of([card]) for card in easy.choose_pass(view | {"to_pass": PASS_SHORTLIST})]

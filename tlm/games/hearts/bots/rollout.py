@@ -27,8 +27,8 @@ from tlm.games.hearts.bots.masks import (
     mask_of,
 )
 from tlm.games.hearts.cards import DECK, RANKS, SEATS
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, MOON, Level, after_moon
-from tlm.games.rules import View
 
 # How often an opponent plays at random when no queen is at stake. A search that expects its own
 # rules of everyone finds plans that work against nobody else.
@@ -52,7 +52,7 @@ class Position(NamedTuple):
     winner: int = 0  # and who played it.
 
     @classmethod
-    def of(cls, view: View) -> "Position":
+    def of(cls, view: SeatView) -> "Position":
         """From the view of the seat whose turn it is."""
         taken = [0] * SEATS
         for trick in view["tricks"]:

@@ -20,8 +20,8 @@ from tlm.games.hearts.bots.masks import (
     singles,
 )
 from tlm.games.hearts.cards import RANKS, SEATS
+from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS
-from tlm.games.rules import View
 
 # How much less likely a player is to hold QS for having done each of these. Neither is proof.
 SPARED_THE_QUEEN = 0.15
@@ -38,7 +38,7 @@ class Play(NamedTuple):
     gathered: Mask  # The cards of earlier tricks.
 
 
-def _plays(view: View) -> Iterator[Play]:
+def _plays(view: SeatView) -> Iterator[Play]:
     tricks = [(trick["leader"], trick["cards"]) for trick in view["tricks"]]
     if 0 < len(view["trick"]) < SEATS:
         tricks.append((view["trick"][0]["seat"], [play["card"] for play in view["trick"]]))
@@ -52,7 +52,7 @@ def _plays(view: View) -> Iterator[Play]:
         gathered |= mask_of(cards)
 
 
-def _possible(view: View, plays: Sequence[Play]) -> list[Mask]:
+def _possible(view: SeatView, plays: Sequence[Play]) -> list[Mask]:
     """For each seat, the cards that no rule says it lacks."""
     level = LEVELS[view["level"]]
     possible = [ALL] * SEATS
@@ -71,7 +71,7 @@ def _possible(view: View, plays: Sequence[Play]) -> list[Mask]:
     return possible
 
 
-def _queen_odds(view: View, plays: Sequence[Play]) -> list[float]:
+def _queen_odds(view: SeatView, plays: Sequence[Play]) -> list[float]:
     odds = [1.0] * SEATS
     strict = LEVELS[view["level"]].strict_first_trick
     for seat, card, top, gathered in plays:
@@ -108,7 +108,7 @@ class Dealer:
     go to each opponent, and then which. So all fitting deals are equally likely, QS's odds aside.
     """
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: SeatView) -> None:
         plays = list(_plays(view))
         possible, queen_odds = _possible(view, plays), _queen_odds(view, plays)
         self._hand = mask_of(view["hand"])
