@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
-# Searches remembered by each list. Results point at the list's own strings, 8 bytes a word.
+# The size of each list's cache. Results point at the list's own strings, at 8 bytes a word.
 CACHED_SEARCHES = 32
 _BLOCK_WORDS = 128
 
 
 class WordList:
-    """An immutable, sorted set of words, each already folded to the letters a to z."""
+    """An immutable, sorted set of words in a to z, with an LRU cache of substring searches."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words: tuple[str, ...] = tuple(word for word, _ in groupby(sorted(words)))

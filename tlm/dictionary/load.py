@@ -56,13 +56,13 @@ def _read_files(
 
 
 def _read_bundled(name: str) -> list[str]:
-    """A list that build.py wrote. It is known to be clean, so it skips the careful reader."""
+    """A list that build.py wrote. It is known to be clean, so it bypasses read_word_file."""
     # A wheel has `words` inside the package; a source tree has it at the top.
     for path in (_PACKAGE / name, _PACKAGE.parents[1] / name):
         if path.is_file():
             try:
                 return path.read_text("ascii").split()
             except (OSError, UnicodeDecodeError):
-                # Someone has edited it: the careful reader copes, or says what is wrong.
+                # Someone has edited it: read_word_file copes, or says what is wrong.
                 return list(read_word_file(path).words)
     raise WordFileError(f'The bundled list "{name}" is missing; reinstall tlm, or give --words.')

@@ -1,4 +1,4 @@
-"""Finds a blocked word in a name, and leaves Cassandra and Scunthorpe alone."""
+"""Finds blocked words in names, without rejecting innocent ones such as Scunthorpe."""
 
 import re
 from collections.abc import Iterator, Set
@@ -14,6 +14,8 @@ def _read(name: str) -> set[str]:
 
 
 class NameFilter:
+    """A filter for players' names, made of the bundled exclusions and the operator's words."""
+
     def __init__(self, operators_words: Set[str]) -> None:
         listed = _read("slurs.txt") | _read("names.txt")
         self._anywhere = [word[1:] for word in listed if word[0] == "*"]

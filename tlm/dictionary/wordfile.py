@@ -1,4 +1,4 @@
-"""Read a word list as people really save one, and account for every entry in it.
+"""The dictionary's adapter: it turns a word file of any encoding or layout into a set of words.
 
 The bytes become text (decoding), the text becomes entries (layouts, tables), and here each entry
 becomes a word or is skipped for a stated reason.

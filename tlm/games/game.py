@@ -1,4 +1,4 @@
-"""All that the server knows of a kind of game."""
+"""The interface between the server and a game, and phrases for any game's wording."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,29 +43,31 @@ class Bot(Protocol[GameView]):
         """A slow way to a better move, if it has one here. It runs in another process."""
 
     def move(self, view: GameView, context: Context) -> Move | None:
-        """A quick move, for when there is no search or the search cannot be had."""
+        """A quick move, for when there is no search or no worker is free to run it."""
 
 
 class Wording(Protocol[MoveEvent, GameView]):
-    """A module that puts a game into words. It gets views, never the state."""
+    """A presenter: a module or object that puts a game into text. It gets views, not the state."""
 
     RULES: str
 
     def reply(self, event: MoveEvent, view: GameView) -> Reply:
-        """To the player who made this move."""
+        """The reply to the player who made this move."""
 
     def tell(self, event: Event, view: GameView) -> str | None:
-        """To this viewer, with the view as it is after the whole change."""
+        """What this viewer is told of an event. The view is from after the whole change."""
 
     def glance(self, view: GameView) -> Sequence[str]:
-        """For STATE, while the game runs."""
+        """The lines that STATE shows while the game runs."""
 
     def recount(self, event: Event, names: Sequence[str]) -> str | None:
-        """For a replay, when nothing is secret any more."""
+        """An event as a replay tells it, when nothing is secret any more."""
 
 
 @dataclass(frozen=True)
 class Game:
+    """One kind of game, as the catalogue lists it: its rules, wording, commands and bots."""
+
     key: str
     title: str
     min_seats: int
@@ -75,19 +77,19 @@ class Game:
     verbs: tuple[Verb, ...]
     own_options: tuple[Option, ...]
     bots: Mapping[str, Bot[Any]]
-    statistics: tuple[str, ...] = ()  # The names in its tallies. Games are counted for it.
+    statistics: tuple[str, ...] = ()  # The keys that `Rules.tally` returns.
     prepare: Callable[[Dictionary], object] = lambda dictionary: None  # Slow work, done at start.
     # Checks options against each other and the dictionary, and may complete them.
     settle: Callable[[Fields, Context], Fields] = lambda options, context: options
     afresh: Callable[[Fields], Fields] = lambda options: options  # The options of a rematch.
-    # An option: who asks for one value of it again gets their game back.
+    # The name of an option. A player who asks for the same value again returns to the same game.
     once_per: str | None = None
     shared: bool = False  # All play on one side. It starts at once, and takes players as it runs.
     rated: bool = False  # Otherwise TOP shows the best scores on its `board`.
-    board: Callable[[Context], str] = lambda context: ""  # The one that TOP shows now.
+    board: Callable[[Context], str] = lambda context: ""  # The leaderboard that TOP shows now.
     abandon_minutes: int = 10
     bare_guesses: bool = False
-    least_bot_seconds: float = 0  # For a game with no turns, where pace=0 would never rest.
+    least_bot_seconds: float = 0  # Without turns, a bot at pace=0 would otherwise never pause.
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
 

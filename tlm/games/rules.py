@@ -91,7 +91,7 @@ class Ended:
 
 
 class Rules(ABC):
-    """The state of one game, from its lobby on."""
+    """The base class of a game's state machine. An instance is one game, from its lobby on."""
 
     events: ClassVar[tuple[type, ...]]
     unsent_moves: ClassVar[tuple[type, ...]] = ()  # Exported even when no player sent them.
@@ -150,7 +150,7 @@ class Rules(ABC):
         return {}
 
     def notices(self, events: Sequence[Event], context: Context) -> list[Notice]:
-        """What the world should hear of these events, not yet applied."""
+        """The notifications that these events, not yet applied, send outside the room."""
         return []
 
     @staticmethod

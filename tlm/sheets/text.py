@@ -26,6 +26,8 @@ _MISREAD = re.compile(
 
 
 class Text(Protocol):
+    """Anything that text can be written to, such as an open file."""
+
     def write(self, text: str, /) -> object: ...
 
 

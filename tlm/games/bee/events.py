@@ -12,7 +12,7 @@ Reason: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class PuzzleSet:
-    """With its answers, so that the game outlives a change of dictionary."""
+    """It holds the answers, so that a change of dictionary does not change a running game."""
 
     letters: str
     center: str
@@ -39,9 +39,6 @@ class Missed:
 @dataclass(frozen=True, slots=True)
 class Revealed:
     seat: int
-
-
-EVENTS = (PuzzleSet, Found, Missed, Revealed)
 
 
 class BeeFields(TypedDict):

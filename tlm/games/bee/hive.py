@@ -1,4 +1,4 @@
-"""Where puzzles come from: the common words, indexed by the letters that they use.
+"""Spelling Bee's puzzle factory, built on an index of the common words by their letters.
 
 A set of letters is a bit mask. The words that fit seven letters are those filed under its 127
 subsets, so no puzzle needs a scan of the dictionary.
@@ -34,12 +34,14 @@ def _letters(mask: int) -> str:
     return "".join(letter for letter, bit in _BIT.items() if mask & bit)
 
 
-def _scatter(text: str) -> int:
-    """The same on every machine and in every version of Python, as hash() is not."""
+def _stable_hash(text: str) -> int:
+    """Unlike hash(), this is the same on every machine and in every version of Python."""
     return zlib.crc32(text.encode())
 
 
 class Hive:
+    """The puzzle factory: it makes random and daily puzzles, and finds a puzzle's answers."""
+
     def __init__(self, dictionary: Dictionary) -> None:
         self._words: dict[int, list[str]] = defaultdict(list)
         for word in dictionary.common:
@@ -50,7 +52,7 @@ class Hive:
         self._candidates = sorted(map(_letters, pangrams))
         self._calendar: dict[int, list[str]] = defaultdict(list)
         for letters in self._candidates:
-            self._calendar[_scatter(letters) % CALENDAR_DAYS].append(letters)
+            self._calendar[_stable_hash(letters) % CALENDAR_DAYS].append(letters)
         self._centers: dict[str, str] = {}  # At most one entry for each candidate.
         self.daily = lru_cache(16)(self._daily)
 
@@ -96,7 +98,7 @@ class Hive:
         if letters is None:
             return None
         centers = self._good_centers(letters)
-        return Puzzle(letters, centers[_scatter(day.isoformat()) % len(centers)])
+        return Puzzle(letters, centers[_stable_hash(day.isoformat()) % len(centers)])
 
     def _letters_of_day(self, day: int) -> str | None:
         """Letters that no other day within five years has.
@@ -105,7 +107,7 @@ class Hive:
         dictionary moves few dailies. A day takes its first good set. A day with none borrows a
         spare from the days after it, where a nearer borrower has the first claim.
         """
-        claims = 0  # On each day's sets, ahead of ours.
+        claims = 0  # How many of the next day's sets go to other days before this one gets any.
         for ahead in range(CALENDAR_DAYS):
             sets = self._calendar.get((day + ahead) % CALENDAR_DAYS, [])
             good = [letters for letters in sets if self._good_centers(letters)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from tlm.games.bee import choosing, scoring, wording
-from tlm.games.bee.events import EVENTS, BeeFields, Found, Missed, PuzzleSet, Reason, Revealed
+from tlm.games.bee.events import BeeFields, Found, Missed, PuzzleSet, Reason, Revealed
 from tlm.games.bee.hive import hive_of
 from tlm.games.guess import read_guess
 from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
@@ -13,7 +13,9 @@ from tlm.messages import Fields, Notice, Refusal, Reply
 
 
 class SpellingBee(Rules):
-    events = EVENTS
+    """The state machine of one puzzle, which all of a room's players solve together."""
+
+    events = (PuzzleSet, Found, Missed, Revealed)
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
@@ -51,7 +53,7 @@ class SpellingBee(Rules):
         return "already found" if word in self.found else None
 
     def _is_todays(self, context: Context) -> bool:
-        # By date too, in case the dictionary has changed since the game began.
+        # The date is checked too, in case the dictionary has changed since the game began.
         still_its_day = context.wall < self.keep_until
         return still_its_day or self.puzzle.letters == choosing.todays_letters(context)
 

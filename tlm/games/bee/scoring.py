@@ -6,7 +6,7 @@ LETTERS = 7
 SHORTEST = 4
 PANGRAM_BONUS = 7
 
-# By percent of the maximum.
+# Each rank needs this percentage of the maximum score.
 RANKS = {
     "Beginner": 0,
     "Good Start": 2,
@@ -22,7 +22,7 @@ RANKS = {
 
 
 def is_pangram(word: str) -> bool:
-    """Of a word that fits the puzzle."""
+    """Whether a word that fits the puzzle uses all of its letters."""
     return len(set(word)) == LETTERS
 
 
@@ -32,7 +32,7 @@ def points(word: str) -> int:
 
 @lru_cache(1024)
 def thresholds(max_score: int) -> dict[str, int]:
-    # In whole numbers, because round() takes a half to the even side.
+    # Integer arithmetic rounds a half up, whereas round() would round it to an even number.
     return {rank: (max_score * percent + 50) // 100 for rank, percent in RANKS.items()}
 
 

@@ -56,6 +56,8 @@ class ChainView(View, ChainFields): ...
 
 
 class WordChain(Rules):
+    """The state machine of one game: whose turn it is, and the words so far."""
+
     events = (TurnBegan, Played, Missed, TimedOut)
     unsent_moves = (TimedOut,)
 

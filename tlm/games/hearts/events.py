@@ -56,9 +56,6 @@ class DealScored:
     moon: int | None  # Who shot it.
 
 
-EVENTS = (Dealt, Passed, Exchanged, TurnBegan, Played, TimedOut, TrickTaken, DealScored)
-
-
 class CardInTrick(TypedDict):
     seat: int
     card: Card

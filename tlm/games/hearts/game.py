@@ -1,12 +1,14 @@
 """Hearts' entry in the catalogue."""
 
+from dataclasses import replace
+
 from tlm.games.game import Game, Verb
 from tlm.games.hearts import wording
 from tlm.games.hearts.bots.easy import EasyBot
 from tlm.games.hearts.bots.hard import HardBot
 from tlm.games.hearts.cards import SEATS
 from tlm.games.hearts.rules import Hearts
-from tlm.games.options import Option, choice, number
+from tlm.games.options import choice, number
 from tlm.games.rules import Context
 from tlm.messages import Fields, Refusal
 
@@ -23,10 +25,6 @@ def _settle(options: Fields, context: Context) -> Fields:
     return options | {"target": options["target"] or STANDARD_TARGET}
 
 
-def _unset(option: Option) -> Option:
-    return Option(option.name, None, option.usage, option.read)
-
-
 HEARTS = Game(
     key="hearts",
     title="Hearts",
@@ -40,9 +38,9 @@ HEARTS = Game(
         Verb("HAND", "", "show your cards and your choices", asks=True),
     ),
     own_options=(
-        _unset(number("level", 1, 1, 3, whole=True)),
+        replace(number("level", 1, 1, 3, whole=True), default=None),
         choice("rules", "levels", "standard"),
-        _unset(number("target", STANDARD_TARGET, 1, 1000, whole=True)),
+        replace(number("target", STANDARD_TARGET, 1, 1000, whole=True), default=None),
         number("seconds", 60, 0.1, 3600),
     ),
     bots={"easy": EasyBot(), "hard": HardBot()},

@@ -20,7 +20,7 @@ class Level:
     both_queens: int = 0  # For taking QH and QS.
 
 
-# By a view's `level`.
+# The key is a view's `level`, which is None under the standard rules.
 LEVELS: dict[int | None, Level] = {
     1: Level("Level I"),
     2: Level("Level II", pass_cards=2),
@@ -64,7 +64,7 @@ def playable(
         choices, rule = [c for c in hand if c == "2C"], "the two of clubs leads"
     elif level.hearts_must_break and not any(map(is_penalty, taken)):
         choices, rule = [c for c in hand if suit(c) != "H"], "hearts are not broken yet"
-    # Each rule gives way when it would leave nothing to play.
+    # A rule does not apply if it would leave nothing to play.
     return choices or list(hand), rule
 
 

@@ -1,4 +1,4 @@
-"""The referee of a match of Hearts."""
+"""The rules of a match of Hearts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,6 @@ from tlm.games.hearts import wording
 from tlm.games.hearts.bots import easy
 from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
 from tlm.games.hearts.events import (
-    EVENTS,
     DealResult,
     DealScored,
     Dealt,
@@ -48,6 +47,8 @@ def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
 
 @dataclass
 class Deal:
+    """Where every card is in one deal: in a hand, a pass or a trick."""
+
     level: int | None
     hands: list[list[Card]] = field(default_factory=lambda: [[] for _ in range(SEATS)])
     pass_cards: int = 0
@@ -97,7 +98,9 @@ class Deal:
 
 
 class Hearts(Rules):
-    events = EVENTS
+    """The state machine of one match: a series of deals, each a pass and then 13 tricks."""
+
+    events = (Dealt, Passed, Exchanged, TurnBegan, Played, TimedOut, TrickTaken, DealScored)
     unsent_moves = (Passed, Played)  # The server chooses them when a player's time runs out.
 
     def __init__(self, options: Fields) -> None:
@@ -268,7 +271,7 @@ class Hearts(Rules):
         scored = next((event for event in events if isinstance(event, DealScored)), None)
         return {"deals": 1, "moons_shot": int(scored.moon is not None)} if scored else {}
 
-    # Showing. Every hidden card is hidden here.
+    # Showing. Only these methods decide which cards a viewer may see.
 
     def view(self, viewer: int | None) -> HeartsFields:
         deal = self.deal

@@ -4,19 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from tlm.games.game import name_of
+from tlm.games.hearts import events
 from tlm.games.hearts.cards import SEATS, Card, suit
-from tlm.games.hearts.events import (
-    DealScored,
-    Dealt,
-    Exchanged,
-    HeartsFields,
-    HeartsView,
-    Passed,
-    Played,
-    TimedOut,
-    TrickTaken,
-    TurnBegan,
-)
+from tlm.games.hearts.events import HeartsFields, HeartsView
 from tlm.games.hearts.levels import LEVELS
 from tlm.games.rules import Event, Started
 from tlm.messages import Reply, plural
@@ -38,8 +28,8 @@ _REMINDERS = {
 }
 
 
-def reply(event: Passed | Played, view: HeartsView) -> Reply:
-    if isinstance(event, Played):
+def reply(event: events.Passed | events.Played, view: HeartsView) -> Reply:
+    if isinstance(event, events.Played):
         return Reply(f"You played {event.card}.", {"card": event.card})
     text = f"You passed {_list(event.cards)} to {name_of(view['pass_to'], view)}."
     return Reply(text, {"cards": event.cards})
@@ -65,32 +55,32 @@ def tell(event: Event, view: HeartsView) -> str | None:
     match event:
         case Started():
             return f"Game starting! In seat order: {', '.join(p['name'] for p in view['players'])}."
-        case Dealt():
+        case events.Dealt():
             lines = [f"{_title(view, len(view['deals']) + 1)}. {_REMINDERS[event.level]}"]
             if event.pass_cards:
                 lines += _pass_prompt(view)
             elif you not in (None, view["turn"]):
                 lines.append(_hand(view))
             return "\n".join(lines)
-        case Passed(seat) if seat == you:
+        case events.Passed(seat) if seat == you:
             return f"You passed {_list(view['passed'])}."
-        case Passed(seat):
+        case events.Passed(seat):
             return f"{name_of(seat, view)} has passed."
-        case Exchanged() if you is not None and view["pass_to"] is not None:
+        case events.Exchanged() if you is not None and view["pass_to"] is not None:
             giver = name_of((2 * you - view["pass_to"]) % SEATS, view)
             got = f"You received {_list(view['received'])} from {giver}."
             return got if you == view["turn"] else f"{got}\n{_hand(view)}"
-        case TurnBegan():
+        case events.TurnBegan():
             return "\n".join(_turn_prompt(view))
-        case Played(seat, card):
+        case events.Played(seat, card):
             return f"{name_of(seat, view)} played {card}."
-        case TimedOut(seat):
+        case events.TimedOut(seat):
             return f"{name_of(seat, view)} ran out of time, so a bot makes this move."
-        case TrickTaken(seat, points):
+        case events.TrickTaken(seat, points):
             trick = f"trick {len(view['tricks'])}"
             took = f"{name_of(seat, view)} takes {trick}: {plural(points, 'point')}."
             return took if len(view["tricks"]) == 13 else f"{took}\n{_tally(view)}"
-        case DealScored(points, moon):
+        case events.DealScored(points, moon):
             shot = "" if moon is None else f"{name_of(moon, view)} shot the moon!\n"
             totals = [player["score"] for player in view["players"]]
             return (
@@ -121,21 +111,21 @@ def glance(view: HeartsView) -> Sequence[str]:
 
 def recount(event: Event, names: Sequence[str]) -> str | None:
     match event:
-        case Dealt(level, hands):
+        case events.Dealt(level, hands):
             title = "A new deal" if level is None else LEVELS[level].title
             held = (f"  {name}: {_list(hand)}" for name, hand in zip(names, hands, strict=True))
             return "\n".join([f"{title}.", *held])
-        case Passed(seat, cards):
+        case events.Passed(seat, cards):
             return f"{names[seat]} passed {_list(cards)}."
-        case Exchanged():
+        case events.Exchanged():
             return "The passes change hands."
-        case Played(seat, card):
+        case events.Played(seat, card):
             return f"{names[seat]} played {card}."
-        case TimedOut(seat):
+        case events.TimedOut(seat):
             return f"{names[seat]} ran out of time, so a bot made the next move."
-        case TrickTaken(seat, points):
+        case events.TrickTaken(seat, points):
             return f"{names[seat]} took the trick: {plural(points, 'point')}."
-        case DealScored(points, moon):
+        case events.DealScored(points, moon):
             shot = "" if moon is None else f"{names[moon]} shot the moon! "
             taken = (f"{name} {number}" for name, number in zip(names, points, strict=True))
             return f"{shot}The deal is over: {', '.join(taken)}."

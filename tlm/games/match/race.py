@@ -9,11 +9,11 @@ from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
 from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
-PLENTY = range(40, 400)  # Common words. With more, it is an ending such as -ing, and no puzzle.
+PLENTY = range(40, 400)  # Common words. A substring with more, such as -ing, is too easy.
 LATE_SECONDS = 4
 TRIES = 24
 MISSED_SHOWN = 12
-# Found in many innocent words, but nothing to put before a class.
+# These occur in many innocent words, but are unfit to show to a class as the substring.
 _RUDE = frozenset({"ass", "cum", "fag", "jap", "nig", "sex", "tit"})
 
 
@@ -74,6 +74,8 @@ def settle(options: Fields, context: Context) -> Fields:
 
 
 class Race(Rules):
+    """The state machine of one race: timed rounds, with a pause after each."""
+
     events = (RoundBegan, Guessed, RoundEnded)
 
     def __init__(self, options: Fields) -> None:
@@ -100,7 +102,7 @@ class Race(Rules):
         return [Guessed(seat, word, verdict, POINTS[verdict])]
 
     def _is_late(self, word: str, now: float) -> bool:
-        """It was being typed as the round changed, and should cost nothing."""
+        """Whether the word was being typed as the round changed, and so should cost nothing."""
         *earlier, substring = self.substrings
         fits_the_last = bool(earlier) and earlier[-1] in word and substring not in word
         return fits_the_last and now < self.round_began + LATE_SECONDS

@@ -18,7 +18,7 @@ from tlm.games.hearts.game import HEARTS
 from tlm.games.hearts.levels import LEVELS
 from tlm.messages import plural
 from tlm.tools.arena.match import Arena
-from tlm.tools.arena.players import BuiltIn, Fault, Program
+from tlm.tools.arena.players import BotError, BuiltIn, Program
 
 _LEVELS = {str(key or "standard"): key for key in LEVELS}
 
@@ -82,8 +82,8 @@ def run(arguments: argparse.Namespace) -> None:
             arena = Arena(players, level, arguments.seconds, seed)
             progress = stack.enter_context(trange(arguments.deals, unit="deal", leave=False))
             deals = [arena.play_deal(number) for number in progress]
-    except Fault as fault:
-        sys.exit(f"tlm: {fault} (--seed {seed})")
+    except BotError as error:
+        sys.exit(f"tlm: {error} (--seed {seed})")
     print(f"{LEVELS[level].title}: {plural(len(deals), 'deal')} from every seat, seed {seed}.")
     print(report([name for name, _ in entries], deals))
 

@@ -20,21 +20,23 @@ from tlm.session import wire
 MAX_LINE = 512
 START_SECONDS = 10  # On top of a move's time, for the first.
 # A bot written for the server opens with these. Here they need no more than an answer.
-_PLEASANTRIES = ("MODE", "NAME", "JOIN", "NEW", "START", "PING", "SAY")
+_IGNORED = ("MODE", "NAME", "JOIN", "NEW", "START", "PING", "SAY")
 
 
-class Fault(Exception):
-    """One line that names the bot at fault, and what it did."""
+class BotError(Exception):
+    """A bot crashed, hung or broke a rule. The message is one line that names it."""
 
 
 class BuiltIn:
+    """An adapter that gives one of the server's bots the same interface as a Program."""
+
     def __init__(self, name: str, bot: Bot[HeartsView], random: Random) -> None:
         self.name = name
         self._bot = bot
         self._context = Context(0, random, Dictionary([]))
 
-    def hear(self, message: Callable[[], Reply | Push]) -> None:
-        """It needs no news: it is given the view when it moves."""
+    def send(self, message: Callable[[], Reply | Push]) -> None:
+        """It needs no messages, since it is given the view when it moves."""
 
     def move(self, view: HeartsView) -> Move:
         search = self._bot.search(view)
@@ -43,11 +45,11 @@ class BuiltIn:
         return move
 
     def close(self) -> None:
-        """It holds nothing."""
+        """It has nothing to release."""
 
 
 class Program:
-    """A command that is spoken to as the server speaks in JSON mode."""
+    """A user's bot in a subprocess, which speaks the server's JSON protocol over pipes."""
 
     def __init__(self, name: str, command: list[str], seconds: float) -> None:
         self.name = name
@@ -59,16 +61,18 @@ class Program:
             # In a group of its own, so that what it starts can be ended with it.
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
         except OSError as error:
-            raise Fault(f"{name} could not be started: {command[0]}: {error.strerror}.") from None
+            raise BotError(
+                f"{name} could not be started: {command[0]}: {error.strerror}."
+            ) from None
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
         os.set_blocking(self._input, False)
 
-    def hear(self, message: Callable[[], Reply | Push]) -> None:
+    def send(self, message: Callable[[], Reply | Push]) -> None:
         data = wire.as_json(message())
         while data:
             if not select.select([], [self._input], [], self._seconds + self._spare)[1]:
-                raise Fault(f"{self.name} hung: it is not reading its input.")
+                raise BotError(f"{self.name} hung: it is not reading its input.")
             try:
                 data = data[os.write(self._input, data) :]
             except BrokenPipeError:
@@ -83,20 +87,20 @@ class Program:
             if verb in ("PLAY", "PASS"):
                 self._spare = 0
                 return Move(verb, text.strip())
-            if verb not in ("STATE", "HAND", *_PLEASANTRIES):
-                raise Fault(
+            if verb not in ("STATE", "HAND", *_IGNORED):
+                raise BotError(
                     f"{self.name} sent {quoted(typed)}, which is no move."
                     " Its standard output is for commands; print anything else to standard error."
                 )
             hand = {"hand": view["hand"], "legal": view["legal"]}
             shown: dict[str, Fields] = {"STATE": {"view": view}, "HAND": hand}
-            self.hear(partial(Reply, "OK", shown.get(verb, {})))
+            self.send(partial(Reply, "OK", shown.get(verb, {})))
 
     def _read_line(self, deadline: float) -> str:
         while b"\n" not in self._unread and len(self._unread) <= MAX_LINE:
             left = deadline - time.monotonic()
             if left <= 0 or not select.select([self._output], [], [], left)[0]:
-                raise Fault(
+                raise BotError(
                     f"{self.name} hung: no move in {self._seconds:g} s."
                     " Does it flush its output? --seconds allows more time."
                 )
@@ -105,16 +109,16 @@ class Program:
             self._unread += data
         line, _, self._unread = self._unread.partition(b"\n")
         if len(line) > MAX_LINE:
-            raise Fault(f"{self.name} sent a line over the {MAX_LINE}-byte limit.")
+            raise BotError(f"{self.name} sent a line over the {MAX_LINE}-byte limit.")
         try:
             return wire.decode(line)
         except Refusal:
-            raise Fault(f"{self.name} sent a line that is not UTF-8.") from None
+            raise BotError(f"{self.name} sent a line that is not UTF-8.") from None
 
-    def _crashed(self) -> Fault:
+    def _crashed(self) -> BotError:
         with suppress(subprocess.TimeoutExpired):
-            return Fault(f"{self.name} crashed: it ended with status {self._process.wait(1)}.")
-        return Fault(f"{self.name} crashed: it closed its input or output.")
+            return BotError(f"{self.name} crashed: it ended with status {self._process.wait(1)}.")
+        return BotError(f"{self.name} crashed: it closed its input or output.")
 
     def close(self) -> None:
         with suppress(subprocess.TimeoutExpired, OSError):

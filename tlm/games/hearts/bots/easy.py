@@ -31,7 +31,7 @@ def _danger(card: Card, view: SeatView, queen_is_out: bool) -> int:
     if card == "QS":
         return 40
     if suit(card) == "S" and queen_is_out:
-        return rank(card) + (15 if rank(card) > QUEEN else -10)  # Low spades guard against her.
+        return rank(card) + (15 if rank(card) > QUEEN else -10)  # Low spades guard against QS.
     if LEVELS[view["level"]].queen_of_clubs and suit(card) == "C" and rank(card) >= QUEEN:
         return -20  # These win the queen of clubs.
     return rank(card) + 3 * (suit(card) == "H")

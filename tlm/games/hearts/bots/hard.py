@@ -1,4 +1,4 @@
-"""The searching bot: try each plan on the same imagined deals, and keep the cheapest."""
+"""A Monte Carlo search: play each plan out on the same sampled deals, and keep the cheapest."""
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
@@ -6,24 +6,12 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from tlm.games.game import Search
-from tlm.games.hearts.bots import easy
-from tlm.games.hearts.bots.masks import (
-    ALL,
-    PENALTIES,
-    QH,
-    QS,
-    SUIT_MASKS,
-    SUIT_OF,
-    TWO_OF_CLUBS,
-    Mask,
-    cards_of,
-    mask_of,
-    singles,
-)
+from tlm.games.hearts.bots import easy, masks
+from tlm.games.hearts.bots.masks import QS, SUIT_OF, Mask, cards_of, mask_of, singles
 from tlm.games.hearts.bots.rollout import (
     Position,
     discard,
-    draw_whims,
+    draw_noise,
     play_out,
     prize_at,
     score,
@@ -35,16 +23,16 @@ from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, Level
 from tlm.games.rules import Move
 
-# The work for one move, in cards played in rollouts. A count, so a seed always gives one answer.
+# The cards played in rollouts for one move. Unlike a time limit, it makes the search repeatable.
 BUDGET = 40_000
 ROLLOUT_OVERHEAD = 6  # Setting up and scoring a rollout costs as much as playing this many cards,
 PASS_OVERHEAD = 15  # exchanging the passes as much as this many,
-DEAL_OVERHEAD = 30  # and imagining a deal as much as this many.
+DEAL_OVERHEAD = 30  # and sampling a deal as much as this many.
 ENOUGH_DEALS = 400  # For one round. Near the end of a deal there are few to tell apart.
 
 # Handicaps, in points. Without them the luckiest plan in a small sample beats the soundest.
-UNUSUAL = 0.3  # For a plan that the quick rules would not have chosen.
-MOON_DOUBT = 10.0  # For shooting: real opponents stop it more often than imagined ones.
+UNUSUAL = 0.3  # For a plan that the rollout policy would not have chosen.
+MOON_DOUBT = 10.0  # For shooting: real opponents stop it more often than simulated ones.
 
 PASS_SHORTLIST = 5
 
@@ -54,7 +42,7 @@ class Plan(NamedTuple):
     shoots: bool = False
 
 
-# Imagines one deal, and gives what each plan costs in it.
+# Samples one deal, and gives what each plan costs in it.
 Trial: TypeAlias = Callable[[Sequence[Plan]], list[float]]
 
 
@@ -79,18 +67,20 @@ def choose_card(view: SeatView, random: Random) -> Card:
     if len(choices) == 1:
         return cards_of(usual)[0]
     plans = [Plan(card) for card in choices]
-    if level.moon and not (sum(position.taken) ^ position.taken[me]) & PENALTIES:
+    if level.moon and not (sum(position.taken) ^ position.taken[me]) & masks.PENALTIES:
         plans += [Plan(card, shoots=True) for card in choices]
     starts = {card: position.after(card) for card in choices}
 
-    def trial(rivals: Sequence[Plan]) -> list[float]:
-        hands, whims = dealer.deal(random), draw_whims(random)
+    def trial(candidates: Sequence[Plan]) -> list[float]:
+        hands, noise = dealer.deal(random), draw_noise(random)
         return [
-            _cost(level, me, play_out(starts[card], hands, whims, me, shoots))
-            for card, shoots in rivals
+            _cost(level, me, play_out(starts[card], hands, noise, me, shoots))
+            for card, shoots in candidates
         ]
 
-    return cards_of(_race(plans, Plan(usual), trial, SEATS * len(view["hand"])).cards)[0]
+    return cards_of(
+        _successive_halving(plans, Plan(usual), trial, SEATS * len(view["hand"])).cards
+    )[0]
 
 
 def choose_pass(view: SeatView, random: Random) -> list[Card]:
@@ -98,25 +88,27 @@ def choose_pass(view: SeatView, random: Random) -> list[Card]:
     assert view["pass_to"] is not None
     count, offset = view["to_pass"], view["pass_to"] - view["you"]
 
-    def trial(rivals: Sequence[Plan]) -> list[float]:
-        dealt, whims = dealer.deal(random), draw_whims(random)
+    def trial(candidates: Sequence[Plan]) -> list[float]:
+        dealt, noise = dealer.deal(random), draw_noise(random)
         passes = [_worst(level, cards, count) for cards in dealt]
         costs = []
-        for cards, shoots in rivals:
+        for cards, shoots in candidates:
             passes[me] = cards
             hands = [dealt[s] ^ passes[s] | passes[(s - offset) % SEATS] for s in range(SEATS)]
-            opener = next(seat for seat in range(SEATS) if hands[seat] & TWO_OF_CLUBS)
-            taken = play_out(Position(level, opener), hands, whims, me, shoots)
+            opener = next(seat for seat in range(SEATS) if hands[seat] & masks.TWO_OF_CLUBS)
+            taken = play_out(Position(level, opener), hands, noise, me, shoots)
             costs.append(_cost(level, me, taken))
         return costs
 
     usual = Plan(mask_of(easy.choose_pass(view)))
-    return cards_of(_race(_passes(view), usual, trial, len(DECK) + PASS_OVERHEAD).cards)
+    return cards_of(
+        _successive_halving(_passes(view), usual, trial, len(DECK) + PASS_OVERHEAD).cards
+    )
 
 
 def _distinct(level: Level, legal: Mask, others: Mask, usual: Mask) -> list[Mask]:
     """One card from each run that plays alike: equal in points, with none of `others` between."""
-    special = QS | prize_at(level) | (QH if level.both_queens else 0)
+    special = QS | prize_at(level) | (masks.QH if level.both_queens else 0)
     runs = {
         (SUIT_OF[card], others & (card - 1), card & special): card
         for card in [*singles(legal), usual]  # Last, so that it stands for its run.
@@ -125,10 +117,10 @@ def _distinct(level: Level, legal: Mask, others: Mask, usual: Mask) -> list[Mask
 
 
 def _worst(level: Level, hand: Mask, count: int) -> Mask:
-    """The cards that the quick rules would discard first."""
+    """The cards that the rollout policy would discard first."""
     kept = hand
     for _ in range(count):
-        kept ^= discard(kept, ALL ^ hand, prize_at(level))
+        kept ^= discard(kept, masks.ALL ^ hand, prize_at(level))
     return hand ^ kept
 
 
@@ -137,7 +129,7 @@ def _passes(view: SeatView) -> list[Plan]:
     level, hand, count = LEVELS[view["level"]], mask_of(view["hand"]), view["to_pass"]
     shortlist = [mask_of([card]) for card in easy.choose_pass(view | {"to_pass": PASS_SHORTLIST})]
     passes = [*map(sum, combinations(shortlist, count)), _worst(level, hand, count)]
-    for suit in SUIT_MASKS:
+    for suit in masks.SUIT_MASKS:
         if (spare := count - (hand & suit).bit_count()) >= 0:
             passes.append(hand & suit | sum([card for card in shortlist if card & ~suit][:spare]))
     plans = [Plan(cards) for cards in dict.fromkeys(passes)]
@@ -153,7 +145,7 @@ def _cost(level: Level, me: int, taken: Sequence[Mask]) -> float:
     return points[me] - (sum(points) - points[me]) / (SEATS - 1)
 
 
-def _race(plans: list[Plan], usual: Plan, trial: Trial, cards_left: int) -> Plan:
+def _successive_halving(plans: list[Plan], usual: Plan, trial: Trial, cards_left: int) -> Plan:
     """Share the budget between rounds, and drop the worse half of the plans after each."""
     rounds = (len(plans) - 1).bit_length()
     handicaps = {plan: MOON_DOUBT * plan.shoots + UNUSUAL * (plan != usual) for plan in plans}

@@ -94,13 +94,13 @@ def score(level: Level, taken: Sequence[Mask]) -> list[int]:
     return after_moon(level, points) if MOON in points else points
 
 
-def draw_whims(random: Random) -> list[float]:
+def draw_noise(random: Random) -> list[float]:
     """A number for each play of a deal. One below 1 is a careless play, and picks its card."""
     return [random.random() / CARELESSNESS for _ in DECK]
 
 
-def _by_whim(cards: Mask, whim: float) -> Mask:
-    for _ in range(int(whim * cards.bit_count())):
+def _pick_at_random(cards: Mask, roll: float) -> Mask:
+    for _ in range(int(roll * cards.bit_count())):
         cards &= cards - 1
     return cards & -cards
 
@@ -120,7 +120,7 @@ def _shooter(
 
 
 def play_out(
-    position: Position, dealt: Sequence[Mask], whims: Sequence[float], me: int, shoots: bool
+    position: Position, dealt: Sequence[Mask], noise: Sequence[float], me: int, shoots: bool
 ) -> list[Mask]:
     """The cards that each seat has taken once nothing more can score.
 
@@ -135,8 +135,8 @@ def play_out(
     if level.moon:
         shooter = _shooter(hands, taken, gathered, shooter)
     while gathered & scoring != scoring:
-        # Whims go by trick and seat, so rival plans meet the same luck.
-        first_whim = gathered.bit_count()
+        # Noise is indexed by trick and seat, so that every plan meets the same luck.
+        first_play = gathered.bit_count()
         for _ in range(SEATS - trick.bit_count()):
             hand = hands[seat]
             legal = hand & led or free_choices(level, hand, trick, gathered)
@@ -148,10 +148,10 @@ def play_out(
                 card = highest(legal)  # One point taken stops the moon.
             elif (
                 seat != me
-                and (whim := whims[first_whim + seat]) < 1
+                and (roll := noise[first_play + seat]) < 1
                 and not (trick and (legal & queens or trick & prize))
             ):
-                card = _by_whim(legal & ~queens or legal, whim)
+                card = _pick_at_random(legal & ~queens or legal, roll)
             else:
                 card = sensible(legal, live ^ hand, prize, trick, top)
             if not trick:
@@ -203,9 +203,9 @@ def lead(legal: Mask, unseen: Mask, prize: Mask) -> Mask:
         if card == QS:
             risk += 25 * wins
         elif held & QS or held & prize:
-            risk += 7.5  # The small cards are her guards.
+            risk += 7.5  # The small cards protect the queen, so keep them.
         elif theirs & QS:
-            # Low spades flush her out, unless that bares our own ace or king.
+            # Low spades force QS out, unless that leaves our own ace or king unprotected.
             risk += 14 if card > QS else 2.5 if held > QS else -8
         if risk < least:
             choice, least = card, risk
@@ -219,7 +219,7 @@ def follow(legal: Mask, unseen: Mask, prize: Mask, trick: Mask, top: Mask) -> Ma
     if legal & prize and top < prize and (played == 3 or theirs < prize) and not trick & QS:
         return prize
     if unseen & prize and suit == CLUBS:
-        legal = legal & (prize - 1) or legal  # The ace and king wait for her.
+        legal = legal & (prize - 1) or legal  # Keep the ace and king to win QC.
     legal = legal & ~(QS | prize) or legal
     ducks = legal & (top - 1)
     if played == 3:

@@ -7,18 +7,8 @@ from math import comb
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from tlm.games.hearts.bots.masks import (
-    ALL,
-    HEARTS,
-    PENALTIES,
-    QS,
-    SPADES,
-    SUIT_OF,
-    TWO_OF_CLUBS,
-    Mask,
-    mask_of,
-    singles,
-)
+from tlm.games.hearts.bots import masks
+from tlm.games.hearts.bots.masks import QS, SUIT_OF, Mask, mask_of, singles
 from tlm.games.hearts.cards import RANKS, SEATS
 from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS
@@ -55,19 +45,24 @@ def _plays(view: SeatView) -> Iterator[Play]:
 def _possible(view: SeatView, plays: Sequence[Play]) -> list[Mask]:
     """For each seat, the cards that no rule says it lacks."""
     level = LEVELS[view["level"]]
-    possible = [ALL] * SEATS
+    possible = [masks.ALL] * SEATS
     for seat, card, top, gathered in plays:
         if top and not card & SUIT_OF[top]:
             possible[seat] &= ~SUIT_OF[top]
-            if level.strict_first_trick and not gathered and card & PENALTIES:
-                possible[seat] &= PENALTIES
-        elif level.hearts_must_break and not top and card & HEARTS and not gathered & PENALTIES:
-            possible[seat] &= HEARTS
+            if level.strict_first_trick and not gathered and card & masks.PENALTIES:
+                possible[seat] &= masks.PENALTIES
+        elif (
+            level.hearts_must_break
+            and not top
+            and card & masks.HEARTS
+            and not gathered & masks.PENALTIES
+        ):
+            possible[seat] &= masks.HEARTS
     for seat in range(SEATS):
         if seat != view["pass_to"]:
             possible[seat] &= ~mask_of(view["passed"])
         if plays and seat != plays[0].seat:
-            possible[seat] &= ~TWO_OF_CLUBS  # Its holder opens, though not always with it.
+            possible[seat] &= ~masks.TWO_OF_CLUBS  # Its holder opens, though not always with it.
     return possible
 
 
@@ -76,7 +71,7 @@ def _queen_odds(view: SeatView, plays: Sequence[Play]) -> list[float]:
     strict = LEVELS[view["level"]].strict_first_trick
     for seat, card, top, gathered in plays:
         if not top:
-            if card & SPADES and card < QS:
+            if card & masks.SPADES and card < QS:
                 odds[seat] *= LED_A_LOW_SPADE
         elif (top > QS or not card & SUIT_OF[top]) and (gathered or not strict):
             odds[seat] *= SPARED_THE_QUEEN
@@ -102,7 +97,7 @@ def _sharings(
 
 
 class Dealer:
-    """Deals the unseen cards, never needing a second try.
+    """A sampler of the hidden hands. It draws a fitting deal directly, without rejection.
 
     Cards that could be in the same hands form a group. A deal first draws how many of each group
     go to each opponent, and then which. So all fitting deals are equally likely, QS's odds aside.
@@ -113,7 +108,7 @@ class Dealer:
         possible, queen_odds = _possible(view, plays), _queen_odds(view, plays)
         self._hand = mask_of(view["hand"])
         self._opponents = [seat for seat in range(SEATS) if seat != view["you"]]
-        self.unseen = ALL ^ self._hand ^ sum(play.card for play in plays)
+        self.unseen = masks.ALL ^ self._hand ^ sum(play.card for play in plays)
         by_odds: dict[Odds, list[Mask]] = defaultdict(list)
         for card in singles(self.unseen):
             odds = queen_odds if card == QS else [1.0] * SEATS
