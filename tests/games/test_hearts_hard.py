@@ -9,8 +9,8 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from benchmarks.hearts_table import NO_PASS, Table
 from tlm.games.hearts.bots import hard, rollout
+from tlm.games.hearts.bots.hard import SPARED_THE_QUEEN, Dealer
 from tlm.games.hearts.bots.masks import SUIT_OF, cards_of, mask_of
-from tlm.games.hearts.bots.sampling import SPARED_THE_QUEEN, Dealer
 from tlm.games.hearts.cards import DECK, SEATS, in_order
 from tlm.games.hearts.levels import LEVELS, after_moon, playable, points
 from tlm.games.hearts.rules import shuffled

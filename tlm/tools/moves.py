@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tlm.games.catalogue import GAMES
 from tlm.games.match import rules as solo
-from tlm.games.match.wording import solo_export
 from tlm.games.rules import ExportedMove
 from tlm.rooms.codec import Decoder
 from tlm.rooms.events import ROOM_EVENTS
@@ -51,7 +50,7 @@ def move_rows(
         if (since is not None and row.at < since) or (before is not None and row.at >= before):
             continue
         event, sent = decode(row), row.seat is not None
-        exported = solo_export(event) if game.room is None else rules.export_move(event, sent, over)
+        exported = rules.export_move(event, sent, over)
         if not (exported or sent):
             continue
         move, text, verdict = exported or ExportedMove(type(event).__name__.lower())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import add
 from random import Random
 from typing import TypeAlias
 
@@ -58,12 +59,6 @@ class Deal:
     leader: int = 0
     trick: list[Card] = field(default_factory=list)  # A finished one stays until the next lead.
     tricks: list[Trick] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, dealt: Dealt) -> "Deal":
-        hands = [in_order(hand) for hand in dealt.hands]
-        passing = dealt.pass_cards > 0
-        return cls(dealt.level, hands, dealt.pass_cards, dealt.pass_offset, passing=passing)
 
     def to_pass(self, seat: int) -> int:
         return self.pass_cards if self.passing and seat not in self.passes else 0
@@ -125,47 +120,40 @@ class Hearts(Rules):
         return int(self.options["level"] or len(self.results) + 1)
 
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
-        if move.verb == "PASS":
-            passed = Passed(seat, self._check_pass(seat, move.text))
-            return [passed, *self._after_passes({seat: passed.cards})]
-        return self._play(seat, self._check_play(seat, move.text))
+        try:
+            if move.verb == "PASS":
+                passed = Passed(seat, self._check_pass(seat, move.text))
+                return [passed, *self._after_passes({seat: passed.cards})]
+            return self._play(seat, self._check_play(seat, move.text))
+        except Refusal as refusal:  # Every refusal ends with the legal choices.
+            advice = wording.advice(self.view(seat))
+            raise Refusal(refusal.code, f"{refusal.text} {advice}") from None
 
     def _check_pass(self, seat: int, typed: str) -> tuple[Card, ...]:
         hand, wanted = self.deal.hands[seat], self.deal.to_pass(seat)
         if not wanted:
-            raise Refusal("no_pass", f"You have nothing to pass now. {self._advice(seat)}")
-        cards = self._read(seat, typed)
+            raise Refusal("no_pass", "You have nothing to pass now.")
+        cards = read_cards(typed)
         if missing := [card for card in cards if card not in hand]:
-            raise Refusal("card_not_held", f"You do not hold {missing[0]}. {self._advice(seat)}")
+            raise Refusal("card_not_held", f"You do not hold {missing[0]}.")
         if len(cards) != wanted:
-            cause = f"That is {plural(len(cards), 'card')}."
-        elif len(set(cards)) != wanted:
-            cause = "That names one card twice."
-        else:
-            return tuple(in_order(cards))
-        raise Refusal("bad_pass", f"{cause} {self._advice(seat)}")
+            raise Refusal("bad_pass", f"That is {plural(len(cards), 'card')}.")
+        if len(set(cards)) != wanted:
+            raise Refusal("bad_pass", "That names one card twice.")
+        return tuple(in_order(cards))
 
     def _check_play(self, seat: int, typed: str) -> Card:
         if seat != self.turn:
-            raise Refusal("not_your_turn", f"It is not your turn to play. {self._advice(seat)}")
-        cards = self._read(seat, typed)
+            raise Refusal("not_your_turn", "It is not your turn to play.")
+        cards = read_cards(typed)
         if len(cards) != 1:
-            raise Refusal("bad_card", f"Play one card at a time. {self._advice(seat)}")
+            raise Refusal("bad_card", "Play one card at a time.")
         (card,), (legal, rule) = cards, self.deal.playable(seat)
         if card not in self.deal.hands[seat]:
-            raise Refusal("card_not_held", f"You do not hold {card}. {self._advice(seat)}")
+            raise Refusal("card_not_held", f"You do not hold {card}.")
         if card not in legal:
-            raise Refusal("illegal_card", f"Not {card}: {rule}. {self._advice(seat)}")
+            raise Refusal("illegal_card", f"Not {card}: {rule}.")
         return card
-
-    def _read(self, seat: int, typed: str) -> list[Card]:
-        try:
-            return read_cards(typed)
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"{refusal.text} {self._advice(seat)}") from None
-
-    def _advice(self, seat: int) -> str:
-        return wording.advice(self.view(seat))
 
     def _after_passes(self, latest: Mapping[int, tuple[Card, ...]]) -> list[Event]:
         passes = {**self.deal.passes, **latest}
@@ -195,7 +183,7 @@ class Hearts(Rules):
         level = LEVELS[self.deal.level]
         moon = taken.index(MOON) if level.moon and MOON in taken else None
         scored = DealScored(tuple(after_moon(level, taken)), moon)
-        scores = [old + new for old, new in zip(self.scores, scored.points, strict=True)]
+        scores = list(map(add, self.scores, scored.points))
         if self.deal.level is None:
             over = max(scores) >= self.options["target"]
         else:
@@ -233,8 +221,8 @@ class Hearts(Rules):
     def apply(self, event: Event, at: float) -> None:
         deal = self.deal
         match event:
-            case Dealt():
-                self.deal = Deal.of(event)
+            case Dealt(level, hands, count, offset):
+                self.deal = Deal(level, [*map(in_order, hands)], count, offset, passing=count > 0)
                 self.deals_begun += 1
                 self._ask(None, at)
             case Passed():
@@ -254,9 +242,7 @@ class Hearts(Rules):
                 self.turn, self.deadline = None, at + self.options["pace"]
             case DealScored():
                 self.results = [*self.results, {"level": deal.level, "points": list(event.points)}]
-                self.scores = [
-                    old + new for old, new in zip(self.scores, event.points, strict=True)
-                ]
+                self.scores = list(map(add, self.scores, event.points))
 
     def _ask(self, seat: int | None, at: float) -> None:
         self.turn, self.asked_at, self.deadline = seat, at, at + self.options["seconds"]

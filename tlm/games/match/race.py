@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from tlm.games.guess import read_guess, word_tally
+from tlm.games.match import rules as solo
 from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
 from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
@@ -161,6 +162,13 @@ class Race(Rules):
 
     @staticmethod
     def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
-        if isinstance(event, Guessed):
-            return ExportedMove("submit", event.word, event.verdict)
+        match event:  # Solo games are stored as this kind of game too.
+            case Guessed() | solo.Submitted():
+                return ExportedMove("submit", event.word, event.verdict)
+            case solo.SubstringSet():
+                return ExportedMove("set", event.substring)
+            case solo.Listed():
+                return ExportedMove("list", event.substring)
+            case solo.Carried() if event.points:
+                return ExportedMove("carry")
         return None

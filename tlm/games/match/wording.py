@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tlm.games.game import name_of, score_line, signed_points
 from tlm.games.match import rules
 from tlm.games.match.race import Guessed, RaceView, RoundBegan, RoundEnded
-from tlm.games.rules import Event, ExportedMove, Started
+from tlm.games.rules import Event, Started
 from tlm.messages import Fields, Reply, plural
 
 RULES = """\
@@ -109,16 +109,3 @@ def solo_recount(event: rules.SoloEvent, name: str) -> str:
             return f'{name} listed the answers for "{substring}".'
         case rules.Carried():
             return f"{name} begins on {plural(event.points, 'point')}."
-
-
-def solo_export(event: Event) -> ExportedMove | None:
-    match event:
-        case rules.Submitted():
-            return ExportedMove("submit", event.word, event.verdict)
-        case rules.SubstringSet():
-            return ExportedMove("set", event.substring)
-        case rules.Listed():
-            return ExportedMove("list", event.substring)
-        case rules.Carried() if event.points:
-            return ExportedMove("carry")
-    return None

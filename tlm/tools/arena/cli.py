@@ -17,8 +17,7 @@ from tlm.games.hearts.cards import SEATS
 from tlm.games.hearts.game import HEARTS
 from tlm.games.hearts.levels import LEVELS
 from tlm.messages import plural
-from tlm.tools.arena.match import Arena
-from tlm.tools.arena.players import BotError, BuiltIn, Program
+from tlm.tools.arena.match import Arena, BotError, BuiltIn, Program
 
 _LEVELS = {str(key or "standard"): key for key in LEVELS}
 

@@ -1,28 +1,145 @@
-"""Duplicate deals: each player holds each hand in turn, so the luck of the cards cancels out."""
+"""Runs Hearts between built-in bots and users' programs, with a room's state but no server."""
 
-from collections.abc import Sequence
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 from statistics import fmean
 from typing import cast
 
 from tlm.dictionary.lexicon import Dictionary
+from tlm.games.game import Bot
 from tlm.games.hearts.cards import SEATS
 from tlm.games.hearts.events import HeartsView
 from tlm.games.hearts.game import HEARTS
 from tlm.games.hearts.rules import Hands, dealing, shuffled
 from tlm.games.options import read_options
-from tlm.games.rules import Context, Ended, Event, Started
-from tlm.messages import Push, Refusal
+from tlm.games.rules import Context, Ended, Event, Move, Started
+from tlm.messages import Fields, Push, Refusal, Reply, quoted
 from tlm.rooms import broadcast
 from tlm.rooms.events import Opened, Seated
 from tlm.rooms.state import RoomState
 from tlm.rooms.views import Views
-from tlm.tools.arena.players import BotError, BuiltIn, Program
+from tlm.session import wire
+
+MAX_LINE = 512
+START_SECONDS = 10  # On top of a move's time, for the first.
+# A bot written for the server opens with these. Here they need no more than an answer.
+_IGNORED = ("MODE", "NAME", "JOIN", "NEW", "START", "PING", "SAY")
+
+
+class BotError(Exception):
+    """A bot crashed, hung or broke a rule. The message is one line that names it."""
+
+
+class BuiltIn:
+    """An adapter that gives one of the server's bots the same interface as a Program."""
+
+    def __init__(self, name: str, bot: Bot[HeartsView], random: Random) -> None:
+        self.name = name
+        self._bot = bot
+        self._context = Context(0, random, Dictionary([]))
+
+    def send(self, message: Callable[[], Reply | Push]) -> None:
+        """It needs no messages, since it is given the view when it moves."""
+
+    def move(self, view: HeartsView) -> Move:
+        search = self._bot.search(view)
+        move = search(view, self._context.random) if search else self._bot.move(view, self._context)
+        assert move is not None
+        return move
+
+    def close(self) -> None:
+        """It has nothing to release."""
+
+
+class Program:
+    """A user's bot in a subprocess, which speaks the server's JSON protocol over pipes."""
+
+    def __init__(self, name: str, command: list[str], seconds: float) -> None:
+        self.name = name
+        self._seconds = seconds
+        self._spare = START_SECONDS
+        self._unread = b""
+        pipe = subprocess.PIPE
+        try:
+            # In a group of its own, so that what it starts can be ended with it.
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
+        except OSError as error:
+            raise BotError(
+                f"{name} could not be started: {command[0]}: {error.strerror}."
+            ) from None
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
+        os.set_blocking(self._input, False)
+
+    def send(self, message: Callable[[], Reply | Push]) -> None:
+        data = wire.as_json(message())
+        while data:
+            if not select.select([], [self._input], [], self._seconds + self._spare)[1]:
+                raise BotError(f"{self.name} hung: it is not reading its input.")
+            try:
+                data = data[os.write(self._input, data) :]
+            except BrokenPipeError:
+                raise self._crashed() from None
+
+    def move(self, view: HeartsView) -> Move:
+        deadline = time.monotonic() + self._seconds + self._spare
+        while True:
+            typed = self._read_line(deadline)
+            verb, _, text = typed.removeprefix("/").partition(" ")
+            verb = verb.upper()
+            if verb in ("PLAY", "PASS"):
+                self._spare = 0
+                return Move(verb, text.strip())
+            if verb not in ("STATE", "HAND", *_IGNORED):
+                raise BotError(
+                    f"{self.name} sent {quoted(typed)}, which is no move."
+                    " Its standard output is for commands; print anything else to standard error."
+                )
+            hand = {"hand": view["hand"], "legal": view["legal"]}
+            shown: dict[str, Fields] = {"STATE": {"view": view}, "HAND": hand}
+            self.send(partial(Reply, "OK", shown.get(verb, {})))
+
+    def _read_line(self, deadline: float) -> str:
+        while b"\n" not in self._unread and len(self._unread) <= MAX_LINE:
+            left = deadline - time.monotonic()
+            if left <= 0 or not select.select([self._output], [], [], left)[0]:
+                raise BotError(
+                    f"{self.name} hung: no move in {self._seconds:g} s."
+                    " Does it flush its output? --seconds allows more time."
+                )
+            if not (data := os.read(self._output, 4096)):
+                raise self._crashed()
+            self._unread += data
+        line, _, self._unread = self._unread.partition(b"\n")
+        if len(line) > MAX_LINE:
+            raise BotError(f"{self.name} sent a line over the {MAX_LINE}-byte limit.")
+        try:
+            return wire.decode(line)
+        except Refusal:
+            raise BotError(f"{self.name} sent a line that is not UTF-8.") from None
+
+    def _crashed(self) -> BotError:
+        with suppress(subprocess.TimeoutExpired):
+            return BotError(f"{self.name} crashed: it ended with status {self._process.wait(1)}.")
+        return BotError(f"{self.name} crashed: it closed its input or output.")
+
+    def close(self) -> None:
+        with suppress(subprocess.TimeoutExpired, OSError):
+            self._process.communicate(timeout=1)  # The end of its input asks it to stop.
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
 
 
 class Arena:
-    """Runs deals between four players, using a room's state and views but no server."""
+    """Runs duplicate deals: each player holds each hand in turn, so that luck cancels out."""
 
     def __init__(
         self, players: Sequence[BuiltIn | Program], level: int | None, seconds: float, seed: int
