@@ -8,7 +8,7 @@ COPY . /src
 # The last step writes Twisted's plugin cache, which the server's user would not be allowed to.
 RUN python3 -m venv /opt/tlm \
     && /opt/tlm/bin/pip install --no-cache-dir --constraint /src/requirements.lock '/src[all]' \
-    && install -m 755 /src/containers/health /opt/tlm/bin/tlm-health \
+    && install -m 755 /src/deploy/containers/health /opt/tlm/bin/tlm-health \
     && /opt/tlm/bin/twistd --help >/dev/null
 
 FROM ${BASE} AS runtime

@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+JS := tests/javascript
+NODE_MODULES := $(JS)/node_modules/.package-lock.json
 
 .PHONY: run play test trial lint bench bench-cluster crash fuzz soak images proto lock clean
 
@@ -12,18 +14,18 @@ play: .venv/core
 	$(BIN)/tlm_client $(ARGS)
 
 # Without npm, the accessibility tests are skipped.
-test: .venv/test $(if $(shell command -v npm),node_modules/.package-lock.json)
+test: .venv/test $(if $(shell command -v npm),$(NODE_MODULES))
 	$(BIN)/pytest $(ARGS)
 
 trial: .venv/test
 	$(BIN)/trial --reporter=text tests
 
-lint: .venv/lint node_modules/.package-lock.json
+lint: .venv/lint $(NODE_MODULES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm run --silent lint
+	npm --prefix $(JS) run --silent lint
 
 bench: .venv/core
 	$(BIN)/python -m benchmarks.moves
@@ -40,17 +42,17 @@ bench-cluster: .venv/test
 
 # docs/faults.md says what these three show, and how.
 crash: .venv/core
-	$(BIN)/python -m faults.crash $(ARGS)
+	$(BIN)/python -m tests.faults.crash $(ARGS)
 
 fuzz: .venv/fuzz
-	$(BIN)/python -m faults.fuzz $(ARGS)
+	$(BIN)/python -m tests.faults.fuzz $(ARGS)
 
 soak: .venv/test
-	$(BIN)/python -m faults.soak $(ARGS)
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 # Builds both container images with buildah, and plays against them.
 images:
-	containers/check
+	deploy/containers/check
 
 proto: .venv/test
 	$(BIN)/python -m grpc_tools.protoc -I . --python_out=. --pyi_out=. --grpc_python_out=. \
@@ -62,10 +64,10 @@ lock:
 		--no-annotate pyproject.toml --output-file requirements.lock $(ARGS)
 
 clean:
-	rm -rf .venv node_modules dist _trial_temp* .*_cache .hypothesis
+	rm -rf .venv $(JS)/node_modules dist _trial_temp* .*_cache .hypothesis
 
-node_modules/.package-lock.json: package-lock.json
-	npm ci --silent --no-audit --no-fund
+$(NODE_MODULES): $(JS)/package-lock.json
+	npm --prefix $(JS) ci --silent --no-audit --no-fund
 	@touch $@
 
 $(BIN)/pip:

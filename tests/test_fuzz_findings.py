@@ -4,7 +4,7 @@ import importlib
 
 from twisted.trial.unittest import SynchronousTestCase
 
-from faults.fuzz import TARGETS, cards, commands, framing, options, wordfiles
+from tests.faults.fuzz import TARGETS, cards, commands, framing, options, wordfiles
 from tests.harness import Server
 from tlm.dictionary import layouts
 from tlm.games import options as game_options
@@ -41,7 +41,7 @@ class TargetTests(SynchronousTestCase):
 
     def test_every_seed_passes(self):
         for name in TARGETS:
-            self.run_seeds(importlib.import_module(f"faults.fuzz.{name}"))
+            self.run_seeds(importlib.import_module(f"tests.faults.fuzz.{name}"))
 
     def test_framing_sees_a_limit_that_is_one_out(self):
         self.patch(GameProtocol, "MAX_LENGTH", 513)

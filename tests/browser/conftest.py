@@ -56,5 +56,5 @@ def own_site(chromium, serve):  # noqa: F811
 @pytest.fixture
 def axe():
     if not AXE.exists():
-        pytest.skip("needs axe-core: run npm ci")
+        pytest.skip("needs axe-core: run npm --prefix tests/javascript ci")
     return AXE.read_text()

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from tests.live.processes import PATIENCE, ROOT
 
-AXE = ROOT / "node_modules/axe-core/axe.min.js"
+AXE = ROOT / "tests/javascript/node_modules/axe-core/axe.min.js"
 ADDRESS = r"Play in a browser at (\S+/)"
 ADMIN_TOKEN = "the operator's own"
 PASSWORD = "correct Horse 9"

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from faults import crash, levels
-from faults.audit import audit, compare
-from faults.ledger import Move
-from faults.levels import Sample
-from faults.server import Server
+from tests.faults import crash, levels
+from tests.faults.audit import audit, compare
+from tests.faults.ledger import Move
+from tests.faults.levels import Sample
+from tests.faults.server import Server
 
 # The last move of a solo game: to lose it or repeat it leaves no gap to give it away.
 LAST_MOVE = (

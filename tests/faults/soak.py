@@ -12,10 +12,10 @@ from pathlib import Path
 from random import Random
 from threading import Event
 
-from faults import levels, moves
-from faults.churn import Churn
-from faults.levels import Sample
-from faults.server import PATIENCE, Server
+from tests.faults import levels, moves
+from tests.faults.churn import Churn
+from tests.faults.levels import Sample
+from tests.faults.server import PATIENCE, Server
 
 CHURNS = 2
 SAMPLES = 240
@@ -87,7 +87,7 @@ def soak(server: Server, seconds: float, seed: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m faults.soak", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.soak", description=__doc__)
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=1)
     flags = parser.parse_args()

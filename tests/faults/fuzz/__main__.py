@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from faults.fuzz import TARGETS
+from tests.faults.fuzz import TARGETS
 
 SECONDS_AN_INPUT = 30  # Longer is a finding.
 
@@ -21,7 +21,7 @@ def fuzz_here(name: str, seconds: int, seed: int, folder: Path) -> None:
 
     # The framing target also follows LineReceiver's own branches.
     with atheris.instrument_imports(include=["tlm", "twisted.protocols.basic"]):
-        target = importlib.import_module(f"faults.fuzz.{name}")
+        target = importlib.import_module(f"tests.faults.fuzz.{name}")
     corpus, tokens = folder / "corpus", folder / "tokens"
     corpus.mkdir()
     for number, data in enumerate(target.SEEDS):
@@ -43,7 +43,7 @@ def fuzz_here(name: str, seconds: int, seed: int, folder: Path) -> None:
 def fuzz(name: str, seconds: int, seed: int) -> bool:
     """Whether it found nothing."""
     folder = tempfile.mkdtemp(prefix=f"tlm-fuzz-{name}-")
-    command = [sys.executable, "-m", "faults.fuzz", name, "--folder", folder]
+    command = [sys.executable, "-m", "tests.faults.fuzz", name, "--folder", folder]
     command += ["--seconds", str(seconds), "--seed", str(seed)]
     log = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
     done = re.search(rb"#(\d+)\s+DONE\s+cov: (\d+)", log)
@@ -57,7 +57,7 @@ def fuzz(name: str, seconds: int, seed: int) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m faults.fuzz", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", default=TARGETS, help=", ".join(TARGETS))
     parser.add_argument("--seconds", type=int, default=60, help="for each target")
     parser.add_argument("--seed", type=int, default=1, help="0 picks one")
@@ -70,7 +70,7 @@ def main() -> None:
         parser.error("--seconds takes 1 or more")
     if flags.replay:
         for name in flags.targets:
-            importlib.import_module(f"faults.fuzz.{name}").check(flags.replay.read_bytes())
+            importlib.import_module(f"tests.faults.fuzz.{name}").check(flags.replay.read_bytes())
     elif flags.folder:
         fuzz_here(flags.targets[0], flags.seconds, flags.seed, flags.folder)
     else:

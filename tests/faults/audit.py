@@ -7,9 +7,9 @@ from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
-from faults import implied
-from faults.ledger import Ledger, Move
-from faults.logs import Event, Log, read_logs
+from tests.faults import implied
+from tests.faults.ledger import Ledger, Move
+from tests.faults.logs import Event, Log, read_logs
 
 
 def audit(path: Path, ledger: Ledger) -> list[str]:

@@ -5,10 +5,10 @@ from itertools import count
 from random import Random
 from threading import Event
 
-from faults import moves
-from faults.client import Client
-from faults.ledger import Ledger, Move
-from faults.server import Server
+from tests.faults import moves
+from tests.faults.client import Client
+from tests.faults.ledger import Ledger, Move
+from tests.faults.server import Server
 
 MOVES = ("SET", "SUBMIT", "LIST", "PLAY", "PASS", "REVEAL")
 # A view may be out of date by the time that its move arrives. No other refusal is expected.

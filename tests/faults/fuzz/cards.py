@@ -2,7 +2,7 @@
 
 import re
 
-from faults.fuzz import is_plain
+from tests.faults.fuzz import is_plain
 from tlm.games.hearts.cards import read_cards
 from tlm.messages import Refusal
 

@@ -5,8 +5,8 @@ from collections import Counter, deque
 from itertools import count
 from random import Random
 
-from faults import moves
-from faults.client import Client, WebClient
+from tests.faults import moves
+from tests.faults.client import Client, WebClient
 
 GAMES = ("tlm", "chain", "bee", "hearts")
 ABANDONED = 20  # Rooms that stand with nobody connected, for each Churn.

@@ -5,7 +5,7 @@ import logging
 import socket
 import struct
 
-from faults.server import PATIENCE
+from tests.faults.server import PATIENCE
 
 
 class Client:

@@ -5,7 +5,7 @@ import json
 from datetime import date
 from random import Random
 
-from faults.fuzz import is_plain
+from tests.faults.fuzz import is_plain
 from tests.harness import EPOCH, WORDS
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.catalogue import GAMES

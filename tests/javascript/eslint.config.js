@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const MARKUP = "Users' text must never be parsed. Build nodes with el(), or set textContent.";
+const IMPORT = "A browser adds no extension to an import. End the path with .js.";
 
 export default [
   js.configs.recommended,
@@ -21,6 +22,10 @@ export default [
         ...["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "write"].map(
           (property) => ({ property, message: MARKUP }),
         ),
+      ],
+      "no-restricted-syntax": [
+        "error",
+        { selector: "[source.type='Literal'][source.value!=/\\.js$/]", message: IMPORT },
       ],
     },
   },

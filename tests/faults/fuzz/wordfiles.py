@@ -4,7 +4,7 @@ encoding and line ends. The first byte of an input picks the file's suffix."""
 import tempfile
 from pathlib import Path
 
-from faults.fuzz import is_plain
+from tests.faults.fuzz import is_plain
 from tlm.dictionary.decoding import decode
 from tlm.dictionary.spelling import fold
 from tlm.dictionary.wordfile import WordFileError, read_word_file

@@ -13,11 +13,11 @@ from pathlib import Path
 from random import Random
 from threading import Event
 
-from faults import moves
-from faults.audit import audit
-from faults.ledger import Ledger
-from faults.players import Party, Player
-from faults.server import PATIENCE, Server
+from tests.faults import moves
+from tests.faults.audit import audit
+from tests.faults.ledger import Ledger
+from tests.faults.players import Party, Player
+from tests.faults.server import PATIENCE, Server
 
 # A game (None is solo), and for each player whether they register.
 PARTIES = (
@@ -101,7 +101,7 @@ def coverage(path: Path, ledger: Ledger) -> Counter[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m faults.crash", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.crash", description=__doc__)
     parser.add_argument("--kills", type=int, default=220)
     parser.add_argument("--seed", type=int, default=1)
     flags = parser.parse_args()

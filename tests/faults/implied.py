@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from openskill.models import PlackettLuce
 
-from faults.logs import Log
+from tests.faults.logs import Log
 
 RATED_OPTIONS = {
     "chain": {"target": 50, "seconds": 30},

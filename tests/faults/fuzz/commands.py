@@ -12,12 +12,12 @@ from random import Random
 
 from twisted.logger import LogLevel, globalLogPublisher
 
-from faults.fuzz import is_plain
+from tests.faults.fuzz import is_plain
 from tests.harness import WORDS, Client, Server, is_push
 from tlm.dictionary.lexicon import Dictionary
 
 DICTIONARY = Dictionary([*WORDS, "planets", "plant", "plants", "slate", "eat", "tea", "east"])
-_MANUAL = (Path(__file__).parents[2] / "docs/protocol.md").read_text()
+_MANUAL = (Path(__file__).parents[3] / "docs/protocol.md").read_text()
 _CHAT = re.compile(r"\* <[\w-]+(, watching)?> ", re.ASCII)
 MAX_LINES = 40
 WAIT_SECONDS = 7  # More than any brake on guessing holds a command.
