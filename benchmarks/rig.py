@@ -4,12 +4,12 @@ import contextlib
 import os
 import re
 import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from tests.live.processes import SERVER_COMMAND, ServerProcess
 
 
 class Player:
@@ -29,21 +29,10 @@ class Player:
         self.socket.close()
 
 
-class Server:
-    def __init__(self, process: subprocess.Popen[str], launched: float) -> None:
-        self.process = process
-        self._log = ""
-        self.port = int(self.wait_for_log(r"Listening on port (\d+)")[1])
-        with contextlib.closing(Player(self.port)) as player:
-            assert player.send("PING") == "PONG"
-        self.seconds_to_serve = time.perf_counter() - launched
+class Server(ServerProcess):
+    """A server process that reports its start-up time, memory and CPU time."""
 
-    def wait_for_log(self, pattern: str) -> re.Match[str]:
-        while not (found := re.search(pattern, self._log)):
-            line = self.process.stdout.readline()
-            assert line, f"the server ended:\n{self._log}"
-            self._log += line
-        return found
+    seconds_to_serve: float  # From its launch to its first reply.
 
     def megabytes(self, field: str = "VmRSS") -> float:
         """Resident memory now, or with VmHWM its peak."""
@@ -60,19 +49,21 @@ class Server:
 
 
 @contextlib.contextmanager
-def running(*command: str) -> Iterator[Server]:
+def running(*command: object) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         launched = time.perf_counter()
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                yield Server(process, launched)
-            finally:
-                process.kill()
+        server = Server(command, folder)
+        try:
+            with contextlib.closing(Player(server.port)) as player:
+                assert player.send("PING") == "PONG"
+            server.seconds_to_serve = time.perf_counter() - launched
+            yield server
+        finally:
+            server.kill()
 
 
 def serving(*flags: str) -> contextlib.AbstractContextManager[Server]:
-    twistd = str(Path(sys.executable).with_name("twistd"))
-    return running(twistd, "-n", "tlm", "--port", "0", "--interface", "127.0.0.1", *flags)
+    return running(*SERVER_COMMAND, *flags)
 
 
 def percentile(values: list[float], percent: int) -> float:

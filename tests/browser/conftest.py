@@ -34,7 +34,6 @@ def shared_server(chromium, tmp_path_factory):
     server = ServerProcess(command, tmp_path_factory.mktemp("browser"), env=environment)
     yield server
     server.kill()
-    server.process.stdout.close()
     assert "Traceback" not in server.log
 
 

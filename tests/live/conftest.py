@@ -4,7 +4,7 @@ import pytest
 
 from tests.live import postgres as postgres_server
 from tests.live import rabbit as rabbit_server
-from tests.live.processes import BIN, ServerProcess
+from tests.live.processes import SERVER_COMMAND, ServerProcess
 from tests.live.twins import Twins
 from tlm.cluster import bus
 
@@ -21,15 +21,13 @@ def launch(tmp_path):
     yield launch
     for server in started:
         server.kill()
-        server.process.stdout.close()
         assert "Traceback" not in server.log
 
 
 @pytest.fixture
 def serve(launch):
     def serve(*flags, **options):
-        twistd = [BIN / "twistd", "-n", "--pidfile=", "tlm"]
-        return launch(*twistd, "--port", "0", "--interface", "127.0.0.1", *flags, **options)
+        return launch(*SERVER_COMMAND, *flags, **options)
 
     return serve
 

@@ -1,22 +1,35 @@
-"""A real server process, and a Twisted client to talk to it."""
+"""A real server process, and a Twisted client to talk to it.
+
+The fault runs and the benchmarks use this too, so it must import with only the core install.
+"""
 
 import json
 import re
 import subprocess
 import sys
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from twisted.internet import defer, endpoints
 from twisted.protocols.basic import LineReceiver
 
 BIN = Path(sys.executable).parent
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 30  # Seconds. A guard against hanging, never a measure of speed.
+LOG_PATIENCE = 120  # Longer, because a line may have to wait for a broker to restart.
+# The game server, on any free port of the loopback interface.
+SERVER_COMMAND = (
+    BIN / "twistd",
+    "-n",
+    "--pidfile=",
+    "tlm",
+    "--port",
+    0,
+    "--interface",
+    "127.0.0.1",
+)
 
 
 def wait_until(condition, patience=PATIENCE):
@@ -44,6 +57,10 @@ def run(*command, **options):
 
 def make_certificate(path):
     """A key and a self-signed certificate for localhost, in one file."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=localhost")
     now, day = datetime.now(UTC), timedelta(1)
@@ -57,6 +74,8 @@ def make_certificate(path):
 
 
 class ServerProcess:
+    """A server in a child process, with all that it has printed so far in `log`."""
+
     def __init__(self, command, folder, **options):
         self.process = subprocess.Popen(
             [str(part) for part in command],
@@ -64,15 +83,32 @@ class ServerProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            errors="replace",
             **options,
         )
         self.log = ""
+        self._log_ended = False
+        self._log_changed = threading.Condition()
+        # A thread reads all the time, because a full pipe would block the server.
+        self._reader = threading.Thread(target=self._read_log, daemon=True)
+        self._reader.start()
+
+    def _read_log(self):
+        with self.process.stdout as pipe:
+            while not self._log_ended:
+                line = pipe.readline()
+                with self._log_changed:
+                    self.log += line
+                    self._log_ended = not line
+                    self._log_changed.notify_all()
 
     def wait_for_log(self, pattern):
-        while not (found := re.search(pattern, self.log)):
-            line = self.process.stdout.readline()
-            assert line, f"the server ended:\n{self.log}"
-            self.log += line
+        with self._log_changed:
+            self._log_changed.wait_for(
+                lambda: re.search(pattern, self.log) or self._log_ended, LOG_PATIENCE
+            )
+        found = re.search(pattern, self.log)
+        assert found, f"the server never logged {pattern!r}:\n{self.log}"
         return found
 
     @property
@@ -85,7 +121,7 @@ class ServerProcess:
 
     def finish(self):
         """Wait for the end, and return the exit status."""
-        self.log += self.process.stdout.read()
+        self._reader.join()
         return self.process.wait(PATIENCE)
 
     def kill(self):
