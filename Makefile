@@ -4,6 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 JS := tests/javascript
 NODE_MODULES := $(JS)/node_modules/.package-lock.json
+COMMANDS := tlm_server tlm_client
 
 .PHONY: run play test trial lint bench bench-cluster crash fuzz soak images proto lock clean
 
@@ -64,7 +65,7 @@ lock:
 		--no-annotate pyproject.toml --output-file requirements.lock $(ARGS)
 
 clean:
-	rm -rf .venv $(JS)/node_modules dist _trial_temp* .*_cache .hypothesis
+	rm -rf .venv $(COMMANDS) $(JS)/node_modules dist _trial_temp* .*_cache .hypothesis
 
 $(NODE_MODULES): $(JS)/package-lock.json
 	npm --prefix $(JS) ci --silent --no-audit --no-fund
@@ -75,18 +76,22 @@ $(BIN)/pip:
 		{ echo "tlm needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.12"; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/core: pyproject.toml requirements.lock | $(BIN)/pip
+# Links, so that ./tlm_server and ./tlm_client work without activating .venv.
+$(COMMANDS):
+	@ln -sf $(BIN)/$@ $@
+
+.venv/core: pyproject.toml requirements.lock | $(BIN)/pip $(COMMANDS)
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/web: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/web: pyproject.toml requirements.lock | $(BIN)/pip $(COMMANDS)
 	$(INSTALL) --editable '.[web,xlsx]'
 	@touch $@ .venv/core
 
-.venv/fuzz: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/fuzz: pyproject.toml requirements.lock | $(BIN)/pip $(COMMANDS)
 	$(INSTALL) --editable '.[fuzz]'
 	@touch $@ .venv/core
 
-.venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/test .venv/lint: pyproject.toml requirements.lock | $(BIN)/pip $(COMMANDS)
 	$(INSTALL) --editable '.[all,$(@F)]'
 	@touch $@ .venv/core .venv/web

@@ -8,12 +8,13 @@ import pytest
 from tests.live.processes import ROOT, run
 
 SLOW = {"timeout": 240, "check": True}
+COMMANDS = ["tlm_server", "tlm_client"]
 
 
 @pytest.fixture
 def source(tmp_path):
     litter = shutil.ignore_patterns(
-        ".*", "__pycache__", "_trial_temp*", "dist", "node_modules", "tlm.sqlite*"
+        ".*", "__pycache__", "_trial_temp*", "dist", "node_modules", "tlm.sqlite*", *COMMANDS
     )
     return shutil.copytree(ROOT, tmp_path / "source", ignore=litter)
 
@@ -53,3 +54,25 @@ def test_from_a_git_url(source, install_and_play, program):
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Snapshot"]):
         run(*git, *command, check=True)
     assert install_and_play(f"git+{source.as_uri()}") == ["Final score: 1"] * 2
+
+
+def test_make_links_the_commands_in_the_checkout(source, launch, program):
+    make = [program("make", "make"), "-C", source, f"PYTHON={sys.executable}"]
+    run(*make, ".venv/core", **SLOW)
+    server = launch(source / "tlm_server", "0", "--interface", "127.0.0.1")
+    game = "SET ate\nSUBMIT plateau\nQUIT\n"
+    result = run("./tlm_client", "127.0.0.1", server.port, input=game, cwd=source, check=True)
+    assert "Final score: 1" in result.stdout
+
+    # A .venv that is up to date gets the links too, with nothing installed again.
+    for stamp in (".venv/core", ".venv/web", ".venv/fuzz", ".venv/test", ".venv/lint"):
+        (source / stamp).touch()
+        for name in COMMANDS:
+            (source / name).unlink()
+        assert "pip install" not in run(*make, stamp, check=True).stdout
+        assert all((source / name).exists() for name in COMMANDS), stamp
+
+    git = [program("git", "git"), "-C", source]
+    shutil.copy(ROOT / ".gitignore", source)
+    run(*git, "init", check=True)
+    assert run(*git, "check-ignore", *COMMANDS).stdout.split() == COMMANDS
