@@ -28,6 +28,7 @@ def install_and_play(tmp_path, source, launch):
         shutil.rmtree(source)
         for shipped in ("dictionary/SCOWL-COPYRIGHT", "web/static/index.html"):
             assert list((tmp_path / "env").rglob(f"tlm/{shipped}"))
+        assert list((tmp_path / "env").rglob("tlm-*.dist-info/licenses/LICENSE"))
         replies = []
         for server, client in [
             ([bin_ / "twistd", "-n", "tlm", "--port", "0"], [bin_ / "python", "-m", "tlm.client"]),
