@@ -1,6 +1,8 @@
 """The optional parts, and what to say when one is not installed."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -17,3 +19,12 @@ def require(module: str, extra: str, flag: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError:
         raise MissingExtra(extra, flag) from None
+
+
+@contextmanager
+def requiring(extra: str, needed_by: str) -> Iterator[None]:
+    """Guards the import of an optional part."""
+    try:
+        yield
+    except ImportError:
+        raise MissingExtra(extra, needed_by) from None

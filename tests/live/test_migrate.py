@@ -20,7 +20,7 @@ from tests.live.rabbit import free_ports
 from tests.store.test_formats import FIXTURES, cut_to
 from tlm.__main__ import parser
 from tlm.extras import MissingExtra
-from tlm.store.copying import Filling
+from tlm.store.copying import BulkLoader
 from tlm.store.postgres import Postgres
 from tlm.store.sqlite import SQLite
 from tlm.tools import console
@@ -155,7 +155,7 @@ def test_numbers_of_rows_that_are_gone_are_not_used_again(path, url, carry_on):
 
 def test_a_target_that_was_only_started_is_empty_and_one_with_data_is_not(path, url, carry_on):
     server = carry_on()
-    server.query("INSERT INTO facts VALUES ('probe', '1')")
+    server.query("INSERT INTO facts VALUES ('probe', '1'), ('another', '2')")
     server.store.close()
     assert "Moved and checked" in migrate(path, url)
     before = server.dump()
@@ -184,18 +184,18 @@ def test_a_failure_leaves_the_target_ready_for_another_try(path, url, tmp_path, 
 
 
 def test_a_connection_lost_at_the_end_moves_nothing(path, url, monkeypatch):
-    def cut(filling, counters):
-        filling.cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())").fetchone()
+    def cut(loader, counters):
+        loader.cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())").fetchone()
 
     with monkeypatch.context() as patch:
-        patch.setattr(Filling, "count_on", cut)
+        patch.setattr(BulkLoader, "restart_identities", cut)
         assert "Nothing was moved" in refusal(path, url)
     assert "Moved and checked" in migrate(path, url)
 
 
 def test_no_server_starts_unnoticed_in_mid_move(path, url, monkeypatch):
     with closing(SQLite(path)) as store:
-        monkeypatch.setattr(Filling, "count_on", lambda *_: store.open())
+        monkeypatch.setattr(BulkLoader, "restart_identities", lambda *_: store.open())
         assert "in use by another tlm server" in refusal(path, url)  # The server's own refusal.
         Path(f"{path}.lock").unlink()
         assert "in use by a tlm server" in refusal(path, url)

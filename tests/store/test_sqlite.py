@@ -1,5 +1,6 @@
 """Opening a file, and refusing to."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -11,6 +12,8 @@ from tlm.store import sqlite
 from tlm.store.backend import Unusable, migrations
 from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
+
+NOBODY = 65534
 
 
 class OpeningTests(FolderCase):
@@ -75,6 +78,19 @@ class OpeningTests(FolderCase):
         self.assertIn("not a file", str(self.assertRaises(Unusable, self.open, self.folder)))
         error = self.assertRaises(Unusable, self.open, self.folder / "absent/tlm.sqlite")
         self.assertIn("No such file or directory", str(error))
+
+    def test_a_file_or_folder_that_the_effective_user_cannot_write(self):
+        if os.geteuid() == 0:  # Root may write anything.
+            migrations()  # The other user may be unable to read the source tree.
+            os.chown(self.folder, NOBODY, -1)
+            os.seteuid(NOBODY)
+            self.addCleanup(os.seteuid, 0)
+        self.open().close()
+        for blocked in (self.path, self.folder, self.folder / "tlm.sqlite.lock"):
+            blocked.chmod(0o500)
+            self.assertRefusedUntouched(f"user {os.geteuid()} cannot write to {blocked}. ")
+            blocked.chmod(0o700)
+        self.open()
 
     def test_a_migration_backs_up_first(self):
         self.open().close()

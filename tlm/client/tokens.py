@@ -1,9 +1,10 @@
 """Keeps a player's token between runs, where only the user can read it."""
 
-import fcntl
 import os
 import re
 from pathlib import Path
+
+from tlm.locks import try_lock
 
 MAX_PLAYERS = 50  # At once, for one user and one server.
 
@@ -28,9 +29,7 @@ class TokenFile:
         # A player who is waiting to be resumed comes before a new one.
         for path in sorted(paths, key=lambda path: not (path.exists() and path.stat().st_size)):
             file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not try_lock(file):
                 os.close(file)
                 continue
             os.fchmod(file, 0o600)

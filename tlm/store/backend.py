@@ -3,6 +3,7 @@
 import importlib.resources
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from tlm.messages import Refusal
@@ -12,6 +13,8 @@ T = TypeVar("T")
 
 
 class Cursor(Protocol):
+    """The part of a DB-API cursor that jobs use, with two ways to lock."""
+
     later: Bulk
 
     @property
@@ -22,10 +25,10 @@ class Cursor(Protocol):
     def fetchall(self) -> list[Any]: ...
 
     def fence(self, update: str, parameters: Sequence[Any], refusal: Refusal) -> None:
-        """If this UPDATE changes no row, the job is refused and has changed nothing."""
+        """Checks a fencing token: if this UPDATE matches no row, the job is refused."""
 
     def advisory_lock(self, at: str = "") -> None:
-        """Wait for any other node's transaction that has asked the same, and keep them waiting."""
+        """Locks the key `at` against other nodes until this transaction ends."""
 
 
 # Work for one transaction. It may run twice, so it changes nothing but the database. It may
@@ -34,23 +37,22 @@ Job: TypeAlias = Callable[[Cursor], T]
 
 
 class Backend(Protocol):
-    patience: float | None  # The seconds after which a transaction is to be interrupted.
+    """One connection to a database, which one thread uses at a time."""
 
-    @property
-    def where(self) -> str:
-        """For the log, so without any password."""
+    patience: float | None  # The seconds after which a transaction is to be interrupted.
+    where: str  # The location to show in messages. It never includes a password.
 
     def open(self) -> None:
-        """Raises Unusable."""
+        """Connects and checks the format. Raises Unusable."""
 
     def transaction(self) -> AbstractContextManager[Cursor]:
-        """Commit on the way out, or roll back. Raises Unavailable if the store is at fault."""
+        """Commits on exit, or rolls back. Raises Unavailable if the store is at fault."""
 
     def interrupt(self) -> None:
-        """From another thread: make the transaction that is under way fail."""
+        """Makes the current transaction fail. Another thread calls this."""
 
     def disconnect(self) -> None:
-        """Let go of the connection, which must not cross a fork. The next use makes a new one."""
+        """Closes the connection, which must not cross a fork. The next use makes a new one."""
 
     def close(self) -> None: ...
 
@@ -60,11 +62,11 @@ class Unavailable(Exception):
 
 
 class Unreachable(Unavailable):
-    """Nor could it do anything else."""
+    """There is no connection to the store, so every other job would fail too."""
 
 
 class InDoubt(Exception):
-    """The store went away in mid-commit, so it has done all of this or none."""
+    """The connection was lost during the commit, so the outcome is unknown."""
 
 
 class Unusable(Exception):
@@ -72,12 +74,11 @@ class Unusable(Exception):
 
 
 def in_one_transaction(*jobs: Job[object] | None) -> Job[None]:
-    """Jobs that stand or fall as one. Only the first may refuse."""
+    """Combines jobs so that all are committed or none. Only the first may refuse."""
 
     def run(cursor: Cursor) -> None:
-        for job in jobs:
-            if job is not None:
-                job(cursor)
+        for job in filter(None, jobs):
+            job(cursor)
 
     return run
 
@@ -86,8 +87,18 @@ def is_url(db: str) -> bool:
     return db.startswith(("postgresql://", "postgres://"))
 
 
+@cache
 def migrations() -> list[str]:
     """The scripts in order. A database of version N has had the first N."""
     folder = importlib.resources.files("tlm.store") / "migrations"
     scripts = sorted((f for f in folder.iterdir() if f.name.endswith(".sql")), key=lambda f: f.name)
     return [script.read_text() for script in scripts]
+
+
+def check_format(where: object, version: int, ending: str) -> None:
+    """Refuses a format that is newer than this program knows. `ending` completes the message."""
+    if version > len(migrations()):
+        raise Unusable(
+            f"{where} is from a newer version of tlm (format {version}; this one reads up to"
+            f" {len(migrations())}){ending}"
+        )

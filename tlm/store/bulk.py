@@ -2,8 +2,8 @@
 
 A statement costs far more than a row, and every move of a group commit adds to the same few tables.
 So jobs hand such rows to `cursor.later`. They are written when the transaction ends, or sooner if a
-statement names their table, so no job can tell. Written last and in one order, the rows that all
-nodes share are also locked for the shortest time, and cannot deadlock.
+statement names their table, so a job always sees them. Rows that all nodes share are written last
+and in one order, which keeps their locks short and prevents deadlock.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,11 +14,13 @@ from typing import Any, TypeAlias
 
 Row: TypeAlias = tuple[Any, ...]
 
-MOST_ROWS = 64
+MAX_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Insert:
+    """The parts of an INSERT statement that can take any number of rows."""
+
     table: str
     columns: str
     values: str  # For one row.
@@ -35,18 +37,19 @@ def _statement(insert: Insert, rows: int) -> str:
 
 
 class Bulk(dict[Insert, list[Row]]):
+    """A write buffer, which holds the rows that are waiting for each INSERT."""
+
     def __missing__(self, insert: Insert) -> list[Row]:
-        rows = self[insert] = []
-        return rows
+        return self.setdefault(insert, [])
 
     def write(self, execute: Callable[[str, Sequence[Any]], object], before: str = "") -> None:
-        """All the rows, or those that the statement `before` may depend on."""
+        """Writes all the rows, or only those that the statement `before` may depend on."""
         due = [insert for insert in self if not before or insert.table in before]
         for insert in sorted(due, key=lambda insert: (insert.table, insert.on_conflict)):
             rows = _merged(insert, self.pop(insert))
             while rows:
                 # Only powers of two, so that few statements have to be compiled.
-                count = min(MOST_ROWS, 1 << len(rows).bit_length() - 1)
+                count = min(MAX_ROWS, 1 << len(rows).bit_length() - 1)
                 execute(_statement(insert, count), list(chain.from_iterable(rows[:count])))
                 del rows[:count]
 

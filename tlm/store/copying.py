@@ -8,10 +8,8 @@ import psycopg
 from psycopg.sql import SQL, Composed, Identifier
 
 from tlm.store.backend import Cursor, Unavailable, Unusable
-from tlm.store.postgres import Postgres, _cause
+from tlm.store.postgres import Postgres, cause_of
 
-# What a server leaves behind though nobody has played on it.
-_TRACES = ("DELETE FROM nodes", "DELETE FROM facts WHERE name = 'probe'")
 _COLUMNS = (
     "SELECT table_name, column_name, udt_name, is_identity = 'YES' FROM information_schema.columns"
     " WHERE table_schema = current_schema() AND table_name <> 'tlm_format'"
@@ -20,7 +18,7 @@ _COLUMNS = (
 
 
 class Destination(Postgres):
-    """From `open` to `close` it has the database to itself, as a server with no broker does."""
+    """The back end that `migrate` writes to. It holds an exclusive lock while it is open."""
 
     # A node's short timeouts would end a transaction that waits for a slow disk at this end.
     _SETTINGS = (
@@ -28,61 +26,58 @@ class Destination(Postgres):
         " SET tcp_user_timeout = 0; SET statement_timeout = 0; SET client_encoding = 'UTF8'"
     )
 
-    def _take(self, connection: psycopg.Connection[Any]) -> None:
+    def _lock_for_serving(self, connection: psycopg.Connection[Any]) -> None:
         try:
-            super()._take(connection)
+            super()._lock_for_serving(connection)
         except Unavailable:
             raise Unusable(
                 f"{self.where} is in use by a tlm server, or by another migrate. Stop it first."
             ) from None
 
     @contextmanager
-    def filling(self) -> Iterator["Filling"]:
+    def loading(self) -> Iterator["BulkLoader"]:
         with self.transaction() as cursor:
             assert self._connection is not None
             try:
-                filling = Filling(cursor, self._connection)
-                if used := filling.used_tables():
+                loader = BulkLoader(cursor, self._connection)
+                if used := sorted(filter(loader.has_rows, loader.types)):
                     raise Unusable(
                         f"{self.where} already has data (in {', '.join(used)}), and was left"
                         " alone. Give --to an empty database."
                     )
-                yield filling
+                yield loader
             except psycopg.Error as error:  # Such as a right that the user lacks.
-                raise Unavailable(_cause(error)) from None
+                raise Unavailable(cause_of(error)) from None
 
 
-class Filling:
+class BulkLoader:
+    """Loads tables with COPY and reads them back, within the destination's transaction."""
+
     def __init__(self, cursor: Cursor, connection: psycopg.Connection[Any]) -> None:
         self.cursor = cursor
         self._connection = connection
-        for statement in _TRACES:
-            cursor.execute(statement)
-        self.types: dict[str, dict[str, str]] = {}  # By table and column.
-        self._identities: dict[str, str] = {}
+        for table in ("nodes", "facts"):  # A server leaves rows here even if nobody has played.
+            cursor.execute(f"DELETE FROM {table}")
         # Fetching sends the cursor's BEGIN, so the connection itself is in the transaction too.
-        for table, column, kind, is_identity in cursor.execute(_COLUMNS).fetchall():
+        columns = cursor.execute(_COLUMNS).fetchall()
+        self._identities = {table: column for table, column, _, identity in columns if identity}
+        self.types: dict[str, dict[str, str]] = {}  # By table and column.
+        for table, column, kind, _ in columns:
             self.types.setdefault(table, {})[column] = kind
-            if is_identity:
-                self._identities[table] = column
 
-    def used_tables(self) -> list[str]:
-        any_row = SQL("SELECT 1 FROM {} LIMIT 1")
-        return [
-            table
-            for table in sorted(self.types)
-            if self._connection.execute(any_row.format(Identifier(table))).fetchone()
-        ]
+    def has_rows(self, table: str) -> bool:
+        any_row = SQL("SELECT 1 FROM {} LIMIT 1").format(Identifier(table))
+        return self._connection.execute(any_row).fetchone() is not None
 
     def write(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        # As text, so that PostgreSQL itself judges whether each value fits its column.
+        # Rows are sent as text, so that PostgreSQL checks whether each value fits its column.
         try:
             with self._connection.cursor().copy(_copy(table, columns, "FROM STDIN")) as copy:
                 for row in rows:
                     copy.write_row(row)
         except psycopg.Error as error:  # Such as for a value that only SQLite would take.
-            raise Unavailable(f"{_cause(error)}, in the table {table}") from None
-        # Or the next table's foreign keys, and the first players, get plans for an empty table.
+            raise Unavailable(f"{cause_of(error)}, in the table {table}") from None
+        # Without this, PostgreSQL would plan the next queries as if the table were empty.
         self._connection.execute(SQL("ANALYZE {}").format(Identifier(table)))
 
     @contextmanager
@@ -91,8 +86,8 @@ class Filling:
             copy.set_types([self.types[table][column] for column in columns])
             yield copy.rows()
 
-    def count_on(self, counters: dict[str, int]) -> None:
-        """Make each table's next number follow both its counter and its rows."""
+    def restart_identities(self, counters: dict[str, int]) -> None:
+        """Restarts each identity column above both its old counter and its highest value."""
         for table, column in self._identities.items():
             names = Identifier(table), Identifier(column)
             highest = SQL("SELECT COALESCE(MAX({1}), 0) FROM {0}").format(*names)

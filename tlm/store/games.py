@@ -50,11 +50,15 @@ class LiveRoom(NamedTuple):
 
 
 class CodeTaken(Refusal):
+    """Another node opened a room with the same code first."""
+
     def __init__(self) -> None:
         super().__init__("room_unavailable", "Another node has just used that code. Try again.")
 
 
 class RoomMoved(Refusal):
+    """The room's owner has changed, or cannot be reached."""
+
     def __init__(self) -> None:
         super().__init__(
             "room_unavailable",
@@ -76,7 +80,7 @@ def start_game(cursor: Cursor, game_id: str, now: float) -> None:
 
 
 def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> bool:
-    """Whether it had not ended already."""
+    """Returns False if the game had already ended."""
     cursor.execute(
         "UPDATE games SET ended_at = ?, outcome = ? WHERE id = ? AND ended_at IS NULL",
         (now, outcome, game_id),
@@ -124,7 +128,7 @@ def seat_game(
 
 
 def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: float) -> None:
-    """The fence. It is an UPDATE so that it waits for a takeover, and a takeover waits for it."""
+    """Checks the room's fencing token. The UPDATE locks the row, so no takeover can overlap it."""
     cursor.fence(
         "UPDATE rooms SET seq = ?, changed_at = ? WHERE code = ? AND epoch = ? AND seq = ?",
         (to, now, code, epoch, seq),
@@ -133,7 +137,7 @@ def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: 
 
 
 def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> bool:
-    """Whether it was still ours to close."""
+    """Returns False if the room has since changed owner or game."""
     cursor.execute(
         f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {_NUMBER}",
         (code, epoch, game_id),
@@ -145,7 +149,7 @@ def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) 
 
 
 def live_rooms(cursor: Cursor, codes: Sequence[str] = ()) -> list[LiveRoom]:
-    """These rooms, or all."""
+    """Returns the rooms with these codes, or all rooms if none are given."""
     only = f"AND r.code IN ({', '.join('?' * len(codes))})" if codes else ""
     # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
     cursor.execute(

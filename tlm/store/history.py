@@ -35,7 +35,7 @@ class PastGame(NamedTuple):
 
 
 def results(cursor: Cursor, player: str, limit: int, offset: int) -> list[Result]:
-    """The latest first."""
+    """Returns the player's ended games, latest first."""
     cursor.execute(
         "SELECT g.id, g.kind, g.room, g.ended_at, s.score, s.place,"
         " (SELECT COUNT(*) FROM seats WHERE game = g.number), s.rating_change"
@@ -46,7 +46,7 @@ def results(cursor: Cursor, player: str, limit: int, offset: int) -> list[Result
 
 
 def totals(cursor: Cursor, player: str) -> dict[str, Totals]:
-    """By kind of game. A win needs an opponent, and a score needs a game played to its end."""
+    """Totals by kind of game. A win needs an opponent, and a score needs a completed game."""
     score = "CASE WHEN s.place IS NOT NULL AND s.left_early = 0 THEN s.score END"
     cursor.execute(
         "SELECT g.kind, COUNT(*), COUNT(CASE WHEN s.place = 1 AND s.left_early = 0"

@@ -1,4 +1,4 @@
-"""Whose chat each player does not want. It follows the player, whatever their name."""
+"""Each player's list of others whose chat is hidden. It holds ids, so it survives a rename."""
 
 from tlm.messages import Refusal, quoted
 from tlm.store import players
@@ -8,7 +8,7 @@ MAX_IGNORED = 100
 
 
 def read(cursor: Cursor, player_id: str) -> dict[str, str]:
-    """Names by id."""
+    """Returns the ignored players' names by their ids."""
     cursor.execute(
         "SELECT p.id, p.name FROM ignores i JOIN players p ON p.id = i.ignored"
         " WHERE i.player = ? ORDER BY p.name_key",

@@ -33,7 +33,7 @@ class Leader(NamedTuple):
 
 def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
     """Rate a game, by its seats' ranks, among those who were registered when it began."""
-    cursor.advisory_lock()  # A leaver may be in two games that end at once.
+    cursor.advisory_lock()  # A player who left one game may be in two that end at once.
     cursor.execute(
         "SELECT g.number, g.kind, s.player, s.seat, r.mu, r.sigma, r.rating FROM games g"
         " JOIN seats s ON s.game = g.number JOIN players p ON p.id = s.player"

@@ -1,4 +1,4 @@
-"""Which node owns which room. Only PostgreSQL runs these, and by its own clock."""
+"""Which node owns which room. These queries need PostgreSQL, and time leases by its clock."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _LIVE = f"SELECT id FROM nodes WHERE lease_until > {_NOW}"
 
 
 def renew(cursor: Cursor, node: str, dictionary: str, seconds: float) -> bool:
-    """Whether the lease was still running."""
+    """Extends the node's lease, and returns whether it was still running."""
     cursor.execute(f"{_LIVE} AND id = ?", (node,))
     was_running = cursor.fetchone() is not None
     cursor.execute(
@@ -57,10 +57,10 @@ def owned(cursor: Cursor, node: str) -> dict[str, int]:
 def take(
     cursor: Cursor, node: str, codes: Sequence[str], own: bool = False
 ) -> list[games.LiveRoom]:
-    """Start a new epoch, so that nothing from the last one can be stored any more."""
+    """Takes over rooms. Their epoch is a fencing token, so raising it stops the old owner."""
     if not codes:
         return []
-    # First, so that the UPDATE sees the events of any commit that it had to wait for.
+    # Lock first, so that the UPDATE sees the events of any commit that it had to wait for.
     cursor.execute("SELECT 1 FROM rooms WHERE code = ANY(?) FOR UPDATE", (list(codes),))
     cursor.execute(
         "UPDATE rooms SET owner = ?, epoch = epoch + 1,"

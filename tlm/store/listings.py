@@ -53,7 +53,7 @@ def check_unseated(cursor: Cursor, player: str, room: str) -> None:
 
 
 def public(cursor: Cursor, limit: int) -> tuple[list[Listing], int]:
-    """The first few in the order of ROOMS, and how many there are."""
+    """Returns the first public rooms in the order of ROOMS, and the number of all of them."""
     cursor.execute(
         "SELECT l.room, l.kind, l.phase, l.taken, l.public, l.joinable, l.welcoming,"
         " COUNT(*) OVER () FROM listings l JOIN rooms r ON r.code = l.room WHERE l.public = 1"

@@ -1,4 +1,4 @@
-"""News for the world outside a room, stored with the move that made it. It is the outbox too."""
+"""Notices for clients outside a room. The table is a transactional outbox for the broker too."""
 
 import json
 from collections.abc import Iterable
@@ -6,14 +6,12 @@ from collections.abc import Iterable
 from tlm.messages import Notice
 from tlm.store.backend import Cursor
 
-KEPT = 100_000  # The newest. So many can wait for a broker before the oldest are lost.
+KEPT = 100_000  # Only this many are kept, even if the broker has not had the oldest yet.
 BATCH = 200
-
-_SELECT = "SELECT number, topic, text, fields, veiled_text, veiled_until, id FROM notices"
 
 
 def post(cursor: Cursor, game_id: str, notice: Notice, unpublished: bool) -> None:
-    """Store a notice under its game's number: the room's code would let readers in."""
+    """Names the game by its number, because the room's code would let any reader join."""
     cursor.advisory_lock()  # So that numbers appear in order, and no reader skips one.
     (game,) = cursor.execute("SELECT number FROM games WHERE id = ?", (game_id,)).fetchone()
     cursor.execute(
@@ -37,15 +35,11 @@ def latest(cursor: Cursor) -> int:
 
 
 def after(cursor: Cursor, number: int) -> dict[int, Notice]:
-    return _read(
-        cursor.execute(f"{_SELECT} WHERE number > ? ORDER BY number LIMIT ?", (number, BATCH))
-    )
+    return _batch(cursor, "number > ?", number)
 
 
 def unpublished(cursor: Cursor) -> dict[int, Notice]:
-    return _read(
-        cursor.execute(f"{_SELECT} WHERE unpublished = 1 ORDER BY number LIMIT ?", (BATCH,))
-    )
+    return _batch(cursor, "unpublished = 1")
 
 
 def count_unpublished(cursor: Cursor) -> int:
@@ -53,12 +47,13 @@ def count_unpublished(cursor: Cursor) -> int:
 
 
 def mark_published(cursor: Cursor, numbers: Iterable[int]) -> None:
-    cursor.executemany(
-        "UPDATE notices SET unpublished = 0 WHERE number = ?", [(n,) for n in numbers]
-    )
+    rows = [(number,) for number in numbers]
+    cursor.executemany("UPDATE notices SET unpublished = 0 WHERE number = ?", rows)
 
 
-def _read(cursor: Cursor) -> dict[int, Notice]:
+def _batch(cursor: Cursor, test: str, *values: int) -> dict[int, Notice]:
+    select = "SELECT number, topic, text, fields, veiled_text, veiled_until, id FROM notices"
+    cursor.execute(f"{select} WHERE {test} ORDER BY number LIMIT ?", (*values, BATCH))
     return {
         number: Notice(topic, text, json.loads(fields), *rest)
         for number, topic, text, fields, *rest in cursor.fetchall()

@@ -2,24 +2,24 @@
 
 from pathlib import Path
 
-from tlm import extras
+from tlm.extras import requiring
 from tlm.store.backend import Backend, is_url
 from tlm.store.sqlite import SQLite, SQLiteReader
 
 
 def for_serving(db: str, shared: bool = False) -> Backend:
-    """`shared`: other nodes may serve from it too."""
+    """With `shared`, other nodes may serve from the same database."""
     if not is_url(db):
         return SQLite(None if db == ":memory:" else Path(db))
-    postgres = extras.require("tlm.store.postgres", "postgres", "PostgreSQL")
-    backend: Backend = postgres.Postgres(db, shared)
-    return backend
+    with requiring("postgres", "PostgreSQL"):
+        from tlm.store.postgres import Postgres
+    return Postgres(db, shared)
 
 
 def for_reading(db: str) -> Backend:
-    """Each transaction sees one moment of the database, and can change nothing."""
+    """Each transaction sees one snapshot of the database, and can change nothing."""
     if not is_url(db):
         return SQLiteReader(Path(db))
-    postgres = extras.require("tlm.store.postgres", "postgres", "PostgreSQL")
-    backend: Backend = postgres.PostgresReader(db)
-    return backend
+    with requiring("postgres", "PostgreSQL"):
+        from tlm.store.postgres import PostgresReader
+    return PostgresReader(db)

@@ -28,10 +28,8 @@ _SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
     cursor.advisory_lock(f"name {name.lower()}")
     bans.check_name(cursor, name)
-    cursor.execute(
-        "SELECT 1 FROM players WHERE name_key = ? AND id <> ?", (name.lower(), player_id)
-    )
-    if cursor.fetchone():
+    holder = find_by_name(cursor, name)
+    if holder and holder.id != player_id:
         raise Refusal(
             "name_taken",
             f"The name {name} is taken. Choose another, or LOGIN or RESUME if it is yours.",
@@ -84,10 +82,9 @@ def set_password(cursor: Cursor, player_id: str, password_hash: str | None, now:
 
 
 def check_token(cursor: Cursor, token_hash: str) -> None:
-    """Holds the row, so that the operator's RESET comes wholly before or wholly after."""
-    if not cursor.execute(
-        "UPDATE players SET node = node WHERE token_hash = ?", (token_hash,)
-    ).rowcount:
+    """Locks the player's row, so that an operator's RESET cannot overlap this transaction."""
+    cursor.execute("UPDATE players SET node = node WHERE token_hash = ?", (token_hash,))
+    if not cursor.rowcount:
         raise Refusal("bad_token", "Your token has been revoked. LOGIN again.")
 
 
@@ -106,10 +103,8 @@ def revoke_token(cursor: Cursor, player_id: str) -> None:
 
 
 def touch(cursor: Cursor, player_ids: Iterable[str], now: float) -> None:
-    cursor.executemany(
-        "UPDATE players SET seen_at = ? WHERE id = ?",
-        [(now, player) for player in sorted(player_ids)],
-    )
+    rows = [(now, player) for player in sorted(player_ids)]  # One order prevents deadlock.
+    cursor.executemany("UPDATE players SET seen_at = ? WHERE id = ?", rows)
 
 
 def move_to(cursor: Cursor, player_id: str, node: str) -> str | None:
@@ -121,7 +116,7 @@ def move_to(cursor: Cursor, player_id: str, node: str) -> str | None:
 
 
 def check_node(cursor: Cursor, player_id: str, node: str | None) -> None:
-    """The fence of a solo game, where there are several nodes."""
+    """Fences a solo game in a cluster: only the node that the player is on may write to it."""
     if node:
         cursor.fence(
             "UPDATE players SET node = node WHERE id = ? AND node = ?",
@@ -175,7 +170,7 @@ def retire(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
 
 
 def delete(cursor: Cursor, player_id: str) -> None:
-    """For a player who has retired."""
+    """Deletes a player who has already been retired."""
     cursor.execute("DELETE FROM bests WHERE player = ?", (player_id,))
     cursor.execute("DELETE FROM players WHERE id = ?", (player_id,))
 

@@ -10,7 +10,7 @@ from tlm.store.games import EventRow, SeatRow
 PAGE = 1000
 
 # A seat is brought up to date when its game ends. Until then a solo game's name is its player's,
-# and its score the sum of its moves. CROSS JOIN keeps the search in the order of the answer.
+# and its score the sum of its moves. CROSS JOIN fixes the join order, which avoids a sort.
 _SOLO = "g.room IS NULL AND g.ended_at IS NULL"
 _SEATS = (
     "SELECT g.number, g.id, g.kind, g.room, g.started_at, g.ended_at, g.outcome, s.seat, s.player,"
@@ -36,7 +36,7 @@ class Played(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """Which games. A limit of None lets all through."""
+    """A filter on games. A field that is None matches every game."""
 
     kind: str | None = None
     room: str | None = None
@@ -99,17 +99,15 @@ def _grouped(rows: Iterable[Any]) -> Iterator[Played]:
         yield Played._make((*game, [SeatRow(*row[_GAME_COLUMNS:]) for row in seats]))
 
 
-def log(cursor: Cursor, game: int) -> Iterator[EventRow]:
-    return _events(cursor, game, "", ())
-
-
 def moves(cursor: Cursor, game: int, also: Sequence[str]) -> Iterator[EventRow]:
     """The events that a player or a bot made, and those of these types."""
     test = f"AND (seat IS NOT NULL OR type IN ({', '.join('?' * len(also))}))"
-    return _events(cursor, game, test, also)
+    return log(cursor, game, test, also)
 
 
-def _events(cursor: Cursor, game: int, test: str, values: Sequence[str]) -> Iterator[EventRow]:
+def log(
+    cursor: Cursor, game: int, test: str = "", values: Sequence[str] = ()
+) -> Iterator[EventRow]:
     sql = (
         "SELECT seq, version, type, data, at, clock, seat, player, response, points"
         f" FROM events WHERE game = ? AND seq > ? {test} ORDER BY seq LIMIT ?"

@@ -1,4 +1,4 @@
-"""Deleting: what has outlived the retention setting, and what the operator erases.
+"""Deletes data that is older than the retention setting, or that the operator erases.
 
 Each job does a little and says whether there is more, so that no move waits long behind one.
 """
@@ -19,7 +19,7 @@ _NAMING = "('Opened', 'Seated', 'Left', 'Renamed', 'Kicked')"
 
 
 def _delete_games(cursor: Cursor) -> bool:
-    """The games whose numbers the cursor has just selected."""
+    """Deletes the games whose numbers the cursor has just selected."""
     numbers = cursor.fetchall()
     cursor.executemany("DELETE FROM events WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM seats WHERE game = ?", numbers)
@@ -38,7 +38,7 @@ def prune_games(cursor: Cursor, before: float) -> bool:
 
 
 def prune_players(cursor: Cursor, before: float) -> bool:
-    """Those whose names are free and whose games are all gone, and old daily scores."""
+    """Deletes old daily scores, and retired players who have no games left."""
     cursor.execute("DELETE FROM bests WHERE board <> '' AND at < ?", (before,))
     cursor.execute(
         "SELECT id FROM players WHERE name_key IS NULL"
@@ -65,7 +65,7 @@ def erase_name(cursor: Cursor, player: str, after: int) -> int | None:
     """Take a player's name out of some games after this one. Returns the last of those games.
 
     The games stay, as they are other people's too. All are searched, because a lobby that the
-    player left has no seat to show for it.
+    player left has no row for them in `seats`.
     """
     cursor.execute(
         "SELECT MAX(number) FROM"

@@ -1,28 +1,26 @@
 """`python -m tlm backup`"""
 
 import argparse
-import fcntl
 import os
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tlm.messages import plural
 from tlm.store.backend import is_url
-from tlm.store.sqlite import APPLICATION_ID
+from tlm.store.sqlite import lock
 from tlm.tools import output, source
 from tlm.tools.console import Failure, progress, say
 
-STEP = 2048  # Pages between looks at the progress, and at Ctrl-C.
+STEP = 2048  # Pages to copy between updates of the progress bar and checks for Ctrl-C.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = "Copies a SQLite database and checks the copy. The server may be running."
     parser.epilog = "Example: python -m tlm backup --output tlm-monday.sqlite"
     source.add_db_flag(parser, "FILE")
-    parser.add_argument(
-        "--output", type=output.name, metavar="FILE", required=True, help="the copy"
-    )
+    flag = parser.add_argument
+    flag("--output", type=output.name, metavar="FILE", required=True, help="the copy")
     parser.set_defaults(run=run)
 
 
@@ -33,14 +31,13 @@ def run(arguments: argparse.Namespace) -> None:
     with output.writing_to(arguments.output):
         _check(path, database)
         try:
-            # Not through SQLiteReader: a backup is wanted most when the format is not ours.
-            address = f"{database.as_uri()}?mode=ro"
+            # SQLiteReader would refuse an older or newer format, which needs a backup most.
             with (
-                closing(sqlite3.connect(address, uri=True, isolation_level=None)) as original,
+                source.raw_snapshot(database, "--db") as original,
                 output.replacing(path, private=True) as draft,
             ):
-                _copy(original, draft, database)
-                games = _verify(draft, database)
+                _copy(original, draft)
+                games = _finish(draft, database)
         except sqlite3.Error as error:
             raise Failure(
                 f"Cannot copy {database} to {path}: {error}. Check --db, --output and the disk."
@@ -54,28 +51,17 @@ def _check(path: Path, database: Path) -> None:
         raise Failure(f"{path} is not a file. Give --output a file's name, such as copy.sqlite.")
     output.check_is_not(database, path)
     real = Path(os.path.realpath(path))
-    if _is_served(real):
-        raise Failure(f"{path} is in use by a tlm server. Choose another --output.")
+    with ExitStack() as briefly:
+        if not lock(real, briefly, shared=True):
+            raise Failure(f"{path} is in use by a tlm server. Choose another --output.")
     for log in (Path(f"{real}-wal"), Path(f"{real}-journal")):
         if log.exists() and log.stat().st_size:  # SQLite would apply it to the copy, and ruin it.
             raise Failure(f"{log} is another database's log. Remove it, or change --output.")
 
 
-def _is_served(path: Path) -> bool:
-    with suppress(FileNotFoundError), Path(f"{path}.lock").open("rb") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
-
-
-def _copy(original: sqlite3.Connection, draft: Path, database: Path) -> None:
-    # One snapshot for all the steps. Without it, each of the server's commits restarts the copy.
-    original.execute("BEGIN")
+def _copy(original: sqlite3.Connection, draft: Path) -> None:
+    """All steps read one snapshot. Otherwise each commit by the server would restart the copy."""
     (pages,) = original.execute("PRAGMA page_count").fetchone()
-    if original.execute("PRAGMA application_id").fetchone()[0] != int.from_bytes(APPLICATION_ID):
-        raise Failure(f"{database} is not a tlm database. Choose another --db.")
     with closing(sqlite3.connect(draft)) as copy, progress("Copying", pages, "pages") as bar:
         # A draft that fails is thrown away, so it needs no journal; it is synced once, at the end.
         copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
@@ -83,14 +69,13 @@ def _copy(original: sqlite3.Connection, draft: Path, database: Path) -> None:
             copy, pages=STEP, progress=lambda _, left, total: bar.update(total - left - bar.n)
         )
     original.execute("ROLLBACK")  # The server's log cannot be emptied while a snapshot is held.
+
+
+def _finish(draft: Path, database: Path) -> int:
+    """Makes the copy stand alone, checks all of it, and returns the number of its games."""
     with closing(sqlite3.connect(draft)) as copy:
-        # It inherits WAL mode. Out of that, it is one file, which a read-only disk can serve too.
+        # The copy inherits WAL mode. Without it, it is one file and works on a read-only disk.
         copy.execute("PRAGMA journal_mode = DELETE")
-
-
-def _verify(draft: Path, database: Path) -> int:
-    """Reads the whole copy back, and returns the number of its games."""
-    with closing(sqlite3.connect(draft)) as copy:
         (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             fault = verdict.splitlines()[-1]

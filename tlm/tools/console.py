@@ -16,15 +16,17 @@ QUIET_SECONDS = 1.0  # A run that is over by then shows no progress.
 
 
 class Failure(Exception):
-    """One line with the cause and the cure."""
+    """An error for the user: one line that says what went wrong and what to do."""
 
 
 def may_hold_password(text: str) -> bool:
-    """A database's URL, or a try at one, is never echoed."""
+    """Whether the text looks like a database's URL, which must never be echoed."""
     return bool(re.search(r"://|password=|:\S*@", text))
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors are one line and never show a password."""
+
     def error(self, message: str) -> NoReturn:
         if may_hold_password(message):  # argparse quotes what it does not understand.
             message = re.sub(r"(?s)(:/|password=|:\S*@).*", "...", message)
@@ -34,13 +36,13 @@ class Parser(argparse.ArgumentParser):
 def run(tool: Callable[[], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # Not under nohup.
-            # As an exception, so that the unfinished files are removed.
+            # Exiting by an exception lets the tool remove its unfinished files.
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         tool()
     except (Failure, Unusable, MissingExtra) as error:
         sys.exit(f"tlm: {_one_line(str(error))}")
-    except BrokenPipeError:  # As after `| head`, which has all that it wanted.
+    except BrokenPipeError:  # The reader has stopped early, as `head` does.
         sys.exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
@@ -60,6 +62,6 @@ def progress(doing: str, total: int, unit: str) -> "tqdm[NoReturn]":
         total=total,
         unit=f" {unit}",
         delay=QUIET_SECONDS,
-        mininterval=0.2 if sys.stderr.isatty() else QUIET_SECONDS * 2,  # A log keeps every one.
+        mininterval=0.2 if sys.stderr.isatty() else QUIET_SECONDS * 2,  # A log keeps them all.
         miniters=1,  # One game may be far longer than those before it.
     )

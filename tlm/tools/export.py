@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from tlm.extras import require
+from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
 from tlm.session.results import Result, result_rows
@@ -19,6 +19,7 @@ from tlm.sheets.cells import Row, iso, moment
 from tlm.sheets.text import write_csv, write_json
 from tlm.store import results
 from tlm.store.backend import Cursor
+from tlm.store.sqlite import sqlite_header
 from tlm.tools import output, source
 from tlm.tools.console import Failure, progress, say
 from tlm.tools.moves import MoveRow, move_rows
@@ -102,8 +103,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _writer(form: str, title: str) -> Writer:
     if form == "xlsx":
-        xlsx = require("tlm.sheets.xlsx", "xlsx", "--format xlsx")
-        return lambda out, columns, rows: xlsx.write_xlsx(out, title, columns, rows)
+        with requiring("xlsx", "--format xlsx"):
+            from tlm.sheets.xlsx import write_xlsx
+        return lambda out, columns, rows: write_xlsx(out, title, columns, rows)
     write = write_csv if form == "csv" else write_json
     return lambda out, columns, rows: write(codecs.getwriter("utf-8")(out), columns, rows)
 
@@ -111,7 +113,7 @@ def _writer(form: str, title: str) -> Writer:
 def _check(path: Path, db: str) -> None:
     if "://" not in db:
         output.check_is_not(source.sqlite_file(db), path)
-    if output.is_database(path):
+    if path.is_file() and sqlite_header(path):
         raise Failure(f"{path} is a database, and was left alone. Choose another --output.")
 
 

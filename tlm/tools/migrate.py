@@ -4,28 +4,30 @@ import argparse
 import hashlib
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING, Any, TypeAlias
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
-from tlm.extras import require
+from tqdm import tqdm
+
+from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
 from tlm.rooms import eventlog, listing
-from tlm.store.backend import InDoubt, Unavailable, Unusable, is_url
+from tlm.store import backend, games
+from tlm.store.backend import Cursor, InDoubt, Unavailable, Unusable, is_url
+from tlm.store.bulk import Row
+from tlm.store.sqlite import SQLite, lock
 from tlm.tools import source
 from tlm.tools.console import Failure, progress, say
-from tlm.tools.original import Original
 
 if TYPE_CHECKING:
-    from tqdm import tqdm
+    from tlm.store.copying import BulkLoader
 
-    from tlm.store.copying import Destination, Filling
-
-Row: TypeAlias = tuple[Any, ...]
-Tables: TypeAlias = dict[str, list[str]]
-
-STEP = 1000  # Rows between looks at the progress.
+STEP = 1000  # Rows between updates of the progress bar.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,15 +47,16 @@ def run(arguments: argparse.Namespace) -> None:
     url = os.environ.get("TLM_DB", "") if arguments.url is None else arguments.url
     if not is_url(url):
         raise Failure("--to takes a URL such as postgresql://user:password@host/name.")
-    copying = require("tlm.store.copying", "postgres", "migrate")
+    with requiring("postgres", "migrate"):
+        from tlm.store.copying import Destination
     try:
         with ExitStack() as resources:
-            target: Destination = resources.enter_context(closing(copying.Destination(url)))
+            target = resources.enter_context(closing(Destination(url)))
             original = Original(path, resources)
             target.open()
-            with target.filling() as filling:
-                moved = _move(original, filling)
-                original.keep_servers_out()
+            with target.loading() as loader:
+                moved = _move(original, loader)
+                original.lock_out_servers()
     except (sqlite3.Error, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise Failure(f"Cannot read {path}: {cause}. Check --from and the disk.") from None
@@ -71,28 +74,99 @@ def run(arguments: argparse.Namespace) -> None:
     say(f"Moved and checked {moved}. Start the server with --db set to the URL.")
 
 
-def _move(original: Original, filling: "Filling") -> str:
+class Original:
+    """Reads the SQLite database without changing it. An old format is upgraded in a copy."""
+
+    def __init__(self, path: Path, resources: ExitStack) -> None:
+        self.path = path
+        self._resources = resources
+        self.lock_out_servers()
+        self._connection = self._connect(path)
+        version, newest = self._column("PRAGMA user_version")[0], len(backend.migrations())
+        backend.check_format(path, version, ". Upgrade tlm.")
+        # The checksums cover only rows that can be read, so they would miss those lost to damage.
+        if (verdict := self._column("PRAGMA integrity_check(1)")[0]) != "ok":
+            raise Failure(f"{path} is damaged ({verdict.splitlines()[-1]}). Restore a backup.")
+        if version < newest:
+            say(f"Upgrading a temporary copy from format {version} to {newest}.")
+            self._connection = self._connect(self._upgraded())
+
+    def lock_out_servers(self) -> None:
+        """A file that was never served has no lock file, so call this again before the commit."""
+        if not lock(self.path, self._resources, shared=True):
+            raise Failure(f"{self.path} is in use by a tlm server. Stop it first.")
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        # A killed server's newest moves are in its log. With no log, SQLite need not make one.
+        has_log = any(Path(f"{path}{suffix}").exists() for suffix in ("-wal", "-journal"))
+        snapshot = source.raw_snapshot(path, "--from", immutable=not has_log)
+        return self._resources.enter_context(snapshot)
+
+    def _upgraded(self) -> Path:
+        folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="tlm-"))
+        path = Path(folder, "tlm.sqlite")
+        try:
+            with closing(sqlite3.connect(path)) as copy:
+                self._connection.backup(copy)
+            with closing(SQLite(path)) as store:
+                store.open()
+        except (sqlite3.Error, Unusable) as error:
+            cause = str(error.__context__ or error)
+            raise Failure(f"Cannot upgrade a copy: {cause}. Check the space in $TMPDIR.") from None
+        return path
+
+    def _column(self, sql: str, *parameters: str) -> list[Any]:
+        return [value for (value,) in self._connection.execute(sql, parameters)]
+
+    def tables(self) -> dict[str, list[str]]:
+        """Each table's columns. A table comes after those that it refers to."""
+        names = self._column(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+        )
+        parents = 'SELECT "table" FROM pragma_foreign_key_list(?1) WHERE "table" <> ?1'
+        order = TopologicalSorter({name: self._column(parents, name) for name in names})
+        columns = "SELECT name FROM pragma_table_info(?)"
+        return {name: self._column(columns, name) for name in order.static_order()}
+
+    def count(self, table: str) -> int:
+        return int(self._column(f'SELECT COUNT(*) FROM "{table}"')[0])
+
+    def rows(self, table: str) -> Iterator[Row]:
+        return self._connection.execute(f'SELECT * FROM "{table}"')
+
+    def counters(self) -> dict[str, int]:
+        """The last number that each table gave out, whose row may be long gone."""
+        return dict(self._connection.execute("SELECT name, seq FROM sqlite_sequence"))
+
+    def live_rooms(self) -> Iterator[games.LiveRoom]:
+        """Yields the rooms one at a time, in the order of their last change."""
+        changed = "(SELECT MAX(at) FROM events WHERE game = rooms.game)"
+        for code in self._column(f"SELECT code FROM rooms ORDER BY {changed}"):
+            yield from games.live_rooms(cast(Cursor, self._connection.cursor()), [code])
+
+
+def _move(original: Original, loader: "BulkLoader") -> str:
     tables = original.tables()
-    _check_shapes(tables, filling)
+    _check_shapes(tables, loader)
     counts = {table: original.count(table) for table in tables}
     total = sum(counts.values())
     sent = {table: Checksum() for table in tables}
     with progress("Copying", total, "rows") as bar:
         for table, columns in tables.items():
-            filling.write(table, columns, _counted(original.rows(table), sent[table], bar))
+            loader.write(table, columns, sent[table].adding(original.rows(table), bar))
     with progress("Checking", total, "rows") as bar:
         for table, columns in tables.items():
             stored = Checksum()
-            with filling.reading(table, columns) as rows:
-                count = sum(1 for _ in _counted(rows, stored, bar))
+            with loader.reading(table, columns) as rows:
+                count = sum(1 for _ in stored.adding(rows, bar))
             if (count, stored.value) != (counts[table], sent[table].value):
                 raise Failure(
                     f"The table {table} reads back differently from PostgreSQL ({count:,} rows, of"
                     f" {counts[table]:,}), so nothing was moved. Look in it for a value of the"
                     " wrong type."
                 )
-    filling.count_on(original.counters())
-    rooms = _list_rooms(original, filling, counts["rooms"])
+    loader.restart_identities(original.counters())
+    rooms = _list_rooms(original, loader, counts["rooms"])
     return (
         f"{plural(total, 'row')} in {plural(len(tables), 'table')}:"
         f" {plural(counts['players'], 'player')}, {plural(counts['games'], 'game')},"
@@ -100,12 +174,12 @@ def _move(original: Original, filling: "Filling") -> str:
     )
 
 
-def _check_shapes(tables: Tables, filling: "Filling") -> None:
-    """Whatever was added to the file by hand would be left behind without a word."""
-    for table in sorted(tables.keys() | filling.types.keys()):
+def _check_shapes(tables: dict[str, list[str]], loader: "BulkLoader") -> None:
+    """Refuses tables or columns that were added by hand, which would otherwise be lost."""
+    for table in sorted(tables.keys() | loader.types.keys()):
         if table not in tables:
             raise Failure(f"The table {table} is only in PostgreSQL. Give --to an empty database.")
-        if set(tables[table]) != set(filling.types.get(table, ())):
+        if set(tables[table]) != set(loader.types.get(table, ())):
             raise Failure(
                 f"The table {table} is not as tlm makes it, so nothing was moved. Undo that change"
                 " in a backup, and move the backup."
@@ -113,39 +187,35 @@ def _check_shapes(tables: Tables, filling: "Filling") -> None:
 
 
 class Checksum:
-    """Of rows in any order, as the two databases sort text differently."""
+    """A checksum of rows that ignores their order, as the two databases sort text differently."""
 
-    def __init__(self) -> None:
-        self.value = 0
+    value = 0
 
-    def add(self, row: Row) -> None:
-        # repr tells 1 from 1.0 and '1', and keeps every bit of a float.
-        self.value += int.from_bytes(hashlib.sha256(repr(row).encode()).digest())
-
-
-def _counted(rows: Iterable[Row], checksum: Checksum, bar: "tqdm[Any]") -> Iterator[Row]:
-    count = 0
-    for count, row in enumerate(rows, 1):
-        checksum.add(row)
-        yield row
-        if not count % STEP:
-            bar.update(STEP)
-    bar.update(count % STEP)
+    def adding(self, rows: Iterable[Row], bar: "tqdm[Any]") -> Iterator[Row]:
+        """Yields the rows, adding each to the checksum and to the progress bar."""
+        count = 0
+        for count, row in enumerate(rows, 1):
+            # repr tells 1 from 1.0 and '1', and keeps every bit of a float.
+            self.value += int.from_bytes(hashlib.sha256(repr(row).encode()).digest())
+            yield row
+            if not count % STEP:
+                bar.update(STEP)
+        bar.update(count % STEP)
 
 
-def _list_rooms(original: Original, filling: "Filling", total: int) -> int:
+def _list_rooms(original: Original, loader: "BulkLoader", total: int) -> int:
     """Nodes find rooms and seats by their listings, which a server on SQLite does not keep."""
     listed = 0
     with progress("Listing", total, "rooms") as bar:
         for room in original.live_rooms():
             try:
                 job = listing.entry(eventlog.replay(room, GAMES[room.kind]))
-            except Exception:  # Whatever it is, a server meets it too, and goes on.
+            except Exception:  # A server would hit the same error, close the room and go on.
                 say(f"Game {room.game_id} cannot be rebuilt, so the server will close its room.")
             else:
                 assert job is not None
-                job(filling.cursor)
+                job(loader.cursor)
                 listed += 1
-            filling.cursor.execute("SELECT 1").fetchone()  # Sends what the cursor has kept back.
+            loader.cursor.execute("SELECT 1").fetchone()  # Sends the queued statements.
             bar.update()
     return listed

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and never in a database's place."""
+"""Output files, which are replaced atomically and never overwrite a database."""
 
 import argparse
 import os
@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tlm.store.sqlite import files_of
 from tlm.tools.console import Failure
-
-_COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
 
 
 def name(typed: str) -> str:
@@ -20,18 +19,11 @@ def name(typed: str) -> str:
 
 
 def check_is_not(database: Path, output: Path) -> None:
-    """By any name or link. The files beside a database are part of it, even before they exist."""
-    for own in (database, *(Path(f"{database}{suffix}") for suffix in _COMPANIONS)):
+    """Refuses an output that is one of the database's files, under any name or link."""
+    for own in files_of(database):
         linked = own.exists() and output.exists() and own.samefile(output)
         if linked or os.path.realpath(output) == str(own):
             raise Failure(f"{output} is the database's own file. Choose another --output.")
-
-
-def is_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
 
 
 @contextmanager
@@ -47,8 +39,8 @@ def writing_to(output: str) -> Iterator[None]:
 
 @contextmanager
 def replacing(output: Path, private: bool = False) -> Iterator[Path]:
-    """An empty file to fill, which takes the output's place only if all goes well."""
-    output = Path(os.path.realpath(output))  # A link stays a link.
+    """Yields an empty temporary file, which replaces the output only if all goes well."""
+    output = Path(os.path.realpath(output))  # This replaces the target of a link, not the link.
     draft = output.with_name(f".tlm-{secrets.token_hex(6)}.part")
     mode = 0o600 if private or output.exists() else 0o666
     try:

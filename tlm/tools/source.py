@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from tlm.games.catalogue import GAMES
 from tlm.rooms.eventlog import seats_so_far
 from tlm.rooms.state import RoomState
-from tlm.store import results
+from tlm.store import results, sqlite
 from tlm.store.backend import Cursor, Unavailable, is_url
 from tlm.store.opening import for_reading
 from tlm.tools.console import Failure, may_hold_password
@@ -41,6 +42,18 @@ def sqlite_file(db: str, flag: str = "--db") -> Path:
 
 
 @contextmanager
+def raw_snapshot(path: Path, flag: str, immutable: bool = False) -> Iterator[sqlite3.Connection]:
+    """A read transaction on one of our SQLite files, whatever its format."""
+    is_ours = os.access(path, os.R_OK) and sqlite.is_ours(path)
+    with closing(sqlite.read_only(path, immutable)) as connection:
+        # The first read fixes the snapshot, or raises SQLite's own error for an unreadable file.
+        connection.executescript("BEGIN; PRAGMA user_version")
+        if not is_ours:
+            raise Failure(f"{path} is not a tlm database. Choose another {flag}.")
+        yield connection
+
+
+@contextmanager
 def snapshot(db: str) -> Iterator[Cursor]:
     """The database as it is at the first query, whatever a server writes meanwhile."""
     if "://" in db and not is_url(db):
@@ -53,8 +66,8 @@ def snapshot(db: str) -> Iterator[Cursor]:
                     cursor.execute(_BY_INDEX)
                 yield cursor
         except Unavailable as error:
-            cure = "Check it, and try again" if is_url(db) else "Check the file and its folder"
-            raise Failure(f"Cannot read {reader.where}: {error}. {cure}.") from None
+            advice = "Check it, and try again" if is_url(db) else "Check the file and its folder"
+            raise Failure(f"Cannot read {reader.where}: {error}. {advice}.") from None
 
 
 def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
