@@ -14,6 +14,7 @@ import pyte
 import pytest
 
 from tests.live.processes import PATIENCE, make_certificate, wait_until
+from tlm.messages import TURNED_AWAY
 
 
 class Terminal:
@@ -228,5 +229,47 @@ def test_over_grpc_the_password_is_asked_for(serve, open_terminal):
 
 def test_over_tls(serve, open_terminal, tmp_path):
     make_certificate(pem := tmp_path / "server.pem")
-    port = serve("--listen", "ssl:0:privateKey=server.pem").second_port
-    open_terminal(port, "--ca-file", pem, host="localhost").type("PING\r", "PONG")
+    server = serve("--listen", "ssl:0:privateKey=server.pem")
+    port = server.second_port
+    terminal = open_terminal(port, "--ca-file", pem, host="localhost")
+    terminal.type("NAME Ann\rPING\r", "PONG")
+    server.kill()
+    terminal.see("Reconnecting")
+    serve("--listen", f"ssl:{port}:privateKey=server.pem")
+    terminal.see("Welcome back, Ann")
+
+
+def test_it_keeps_reconnecting_until_it_is_banned(serve, open_terminal):
+    server = serve()
+    port = server.port
+    terminal = open_terminal(port)
+    server.kill()
+    with socket.create_server(("127.0.0.1", port)) as stand_in:
+        stand_in.settimeout(PATIENCE)
+        for reply in ("", "Error: Unknown command.\n", f"Error: {TURNED_AWAY}: you are banned.\n"):
+            with stand_in.accept()[0] as connection:
+                assert connection.recv(100) == b"MODE JSON\n"
+                connection.sendall(reply.encode())
+    terminal.see("you are banned")
+    terminal.assert_ends_tidily(1)
+
+
+@pytest.mark.parametrize(
+    ("broken", "flags"),
+    [
+        ("stdio.Console.line_received", ["--plain"]),
+        ("terminal.TerminalClient.line_received", []),
+        ("screen.Screen._accept", []),
+        ("screen.in_terminal", []),
+    ],
+)
+def test_a_bug_ends_the_client_with_its_traceback(serve, open_terminal, tmp_path, broken, flags):
+    (tmp_path / "sitecustomize.py").write_text(
+        f"from tlm.client import screen, stdio, terminal\n{broken} = lambda *_: 1 / 0"
+    )
+    ready = "Client>|ZeroDivisionError"
+    terminal = open_terminal(serve().port, *flags, ready=ready, PYTHONPATH=str(tmp_path))
+    terminal.type("PING\r", "ZeroDivisionError")
+    assert terminal.client.wait(PATIENCE) == 1
+    assert b"tlm: unexpected error." in terminal.raw
+    assert termios.tcgetattr(terminal.tty) == terminal.settings

@@ -5,17 +5,29 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from twisted.internet import defer, task
+from twisted.internet import asyncioreactor, task
+from twisted.internet.error import ReactorNotRunning
+from twisted.logger import ILogObserver, LogEvent, Logger, LogLevel, eventAsText, globalLogBeginner
+from twisted.python.failure import Failure
 
-from tlm import extras
-from tlm.client import plain
-from tlm.client.server import Address, CannotConnect, Ending
+from tlm.client import stdio
+from tlm.client.connection import (
+    INTERRUPTED,
+    Address,
+    CannotConnect,
+    Exit,
+    ServerConnection,
+    connect,
+)
+from tlm.extras import MissingExtra, requiring
+from tlm.reactor import use_monotonic_clock
 
-Client = Callable[[Any, Address], Coroutine[Any, Any, Ending]]
+log = Logger()
 
 
 def _port(typed: str) -> int:
@@ -30,8 +42,9 @@ def _arguments() -> argparse.Namespace:
         description="Play on a tlm server. Once connected, type HELP.",
         epilog="A server's password is read from $TLM_PASSWORD, or else asked for.",
     )
-    parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: %(default)s")
-    parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: %(default)s")
+    # On Python 3.11, parse_intermixed_args hides these two defaults from %(default)s.
+    parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: 127.0.0.1")
+    parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: 9000")
     parser.add_argument("--plain", action="store_true", help="only lines, for a screen reader")
     parser.add_argument("--tls", action="store_true", help="encrypt, and check the certificate")
     parser.add_argument("--ca-file", type=Path, help="trust this certificate; implies --tls")
@@ -57,51 +70,61 @@ def main() -> None:
     address = Address(
         arguments.host, arguments.port, arguments.tls, arguments.ca_file, arguments.password
     )
-    capable = plain.on_terminal() and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")
+    capable = stdio.on_terminal() and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")
     try:
         if arguments.grpc:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
-            rpc = extras.require("tlm.client.rpc", "grpc", "--grpc")
-            sys.exit(rpc.play(address.host, address.port, address.password))
-        if address.tls:
-            extras.require("service_identity", "tls", "--tls")
-        ending = _run(_full_client() if capable and not arguments.plain else plain.play, address)
-    except extras.MissingExtra as missing:
+            with requiring("grpc", "--grpc"):
+                from tlm.client import rpc
+            rpc.play(address.host, address.port, address.password)
+            return
+        if capable and not arguments.plain:
+            # prompt_toolkit needs asyncio, so Twisted must run on the same event loop.
+            asyncio.set_event_loop(loop := asyncio.new_event_loop())
+            loop.set_exception_handler(_log_asyncio_error)
+            asyncioreactor.install(loop)
+            from tlm.client import terminal  # prompt_toolkit is slow to import.
+
+            result = _run(terminal.play, address)
+        else:
+            result = _run(stdio.play, address)
+    except MissingExtra as missing:
         sys.exit(f"tlm: {missing}")
     except KeyboardInterrupt:
-        sys.exit(plain.INTERRUPTED.status)
-    if ending.complaint:
-        print(ending.complaint, file=sys.stderr)
-    sys.exit(ending.status)
+        sys.exit(INTERRUPTED.status)
+    if result.message:
+        print(result.message, file=sys.stderr)
+    sys.exit(result.status)
 
 
-def _full_client() -> Client:
-    # prompt_toolkit needs asyncio, and the reactor must be chosen before anything imports it.
-    from twisted.internet import asyncioreactor
-
-    asyncio.set_event_loop(loop := asyncio.new_event_loop())
-    asyncioreactor.install(loop)
-    from tlm.client import terminal
-
-    return terminal.play
+def _log_asyncio_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    failure = Failure(context.get("exception") or RuntimeError())
+    log.failure("{message}", failure, message=context["message"])
 
 
-def _run(client: Client, address: Address) -> Ending:
-    endings: list[Ending] = []
+def _run(play: Callable[[Any, ServerConnection], Awaitable[Exit]], address: Address) -> Exit:
+    """Connect, and run the reactor until the client ends or an unexpected error is logged."""
+    reactor = use_monotonic_clock()  # Not install_reactor: macOS's kqueue cannot watch a terminal.
+    result = INTERRUPTED
+    errors: list[str] = []
 
-    async def play(reactor: Any) -> None:
+    def stop_on_error(event: LogEvent) -> None:
+        if event["log_level"] is LogLevel.critical:
+            errors.append(eventAsText(event, includeTimestamp=False, includeSystem=False))
+            with suppress(ReactorNotRunning):
+                reactor.stop()
+
+    async def connect_and_play(reactor: Any) -> None:
+        nonlocal result
         try:
-            endings.append(await client(reactor, address))
+            result = await play(reactor, await connect(reactor, address))
         except CannotConnect as problem:
-            endings.append(Ending(1, str(problem)))
+            result = Exit(1, str(problem))
 
-    try:
-        task.react(lambda reactor: defer.Deferred.fromCoroutine(play(reactor)))
-    except SystemExit as stop:
-        if stop.code and not endings:  # A fault, which react has logged.
-            raise
-    finally:
-        # StandardIO made these non-blocking, and the shell that shares them expects otherwise.
-        os.set_blocking(0, True)
-        os.set_blocking(1, True)
-    return endings[0] if endings else plain.INTERRUPTED
+    globalLogBeginner.beginLoggingTo([cast(ILogObserver, stop_on_error)], redirectStandardIO=False)
+    with suppress(SystemExit):  # react always ends by raising it.
+        task.react(connect_and_play)
+    # StandardIO made these non-blocking, and the shell that shares them expects otherwise.
+    os.set_blocking(0, True)
+    os.set_blocking(1, True)
+    return Exit(1, "\n".join(["tlm: unexpected error.", *errors])) if errors else result

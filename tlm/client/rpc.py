@@ -6,7 +6,7 @@ from typing import Any
 
 import grpc
 
-from tlm.client import asking
+from tlm.client.prompts import PASSWORD_NEEDED, SERVER_PASSWORD
 from tlm.messages import plural
 from tlm.proto import bee_pb2 as pb
 from tlm.proto.bee_pb2_grpc import BeeServiceStub
@@ -21,7 +21,9 @@ Type a word of 4 or more letters that uses the letter in brackets. Commands are 
   QUIT           disconnect"""
 
 
-class Game:
+class BeeClient:
+    """Turns each typed line into calls on the gRPC stub, and the results into text."""
+
     def __init__(self, stub: BeeServiceStub, password: str) -> None:
         self._stub = stub
         self._code = ""
@@ -33,7 +35,7 @@ class Game:
         return method(request, timeout=CALL_SECONDS, metadata=metadata)
 
     def run(self, line: str) -> str | None:
-        """What to say to a line; None if it is the last."""
+        """The reply to a line, or None if the line ends the session."""
         verb, _, rest = line.removeprefix("/").partition(" ")
         if not (rest or verb.isupper() or line.startswith("/")):
             return self._submit(line)
@@ -83,8 +85,7 @@ class Game:
         return f"{opening}{verdict} Score: {self.score}"
 
 
-def play(host: str, port: int, password: str) -> int:
-    """Returns the exit status."""
+def play(host: str, port: int, password: str) -> None:
     on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
@@ -94,41 +95,35 @@ def play(host: str, port: int, password: str) -> int:
             print(f"Server> {safe}" if on_terminal else safe, flush=True)
 
     with grpc.insecure_channel(target) as channel:
-        game = Game(BeeServiceStub(channel), password)
+        game = BeeClient(BeeServiceStub(channel), password)
         # A person gets a puzzle at once. A script may want to choose one first.
         line = "NEW" if on_terminal else _read(on_terminal)
         while True:
             if not (game.password.isascii() and game.password.isprintable()):
-                return _fail("gRPC can carry only a password that is printable ASCII.")
+                sys.exit("gRPC can carry only a password that is printable ASCII.")
             try:
                 if (reply := game.run(line)) is None:
                     break
                 say(reply)
             except grpc.RpcError as error:
                 if error.code() in _NO_SERVER:
-                    return _fail(f"No game is served over gRPC at {target} now. Is --grpc on?")
+                    sys.exit(f"No game is served over gRPC at {target} now. Is --grpc on?")
                 if error.code() is grpc.StatusCode.UNAUTHENTICATED:
-                    why = "That password was refused." if game.password else asking.LOCKED
+                    why = "That password was refused." if game.password else PASSWORD_NEEDED
                     game.password = _ask_password(why) if on_terminal else ""
                     if not game.password:
-                        return _fail(f"{why} Put the right one in TLM_PASSWORD.")
+                        sys.exit(f"{why} Put the right one in TLM_PASSWORD.")
                     continue
                 say(f"Error: {error.details()}")
             line = _read(on_terminal)
     say(f"Final score: {game.score}")
     print("Connection closed.")
-    return 0
-
-
-def _fail(complaint: str) -> int:
-    print(complaint, file=sys.stderr)
-    return 1
 
 
 def _ask_password(why: str) -> str:
     print(why, flush=True)
     try:
-        return getpass.getpass(asking.SERVER_PASSWORD.prompt).strip()
+        return getpass.getpass(SERVER_PASSWORD.prompt).strip()
     except EOFError:
         return ""
 

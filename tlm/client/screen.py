@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
+from typing import Any
 
 from prompt_toolkit import Application
 from prompt_toolkit.application import in_terminal
@@ -22,21 +23,24 @@ from prompt_toolkit.layout.processors import (
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import CompletionsToolbar
+from twisted.internet.defer import Deferred
 
-from tlm.client import drawing, shorthand
-from tlm.client.asking import Question
-from tlm.client.drawing import Line
+from tlm.background import in_background
+from tlm.client import render
+from tlm.client.input import holds_secret, masked, secret_start
+from tlm.client.prompts import Question
+from tlm.client.render import Line
 
 PROMPT = "Client> "
 MAX_HISTORY = 1000
 
 
 class History(InMemoryHistory):
-    """Only in memory, and never of a secret."""
+    """The input history. It is kept only in memory, and leaves out lines that hold a secret."""
 
     def append_string(self, string: str) -> None:
         for line in string.splitlines():  # A paste may hold several.
-            if not shorthand.holds_secret(line):
+            if not holds_secret(line):
                 super().append_string(line)
         del self._storage[:-MAX_HISTORY], self._loaded_strings[MAX_HISTORY:]
 
@@ -51,10 +55,12 @@ class Mask(Processor):
         text = typing.document.lines[typing.lineno]
         question = self._question()
         hidden = question is not None and question.secret
-        return Transformation([("", "*" * len(text) if hidden else shorthand.masked(text))])
+        return Transformation([("", "*" * len(text) if hidden else masked(text))])
 
 
 class Screen:
+    """The prompt_toolkit application. Its callbacks supply the content and take the input."""
+
     def __init__(
         self,
         draw: Callable[[int], list[Line]],
@@ -80,13 +86,13 @@ class Screen:
         rows = [Window(part, wrap_lines=True, dont_extend_height=True) for part in (above, typing)]
         self._app: Application[None] = Application(
             Layout(HSplit([*rows, CompletionsToolbar()]), focused_element=typing),
-            style=Style.from_dict(drawing.STYLES),
+            style=Style.from_dict(render.STYLES),
             key_bindings=keys,
             color_depth=ColorDepth.MONOCHROME if os.environ.get("NO_COLOR") else None,
             erase_when_done=True,
             refresh_interval=0.25,  # For the countdown.
         )
-        # Nothing here needs to know the cursor's row, so a terminal that won't say is no trouble.
+        # Nothing here needs to know the cursor's row, so the terminal is never asked for it.
         self._app.renderer.cpr_support = type(self._app.renderer.cpr_support).NOT_SUPPORTED
 
     @property
@@ -100,7 +106,7 @@ class Screen:
     def _accept(self, line: Buffer) -> bool:
         """Returns whether to leave the text where it is."""
         for typed in line.text.splitlines() or [""] * bool(self._question()):
-            start = shorthand.secret_start(typed)
+            start = secret_start(typed)
             if question := self._question():
                 line.text = ""  # What is left in the buffer goes into the history.
                 start = 0 if question.secret and typed else None
@@ -111,10 +117,11 @@ class Screen:
         return False
 
     def print(self, lines: list[Line]) -> None:
-        """Above the panel, leaving what is half typed as it is."""
+        """Print above the panel, without disturbing the line that is being typed."""
         self._unprinted += lines
         if self._printing is None or self._printing.done():
             self._printing = asyncio.ensure_future(self._print())
+            in_background("Printing", Deferred.fromFuture(self._printing))
 
     async def _print(self) -> None:
         while self._unprinted:
@@ -125,8 +132,8 @@ class Screen:
     def redraw(self) -> None:
         self._app.invalidate()
 
-    async def run(self, until: asyncio.Future[None]) -> None:
-        """However it ends, the terminal is left as it was found."""
+    async def run(self, until: asyncio.Future[Any]) -> None:
+        """Run until the future is done. The terminal's settings are restored in every case."""
 
         def watch() -> None:
             until.add_done_callback(lambda _: self._app.is_done or self._app.exit())
@@ -136,7 +143,7 @@ class Screen:
 
 
 def _complete(line: Buffer, complete: Callable[[str], list[str]]) -> None:
-    """At once, unlike prompt_toolkit's own, which the next key can overtake."""
+    """Complete synchronously. The next key can overtake prompt_toolkit's own completer."""
     before = line.document.text_before_cursor
     if line.complete_state is None and (words := complete(before)):
         start = -len(before.rpartition(" ")[2].removeprefix("/"))

@@ -1,4 +1,4 @@
-"""The full terminal client: joins the flow to the screen, and keeps it connected."""
+"""The full-screen client. It joins the connection, the state machine and the screen."""
 
 import asyncio
 import json
@@ -7,173 +7,187 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from twisted.application.internet import ClientService
 from twisted.internet.defer import Deferred
-from twisted.internet.task import LoopingCall, deferLater
+from twisted.internet.protocol import Factory
+from twisted.internet.task import LoopingCall
 
-from tlm.client import drawing, plain, shorthand
-from tlm.client.asking import Question
-from tlm.client.flow import Flow
-from tlm.client.greeting import Greeting
+from tlm.background import in_background
+from tlm.client import render, stdio
+from tlm.client.connection import INTERRUPTED, CannotConnect, Exit, ServerConnection, endpoint_for
+from tlm.client.input import completions
+from tlm.client.prompts import Question
 from tlm.client.screen import Screen
-from tlm.client.server import Address, CannotConnect, Ending, ServerConnection
+from tlm.client.state_machine import StateMachine
 from tlm.client.tokens import TokenFile
 
 FIRST_RETRY = 0.5
 LONGEST_RETRY = 10
-PING_SECONDS = 20  # In a room, where the server would not close a quiet connection anyway.
+PING_SECONDS = 20  # Only in a room. Elsewhere, pings would defeat the server's idle timeout.
 
 
-async def _greet(reactor: Any, address: Address) -> tuple[Greeting, bool]:
-    """Connect, and learn whether the server has a JSON mode."""
-    greeting = await Greeting.open(reactor, address)
-    reply = await greeting.ask("MODE JSON")
+async def play(reactor: Any, server: ServerConnection) -> Exit:
+    if await _enter_json_mode(server):
+        return await TerminalClient(reactor, server).run()
+    return await stdio.play(reactor, server)
+
+
+async def _enter_json_mode(server: ServerConnection) -> bool:
+    reply = await server.request("MODE JSON")
     with suppress(ValueError, TypeError, LookupError):
-        return greeting, json.loads(reply)["ok"] is True
-    return greeting, False
+        return json.loads(reply)["ok"] is True
+    return False
 
 
-async def play(reactor: Any, address: Address) -> Ending:
-    greeting, has_json = await _greet(reactor, address)
-    if has_json:
-        return await Terminal(reactor, address).run(greeting.server)
-    return await plain.carry_on(reactor, greeting)
+class TerminalClient:
+    """Does the state machine's I/O, and reconnects when the connection is lost."""
 
-
-class Terminal:
-    def __init__(self, reactor: Any, address: Address) -> None:
+    def __init__(self, reactor: Any, server: ServerConnection) -> None:
+        address = server.address
         self._reactor = reactor
-        self._address = address
+        self._server = server
         self._tokens = TokenFile(address.host, address.port)
-        self._flow = Flow(self, self._tokens.token, address.password)
+        self._machine = StateMachine(self, self._tokens.token, address.password)
         self._screen = Screen(
-            self._draw, self._complete, self._flow.typed, self._leave, self._question
+            self._draw, self._complete, self._machine.typed, self._on_exit_key, self._question
         )
-        self._ended: asyncio.Future[None] = asyncio.get_event_loop().create_future()
-        self._ending = Ending(0)
-        self._newcomer = not self._tokens.token
-        self._heard_at = self._viewed_at = 0.0
-        self._retry = FIRST_RETRY
+        factory = Factory.forProtocol(self._build_connection)
+        self._service = ClientService(endpoint_for(reactor, address), factory, self._delay, reactor)
+        self._ended: asyncio.Future[Exit] = asyncio.get_event_loop().create_future()
+        self._is_new_player = not self._tokens.token
+        self._last_line_at = self._last_view_at = 0.0
+        self._backoff = FIRST_RETRY
 
-    async def run(self, server: ServerConnection) -> Ending:
+    async def run(self) -> Exit:
         if self._tokens.problem:
-            self.say("own", self._tokens.problem)
-        self._attach(server)
-        LoopingCall(self._check_pulse).start(PING_SECONDS, now=False)
-        done: Deferred[None] = Deferred()
+            self.display(self._tokens.problem)
+        self._attach(self._server)
+        in_background("The heartbeat", LoopingCall(self._heartbeat).start(PING_SECONDS, now=False))
+        restored: Deferred[None] = Deferred()
 
-        def on_signal() -> Deferred[None]:
-            self.finish(plain.INTERRUPTED)
-            return done  # The reactor waits until the terminal is restored.
+        def on_shutdown() -> Deferred[None]:
+            self.finish(INTERRUPTED)
+            return restored  # The reactor waits until the terminal is restored.
 
-        self._reactor.addSystemEventTrigger("before", "shutdown", on_signal)
+        self._reactor.addSystemEventTrigger("before", "shutdown", on_shutdown)
         try:
-            with suppress(EOFError):  # The terminal has gone.
+            with suppress(EOFError):  # The terminal was closed.
                 await Deferred.fromFuture(asyncio.ensure_future(self._screen.run(self._ended)))
         finally:
-            self._reactor.callLater(0, done.callback, None)
-        if not self._ending.complaint:
+            self._service.stopService()
+            self._reactor.callLater(0, restored.callback, None)
+        result = self._ended.result() if self._ended.done() else Exit(0)
+        if not result.message:
             print("Connection closed.")
-        return self._ending
+        return result
 
     def _attach(self, server: ServerConnection) -> None:
         self._server = server
-        server.reader = self
-        self._heard_at = self._reactor.seconds()
-        self._flow.connected()
+        server.listener = self
+        self._last_line_at = self._reactor.seconds()
+        self._machine.connected()
 
-    async def _reconnect(self) -> None:
-        while not self._ended.done():
-            # Spread out, so that a whole class does not return in the same instant.
-            await deferLater(self._reactor, self._retry * random.uniform(0.5, 1))
-            self._retry = min(2 * self._retry, LONGEST_RETRY)
-            try:
-                greeting, has_json = await _greet(self._reactor, self._address)
-            except CannotConnect as problem:
-                if problem.is_ban:
-                    self.finish(Ending(1, str(problem)))
-                continue
-            if has_json:
-                self._attach(greeting.server)
-                return
-            greeting.server.transport.abortConnection()
+    def _delay(self, attempt: int = 0) -> float:
+        """The retry policy: exponential backoff, with jitter so that clients return spread out."""
+        # `attempt` is not used, because it restarts when a full server accepts and then closes.
+        delay, self._backoff = self._backoff, min(2 * self._backoff, LONGEST_RETRY)
+        return delay * random.uniform(0.5, 1)
 
-    def _check_pulse(self) -> None:
-        """A network that has gone sends no word of it."""
-        if self._flow.is_connected and self._flow.view["room"]:
-            if self._reactor.seconds() - self._heard_at > 2 * PING_SECONDS:
-                self._server.transport.abortConnection()
+    def _build_connection(self) -> ServerConnection:
+        # ClientService's prepareConnection cannot cope with a connection that is lost meanwhile.
+        server = ServerConnection(self._reactor, self._server.address)
+        in_background("Reconnecting", self._prepare(server))
+        return server
+
+    async def _prepare(self, server: ServerConnection) -> None:
+        """Attach a new connection, or drop it so that the service tries again."""
+        try:
+            await server.wait_until_open()
+            if await _enter_json_mode(server):
+                self._attach(server)
             else:
-                self._flow.ping()
+                server.transport.abortConnection()
+        except CannotConnect as problem:
+            if problem.is_ban:
+                self.finish(Exit(1, str(problem)))
 
-    # As the connection's reader.
+    def _heartbeat(self) -> None:
+        """Detect a dead connection, which TCP does not report while nothing is sent."""
+        if self._machine.is_connected and self._machine.view["room"]:
+            if self._reactor.seconds() - self._last_line_at > 2 * PING_SECONDS:
+                self.reconnect()
+            else:
+                self._machine.ping()
 
-    def show(self, line: str) -> None:
-        before = self._flow.view
-        self._flow.received(line)
-        self._heard_at = self._reactor.seconds()
-        if self._flow.view is not before:
-            self._viewed_at, self._retry = self._heard_at, FIRST_RETRY
-            if self._newcomer and not before:  # Not sooner: a password may have been asked for.
-                self._screen.print(drawing.welcome(self._screen.width))
+    # The connection's Listener.
 
-    def prompt(self) -> None:
+    def line_received(self, line: str) -> None:
+        before = self._machine.view
+        self._machine.received(line)
+        self._last_line_at = self._reactor.seconds()
+        if self._machine.view is not before:
+            self._last_view_at, self._backoff = self._last_line_at, FIRST_RETRY
+            if self._is_new_player and not before:  # The first view follows any password prompt.
+                self._screen.print(render.welcome(self._screen.width))
+
+    def read_finished(self) -> None:
         self._screen.redraw()
 
     def server_closed(self) -> None:
-        if not self._ended.done() and self._flow.lost():
-            Deferred.fromCoroutine(self._reconnect())
+        # The service takes over when the first connection is lost, and makes all the later ones.
+        if not self._ended.done() and self._machine.lost() and not self._service.running:
+            self._reactor.callLater(self._delay(), self._service.startService)
 
-    # As the flow's desk.
+    # The state machine's Effects.
 
     def send(self, line: str) -> None:
         self._server.sendLine(line.encode(errors="replace"))
 
-    def say(self, kind: str, text: str) -> None:
-        self._screen.print(drawing.message(kind, text, self._screen.width))
+    def display(self, text: str, kind: str = "notice") -> None:
+        self._screen.print(render.message(kind, text, self._screen.width))
 
-    def keep_token(self, token: str) -> None:
+    def save_token(self, token: str) -> None:
         self._tokens.save(token)
 
-    def save(self, path: str, text: str) -> None:
+    def save_file(self, path: str, text: str) -> None:
         try:
             with Path(path).expanduser().open("xb") as file:
                 file.write(text.encode(errors="replace"))
         except FileExistsError:
-            self.say("own", f"{path} exists already, and is left as it was. Choose another name.")
+            self.display(f"{path} exists already, and is left as it was. Choose another name.")
         except (OSError, ValueError, RuntimeError) as error:
-            self.say("own", f"Cannot save: {error}")
+            self.display(f"Cannot save: {error}")
         else:
-            self.say("own", f"Saved as {path}.")
+            self.display(f"Saved as {path}.")
 
-    def redial(self) -> None:
+    def reconnect(self) -> None:
         self._server.transport.abortConnection()
 
-    def finish(self, ending: Ending) -> None:
+    def finish(self, result: Exit) -> None:
         if not self._ended.done():
-            self._ending = ending
-            self._ended.set_result(None)
+            self._ended.set_result(result)
 
-    # For the screen.
+    # The screen's callbacks.
 
-    def _draw(self, width: int) -> list[drawing.Line]:
-        view = self._flow.view
+    def _draw(self, width: int) -> list[render.Line]:
+        view = self._machine.view
         left = view.get("seconds_left")
         if left is not None:
-            left -= self._reactor.seconds() - self._viewed_at
+            left -= self._reactor.seconds() - self._last_view_at
         try:
-            lines = [*drawing.panel(view, width), drawing.status(self._flow.state, view, left)]
-        except (LookupError, TypeError, ValueError):  # From a server that we do not understand.
+            lines = [*render.panel(view, width), render.status(self._machine.state, view, left)]
+        except (LookupError, TypeError, ValueError):  # The view has an unknown format.
             lines = [[("class:status", " STATE shows the game ")]]
-        # A rule of the full width would wrap when the window shrinks, and leave litter behind.
-        return [[("class:faint", "─" * 24)], *drawing.fitted(lines, width)]
+        # A rule of the full width would wrap when the window shrinks, and leave stray lines.
+        return [[("class:faint", "─" * 24)], *render.wrap(lines, width)]
 
     def _complete(self, before: str) -> list[str]:
-        return shorthand.completions(before, self._flow.view, self._flow.commands, self._flow.games)
+        return completions(before, self._machine.view, self._machine.commands, self._machine.games)
 
     def _question(self) -> Question | None:
-        return self._flow.asking.question if self._flow.asking else None
+        return self._machine.dialog.question if self._machine.dialog else None
 
-    def _leave(self) -> None:
+    def _on_exit_key(self) -> None:
         if self._tokens.token and not self._tokens.problem:
-            self.say("own", "Your name is kept. Run the client again to come back to your game.")
-        self.finish(Ending(0))
+            self.display("Your name is kept. Run the client again to come back to your game.")
+        self.finish(Exit(0))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tlm.locks import try_lock
 
-MAX_PLAYERS = 50  # At once, for one user and one server.
+MAX_PLAYERS = 50  # How many clients one user may run at once against one server.
 
 
 class TokenFile:
-    """Each running client locks a file of its own, so two of them are two players."""
+    """A saved token. Each running client locks its own file, so two clients are two players."""
 
     def __init__(self, host: str, port: int) -> None:
         self.token = ""

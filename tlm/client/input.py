@@ -1,4 +1,4 @@
-"""From what a person types to a command. All that it knows of a game comes from the view."""
+"""Turns typed lines into commands, completes words and finds secrets. It has only the view."""
 
 import re
 from collections.abc import Collection
@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from tlm.messages import Fields
 
 SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")
-_ABOUT_SOMEONE = ("KICK", "IGNORE", "UNIGNORE", "PROFILE", "BAN", "RESET", "ERASE")
+_PLAYER_COMMANDS = ("KICK", "IGNORE", "UNIGNORE", "PROFILE", "BAN", "RESET", "ERASE")
 
 _SUITS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
 _CARD = re.compile(r"(?:[2-9JQKA]|10)[CDHS]")
@@ -33,7 +33,7 @@ def secret_start(line: str) -> int | None:
 
 
 def masked(line: str) -> str:
-    """Of the same length, so that the cursor stays in its place."""
+    """The line with stars for its secret. It keeps its length, so the cursor stays in place."""
     start = secret_start(line)
     return line if start is None else line[:start].ljust(len(line), "*")
 
@@ -43,7 +43,7 @@ def holds_secret(line: str) -> bool:
 
 
 def card(word: str) -> str | None:
-    """A card as views write it. The server also takes numbers, which are left to it."""
+    """The card as views spell it, or None. Cards given by number are left to the server."""
     spelt = re.sub("^T", "10", word.translate(_SUITS).upper())
     return spelt if _CARD.fullmatch(spelt) else None
 
@@ -60,14 +60,14 @@ def expand(typed: str, view: Fields, commands: Collection[str]) -> str:
     if len(words) > 1 or typed.isupper():
         return typed
     if "substring" in view:
-        # Here a wrong word costs a point, so a mistyped command must not pass for one.
+        # Here a wrong word costs a point, so a mistyped command must not be sent as a guess.
         fits = view["substring"] and view["substring"] in typed.lower()
         return f"SUBMIT {typed}" if fits and typed.upper() not in commands else typed
-    # As on the server's own text mode: `leave` is a word while there is a game to play it in.
+    # As in the server's text mode, a lower-case `leave` is a guess during a word game.
     return f"SUBMIT {typed}"
 
 
-def stray_word(line: str, view: Fields, commands: Collection[str]) -> str | None:
+def guess_problem(line: str, view: Fields, commands: Collection[str]) -> str | None:
     """Why a word was not sent as a guess, if it was plainly meant as one."""
     substring = view.get("substring")
     if substring and line.isalpha() and not get_close_matches(line.upper(), list(commands), 1, 0.7):
@@ -75,8 +75,8 @@ def stray_word(line: str, view: Fields, commands: Collection[str]) -> str | None
     return None
 
 
-def objection(line: str, view: Fields) -> str | None:
-    """Why a card is not worth sending, if the view says so."""
+def card_problem(line: str, view: Fields) -> str | None:
+    """Why the view does not allow a PLAY or a PASS, or None if it may be sent."""
     verb, cards = verb_of(line), [card(word) for word in line.replace(",", " ").split()[1:]]
     if not cards or not all(cards):
         return None
@@ -103,7 +103,7 @@ def completions(
         choices = topics
     elif earlier == ["CHAT"]:
         choices = ["OFF", "ON"]
-    elif len(earlier) == 1 and earlier[0] in _ABOUT_SOMEONE:
+    elif len(earlier) == 1 and earlier[0] in _PLAYER_COMMANDS:
         players = enumerate(view.get("players", []))
         others = [player["name"] for seat, player in players if seat != view["you"]]
         choices = [*others, *view.get("watchers", [])]

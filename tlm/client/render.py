@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeAlias
 
-from tlm.client.state import State
+from tlm.client.state_machine import State
 from tlm.messages import Fields
 
 Line: TypeAlias = list[tuple[str, str]]  # Pieces of a line, each a style and its text.
@@ -15,7 +15,7 @@ STYLES = {
     "faint": "ansibrightblack",
     "error": "ansired",
     "warning": "ansiyellow bold",
-    "own": "ansiyellow",
+    "notice": "ansiyellow",
     "chat": "ansicyan",
     "red": "ansired",
     "lit": "ansiyellow bold",
@@ -63,7 +63,7 @@ def welcome(width: int) -> list[Line]:
     ]
 
 
-def fitted(lines: list[Line], width: int) -> list[Line]:
+def wrap(lines: list[Line], width: int) -> list[Line]:
     """Break lines between their pieces, so that a card or a score is never split."""
     result: list[Line] = []
     for line in lines:
@@ -77,15 +77,15 @@ def fitted(lines: list[Line], width: int) -> list[Line]:
 
 def message(kind: str, text: str, width: int) -> list[Line]:
     """A reply or a push, wrapped to the screen."""
-    opening = {"reply": "Server> ", "error": "Server> ", "own": "      ! "}.get(kind, "      * ")
+    prefix = {"reply": "Server> ", "error": "Server> ", "notice": "      ! "}.get(kind, "      * ")
     lines: list[Line] = []
     for paragraph in text.split("\n"):
         if kind == "push" and paragraph.startswith(_IN_THE_PANEL):
             continue
-        # A server is a stranger too: its text stays text.
+        # The server is not trusted, so it must not be able to send escape sequences.
         safe = "".join(c for c in paragraph if c.isprintable() or c in "\u200c\u200d")
         for part in textwrap.wrap(safe, max(20, width - 9), break_on_hyphens=False):
-            margin = " " * len(opening) if lines else opening
+            margin = " " * len(prefix) if lines else prefix
             pieces = enumerate(_RED_CARD.split(part) if kind != "chat" else [part])
             styled = [("class:red" if n % 2 else f"class:{kind}", piece) for n, piece in pieces]
             lines.append([("class:faint", margin), *styled])
@@ -104,7 +104,7 @@ def status(state: State, view: Fields, seconds_left: float | None) -> Line:
     line = [("class:status", f" {' | '.join(parts)} ")]
     mine = state is State.PASSING or (state is State.YOUR_TURN and view["turn"] is not None)
     pausing = state is State.WAITING and view["turn"] is None and not view.get("passing")
-    now = [_doing(state, view)]
+    now = [_activity(state, view)]
     if seconds_left is not None and not pausing:
         minutes, seconds = divmod(max(0, math.ceil(seconds_left)), 60)
         now.append(f"{minutes}:{seconds:02}")
@@ -113,7 +113,7 @@ def status(state: State, view: Fields, seconds_left: float | None) -> Line:
     return line
 
 
-def _doing(state: State, view: Fields) -> str:
+def _activity(state: State, view: Fields) -> str:
     match state:
         case State.LOBBY if view["seconds_left"] is not None:
             return "Starting in"
@@ -222,7 +222,7 @@ _PANELS: dict[str, Callable[[Fields, int], list[Line]]] = {
 def _scores(view: Fields) -> list[Line]:
     if len(view["players"]) < 2:
         return []
-    scored = len(view.get("tricks", [])) == 13  # The deal's points are in the totals by then.
+    scored = len(view.get("tricks", [])) == 13  # The totals then include this deal's points.
     pending = [] if scored else view.get("points", [])
     scores = [
         f"{player['name']} {player['score']}"

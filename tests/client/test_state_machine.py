@@ -4,141 +4,145 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.games.test_hearts_table import next_move
 from tests.harness import Server
-from tlm.client import drawing, shorthand
-from tlm.client.flow import Flow
+from tlm.client import render
+from tlm.client.connection import Exit
+from tlm.client.input import completions
 from tlm.client.screen import History
-from tlm.client.server import Ending
-from tlm.client.state import State
+from tlm.client.state_machine import State, StateMachine
 
 WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
 
 
-class FlowCase(SynchronousTestCase):
-    """It is the flow's desk."""
+class StateMachineCase(SynchronousTestCase):
+    """The test case itself implements the state machine's Effects."""
 
     settings = ()
 
     def setUp(self):
         self.server = Server(WORDS, **dict(self.settings))
-        self.sent, self.said, self.token, self.ending = [], [], "", None
-        self.flow = Flow(self, "")
+        self.sent, self.displayed, self.token, self.exit = [], [], "", None
+        self.machine = StateMachine(self, "")
         self.connect()
 
     def connect(self):
         self.link = self.server.connect()
         self.link.send("MODE JSON")
-        self.flow.connected()
+        self.machine.connected()
         self.pump()
 
     def send(self, line):
         self.sent.append(line)
         self.link.write(f"{line}\n".encode())
 
-    def say(self, kind, text):
-        self.said.append(text)
+    def display(self, text, kind="notice"):
+        self.displayed.append(text)
 
-    def keep_token(self, token):
+    def save_token(self, token):
         self.token = token
 
-    def redial(self):
+    def reconnect(self):
         self.link.drop()
-        self.flow.lost()
+        self.machine.lost()
 
-    def finish(self, ending):
-        self.ending = ending
+    def finish(self, result):
+        self.exit = result
 
     def pump(self, seconds=0):
         self.server.advance(seconds)
         while lines := self.link.read():
             for line in lines:
-                self.flow.received(line)
-                drawing.status(self.flow.state, self.flow.view, 1)
-                drawing.panel(self.flow.view, 40)
+                self.machine.received(line)
+                render.status(self.machine.state, self.machine.view, 1)
+                render.panel(self.machine.view, 40)
             self.server.settle()
 
     def type(self, *lines):
         self.sent.clear()
         for line in lines:
-            self.flow.typed(line)
+            self.machine.typed(line)
             self.pump()
 
 
-class StateTests(FlowCase):
+class StateTests(StateMachineCase):
     def test_a_resume_that_the_store_refuses_is_tried_again(self):
         self.type("NAME Ann", "SET ate")
-        self.redial()
-        self.flow.connected()
-        self.flow.received('{"ok":false,"error":"store_unavailable","text":"Error: Not now."}')
-        self.assertEqual((self.flow.state, self.ending), (State.RECONNECTING, None))
+        self.reconnect()
+        self.machine.connected()
+        self.machine.received('{"ok":false,"error":"store_unavailable","text":"Error: Not now."}')
+        self.assertEqual((self.machine.state, self.exit), (State.RECONNECTING, None))
         self.connect()
-        self.assertEqual(self.flow.view["substring"], "ate")
+        self.assertEqual(self.machine.view["substring"], "ate")
 
     def test_a_match_of_hearts_visits_each_state(self):
         self.type("NEW HEARTS level=2")
-        seen = [self.flow.state]
+        seen = [self.machine.state]
         self.type("START")
-        while self.flow.state is not State.OVER:
-            seen.append(self.flow.state)
-            self.type((next_move(self.flow.view) or " ").partition(" ")[2].lower())
+        while self.machine.state is not State.OVER:
+            seen.append(self.machine.state)
+            self.type((next_move(self.machine.view) or " ").partition(" ")[2].lower())
             self.pump(0.5)
         self.assertEqual(seen[:2], [State.LOBBY, State.PASSING])
         self.assertEqual(set(seen[2:]), {State.WAITING, State.YOUR_TURN})
-        self.assertEqual([text for text in self.said if text.startswith("Error")], [])
+        self.assertEqual([text for text in self.displayed if text.startswith("Error")], [])
 
     def test_an_illegal_card_is_not_sent(self):
         self.type("NEW HEARTS level=2 pace=0", "START")
-        hand = self.flow.view["hand"]
+        hand = self.machine.view["hand"]
         self.type(f"PASS {hand[0]}", f"pass {hand[0]} {hand[0]}")
-        self.assertEqual((self.sent, self.said[-1]), ([], "Pass 2 different cards from your hand."))
+        self.assertEqual(
+            (self.sent, self.displayed[-1]), ([], "Pass 2 different cards from your hand.")
+        )
         self.type(f"{hand[0]}, {hand[1]}")
         self.type(f"play {hand[0]}")
         self.assertEqual(self.sent, [])
-        self.assertIn("You may play one of", self.said[-1])
+        self.assertIn("You may play one of", self.displayed[-1])
 
     def test_anything_unexpected_asks_for_the_state(self):
         for line in ("nonsense", "[]", "7", '{"ok":true}', '{"event":"x","text":"","view":{}}'):
             self.sent.clear()
-            self.flow.received(line)
+            self.machine.received(line)
             self.pump()
-            self.assertEqual((self.sent, self.flow.state), (["STATE"], State.YOUR_TURN), line)
+            self.assertEqual((self.sent, self.machine.state), (["STATE"], State.YOUR_TURN), line)
 
     def test_a_closed_room_leads_back_to_the_solo_game(self):
         (ann,) = self.server.room("NEW CHAIN", "Ann", start=False)
         self.type(f"WATCH {self.server.code}")
         ann.ask("LEAVE")
         self.pump()
-        self.assertIsNone(self.flow.view["room"])
+        self.assertIsNone(self.machine.view["room"])
 
     def test_it_resumes_after_a_crash_and_sends_nothing_meanwhile(self):
         self.type("NEW BEE letters=ahortwy center=w", "what")
         self.server.crash()
-        self.assertTrue(self.flow.lost())
+        self.assertTrue(self.machine.lost())
         self.type("throwaway")
-        self.assertEqual((self.flow.state, self.sent), (State.RECONNECTING, []))
+        self.assertEqual((self.machine.state, self.sent), (State.RECONNECTING, []))
         self.connect()
-        self.assertEqual((self.flow.state, self.flow.view["found"]), (State.YOUR_TURN, ["what"]))
+        self.assertEqual(
+            (self.machine.state, self.machine.view["found"]), (State.YOUR_TURN, ["what"])
+        )
 
     def test_a_token_that_has_expired_is_forgotten(self):
         self.token = "stale"
-        self.flow = Flow(self, self.token)
+        self.machine = StateMachine(self, self.token)
         self.connect()
-        self.assertEqual((self.token, self.flow.state), ("", State.YOUR_TURN))
+        self.assertEqual((self.token, self.machine.state), ("", State.YOUR_TURN))
 
     def test_a_typed_resume_is_kept_and_quit_forgets_it(self):
         ann = self.server.player("Ann")
         self.type(f"/resume {ann.token}")
         self.assertEqual(self.token, ann.token)
         self.type("QUIT")
-        self.assertEqual((self.flow.lost(), self.ending, self.token), (False, Ending(0), ""))
+        self.assertEqual((self.machine.lost(), self.exit, self.token), (False, Exit(0), ""))
 
     def test_it_does_not_fight_another_connection_for_the_player(self):
         self.type("NAME Ann")
         self.server.resume(self)
         self.pump()
-        self.assertEqual((self.flow.lost(), self.token), (False, ""))
+        self.assertEqual((self.machine.lost(), self.token), (False, ""))
 
 
-class ShorthandTests(FlowCase):
+class InputTests(StateMachineCase):
     def test_in_three_letter_match_only_a_word_that_fits_is_a_guess(self):
         self.type("SET ate")
         for typed, sent in [("late", "SUBMIT late"), ("lsit", "lsit"), ("state", "state")]:
@@ -148,11 +152,11 @@ class ShorthandTests(FlowCase):
     def test_a_word_without_the_substring_is_not_sent(self):
         self.type("SET ate")
         self.type("zebra")
-        self.assertEqual((self.sent, self.said[-1][:18]), ([], 'That has no "ate" '))
+        self.assertEqual((self.sent, self.displayed[-1][:18]), ([], 'That has no "ate" '))
 
     def test_lines_typed_ahead_are_read_in_the_game_that_they_find(self):
         for line in ("SET ate", "late", "NEW BEE letters=ahortwy center=w", "what"):
-            self.flow.typed(line)
+            self.machine.typed(line)
         self.pump()
         self.assertEqual(
             [line for line in self.sent if "SUBMIT" in line], ["SUBMIT late", "SUBMIT what"]
@@ -160,7 +164,7 @@ class ShorthandTests(FlowCase):
 
     def test_a_guess_that_is_also_a_command_gets_a_reminder(self):
         self.type("NEW BEE letters=ahortwy center=w", "quit")
-        self.assertIn("For the command, type QUIT", " ".join(self.said))
+        self.assertIn("For the command, type QUIT", " ".join(self.displayed))
 
     def test_no_secret_enters_the_history(self):
         history = History()
@@ -187,27 +191,27 @@ class ShorthandTests(FlowCase):
             ("kick ", ["Bob"]),
             ("unig", ["UNIGNORE"]),
         ]:
-            found = shorthand.completions(before, view, self.flow.commands, self.flow.games)
+            found = completions(before, view, self.machine.commands, self.machine.games)
             self.assertEqual(found, choices)
 
 
-class DrawingTests(SynchronousTestCase):
+class RenderTests(SynchronousTestCase):
     def plain(self, lines):
         return ["".join(text for _, text in line) for line in lines]
 
     def test_long_lists_wrap_between_words(self):
         self.assertEqual(
-            self.plain(drawing.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
+            self.plain(render.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
             ["Server> Words: alpha, bravo,", "        charlie, delta"],
         )
 
     def test_a_narrow_screen_splits_no_word_or_card(self):
         (ann,) = Server().room("NEW HEARTS level=2", "Ann")
-        lines = self.plain(drawing.welcome(40) + drawing.fitted(drawing.panel(ann.view, 40), 40))
+        lines = self.plain(render.welcome(40) + render.wrap(render.panel(ann.view, 40), 40))
         self.assertLess(max(map(len, lines)), 40)
         self.assertIn("EasyBot3 0", "\n".join(lines))
 
     def test_a_servers_escapes_stay_text(self):
         self.assertEqual(
-            self.plain(drawing.message("chat", "a\x1b[2J\u202eb", 80)), ["      * a[2Jb"]
+            self.plain(render.message("chat", "a\x1b[2J\u202eb", 80)), ["      * a[2Jb"]
         )

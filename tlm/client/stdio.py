@@ -1,0 +1,207 @@
+"""The plain client: standard input goes to the server, and its lines go to standard output."""
+
+import json
+import os
+import re
+import stat
+import termios
+from contextlib import suppress
+from typing import Any
+
+from twisted.internet.defer import Deferred
+from twisted.internet.error import ConnectionDone
+from twisted.internet.interfaces import IHalfCloseableProtocol
+from twisted.internet.protocol import Protocol, connectionDone
+from twisted.internet.stdio import StandardIO
+from twisted.python.failure import Failure
+from zope.interface import implementer
+
+from tlm.client.connection import INTERRUPTED, Exit, ServerConnection
+from tlm.client.prompts import PASSWORD_NEEDED, Dialog, dialog_for
+from tlm.messages import TURNED_AWAY
+
+PASSWORD_SECONDS = 60  # A server delays its replies to an address that has sent wrong passwords.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_LOCAL_MODES = 3  # The index of c_lflag in termios's list of settings.
+
+
+def on_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1)
+
+
+async def play(reactor: Any, server: ServerConnection) -> Exit:
+    """Send the server's password if we have it, and then relay standard input and output."""
+    needs_password = False
+    if password := server.address.password:
+        reply = await server.request(f"PASSWORD {password}", PASSWORD_SECONDS)
+        if reply.startswith("Error: "):
+            raise server.abort(f"{reply} (It came from TLM_PASSWORD.)")
+    elif on_terminal():
+        reply = await server.request("TOTALGAMES")  # Game ports and statistics ports both have it.
+        needs_password = reply.startswith("Error: ") and "PASSWORD" in reply
+    console = Console(server, needs_password)
+    reactor.addSystemEventTrigger("before", "shutdown", console.interrupt)
+    StandardIO(console, reactor=reactor)
+    try:
+        return await console.finished
+    finally:
+        console.hide_typing(False)
+
+
+def _reply_text(line: str) -> str | None:
+    """The text of a line that ends a reply, in either mode; None for any other line."""
+    if line.startswith("{"):
+        try:
+            message = json.loads(line)
+            return str(message["text"]) if "ok" in message else None
+        except (ValueError, KeyError):
+            return line
+    return None if line.startswith(("* ", "| ")) else line
+
+
+@implementer(IHalfCloseableProtocol)
+class Console(Protocol):
+    """The protocol on standard input and output. It counts replies, to know when all have come."""
+
+    transport: Any
+
+    def __init__(self, server: ServerConnection, needs_password: bool) -> None:
+        self.finished: Deferred[Exit] = Deferred()
+        self._server = server
+        self._needs_password = needs_password
+        self._dialog = Dialog("PASSWORD") if needs_password else None
+        self._on_terminal = on_terminal()
+        self._saved_settings: list[Any] | None = None  # The terminal's, while its echo is off.
+        self._unanswered = 0
+        self._mid_line = self._input_ended = self._prompting = False
+        self._exit: Exit | None = None
+
+    def interrupt(self) -> None:
+        self._exit = INTERRUPTED
+        self._finish(INTERRUPTED)
+
+    def _finish(self, result: Exit) -> None:
+        if not self.finished.called:
+            self.finished.callback(result)
+
+    def connectionMade(self) -> None:
+        self._server.listener = self
+        # Backpressure works in both directions, so a large pipe never piles up in memory.
+        self.transport.registerProducer(self._server.transport, True)
+        self._server.transport.registerProducer(self.transport, True)
+        if self._on_terminal:
+            advice = PASSWORD_NEEDED if self._needs_password else "Type HELP for the commands."
+            self.transport.write(f"Connected. {advice}\n".encode())
+        for line in self._server.early_lines:
+            self.line_received(line)
+        self.read_finished()
+
+    def dataReceived(self, data: bytes) -> None:
+        self._prompting = False
+        if self._on_terminal and data.endswith(b"\n") and not self._mid_line:
+            for line in data[:-1].split(b"\n"):
+                self._on_typed(line)
+            self.read_finished()
+        else:
+            self._send(data)
+
+    def _on_typed(self, line: bytes) -> None:
+        typed, dialog = line.decode(errors="replace").strip(), self._dialog
+        if dialog is None:
+            # A bare lower-case word may be a guess, and only the server knows whether it is.
+            is_command = not typed.isalpha() or typed.isupper()
+            self._dialog = dialog_for(typed) if is_command else None
+            if self._dialog is None:
+                self._send(line + b"\n")
+        elif not dialog.answer(typed):
+            self._dialog = None
+            if dialog.line:
+                self._send(f"{dialog.line}\n".encode())
+            elif self._needs_password:
+                self._dialog = Dialog("PASSWORD")
+            else:
+                self._print(dialog.problem)
+
+    def _send(self, data: bytes) -> None:
+        self._unanswered += data.count(b"\n")
+        self._mid_line = not data.endswith(b"\n")
+        self._server.transport.write(data)
+
+    def readConnectionLost(self) -> None:
+        if self._mid_line:
+            self._send(b"\n")
+        self._input_ended = True
+        self._close_if_answered()
+
+    def _close_if_answered(self) -> None:
+        # Wait for every reply first, because a proxy may treat a half-close as a full close.
+        if self._input_ended and self._unanswered <= 0 and self._exit is None:
+            self._exit = Exit(0)
+            self._server.transport.unregisterProducer()
+            self._server.transport.loseWriteConnection()
+
+    def read_finished(self) -> None:
+        """Prompt for the next line, unless a reply is still due."""
+        if not self._on_terminal:
+            return
+        question = self._dialog.question if self._dialog else None
+        self.hide_typing(question is not None and question.secret)
+        if self._unanswered <= 0 and not self._prompting and self._exit is None:
+            self._prompting = True
+            self.transport.write(question.prompt.encode() if question else b"Client> ")
+
+    def hide_typing(self, hidden: bool) -> None:
+        """Turn the terminal's echo off for a secret, or back on."""
+        with suppress(termios.error):  # The terminal was closed.
+            if hidden and self._saved_settings is None:
+                self._saved_settings = termios.tcgetattr(0)
+                quiet = [*self._saved_settings]
+                quiet[_LOCAL_MODES] = quiet[_LOCAL_MODES] & ~termios.ECHO | termios.ECHONL
+                termios.tcsetattr(0, termios.TCSANOW, quiet)
+            elif not hidden and self._saved_settings is not None:
+                settings, self._saved_settings = self._saved_settings, None
+                termios.tcsetattr(0, termios.TCSANOW, settings)
+
+    def line_received(self, line: str) -> None:
+        # The server is not trusted, so it must not be able to send escape sequences to a terminal.
+        self._print(f"Server> {_CONTROLS.sub('', line)}" if self._on_terminal else line)
+        if (reply := _reply_text(line)) is None:
+            return
+        self._unanswered -= 1
+        if self._needs_password:
+            self._needs_password = reply.startswith("Error: ")
+            self._dialog = Dialog("PASSWORD") if self._needs_password else None
+        if reply.startswith(f"Error: {TURNED_AWAY}"):
+            self._exit = Exit(1)
+        elif reply.startswith("Final score: ") or reply == "Goodbye!":
+            self._exit = Exit(0)
+        self._close_if_answered()
+
+    def _print(self, line: str) -> None:
+        self._leave_prompt()
+        self.transport.write(f"{line}\n".encode())
+
+    def _leave_prompt(self) -> None:
+        if self._prompting:
+            self._prompting = False
+            self.transport.write(b"\n")
+
+    def server_closed(self) -> None:
+        if self._exit is None:
+            self._exit = Exit(1, "Connection lost: the server closed it or went away.")
+            self._leave_prompt()
+        elif self._exit.status == 0:
+            self._print("Connection closed.")
+        self.transport.unregisterProducer()
+        self.transport.loseConnection()
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        if reason.check(ConnectionDone):
+            self._finish(self._exit or Exit(0))
+        else:
+            self.writeConnectionLost()
+
+    def writeConnectionLost(self) -> None:
+        # A pipe that its reader closed early, as `| head` does, is not an error. A full disk is.
+        piped = stat.S_ISFIFO(os.fstat(1).st_mode)
+        self._finish(Exit(0) if piped else Exit(1, "Cannot write the output, so it is cut short."))
