@@ -13,24 +13,21 @@ from twisted.internet.task import Clock, deferLater
 from twisted.internet.testing import StringTransport
 from twisted.python.failure import Failure
 
-from tlm.cluster.node import Node
+from tlm.application import Application, Settings
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.load import load_dictionary
 from tlm.games.catalogue import GAMES
-from tlm.net.limits import ConnectionLimits, Limits
-from tlm.net.line import GameFactory
+from tlm.net.limits import Limits
 from tlm.rooms.context import RoomContext
-from tlm.rooms.registry import MAX_ROOMS
-from tlm.session.hasher import Hasher
-from tlm.session.world import Policy, World
-from tlm.store import bans
+from tlm.server import GameFactory
+from tlm.session.passwords import Passwords
 from tlm.store.backend import migrations
 from tlm.store.database import Database
-from tlm.store.games import live_rooms
 from tlm.store.sqlite import SQLite
 
 WORDS = ["ate", "cafe", "cat", "date", "late", "later", "plate", "ring", "sing"]
 EPOCH = 1_800_000_000
+UPTIME = 1_000_000
 PASSWORD = "correct Horse 9"
 QUICK_ARGON2 = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
@@ -44,12 +41,13 @@ class Server:
     new_store = SQLite  # Tests of PostgreSQL put their own here.
     standing_timers = 2  # The sweeps of idlers and of old data.
 
-    def __init__(self, words=WORDS, *, path=None, games=GAMES, max_rooms=MAX_ROOMS, **limits):
+    def __init__(self, words=WORDS, *, path=None, games=GAMES, **limits):
         def take(*keys):
             return {key: limits.pop(key) for key in keys if key in limits}
 
-        self._venue = take("bot_pool", "outbox", "chat")
-        self._policy = Policy(**take("password", "admin_token", "keep_days"))
+        self._context = take("bot_pool", "outbox", "chat")
+        settings = take("password", "admin_token", "keep_days", "max_rooms")
+        self._settings, self._games = Settings(Limits(**limits), **settings), games
         self.shutdowns = []
         self.hash_seconds = 0
         self.dictionary = words if isinstance(words, Dictionary) else Dictionary(words)
@@ -57,39 +55,43 @@ class Server:
         self.store.open()
         self.random = Random(1)
         self.commit_seconds = 0
-        self._settings = games, max_rooms, Limits(**limits)
         self._start(EPOCH)
 
     def _start(self, now):
-        self.clock = Clock()
-        self.clock.advance(now)
+        # As in a real server, timers are not on the wall clock. A test may set `date_offset`.
+        self.clock, self.date_offset = Clock(), now - UPTIME
+        self.clock.advance(UPTIME)
         self._start_nodes()
         self.settle()
 
-    def _start_nodes(self):
-        _, self.world, self.factory = self._start_node(self.store)
-        self.hall = self.world.hall
+    def wall(self):
+        return self.clock.seconds() + self.date_offset
 
-    def _start_node(self, store, name=None, wire=None):
-        clock, (games, max_rooms, limits) = self.clock, self._settings
+    def _start_nodes(self):
+        self.app, self.factory = self._start_node(self.store)
+        self.registry = self.app.rooms
+
+    def _start_node(self, store, name=None, transport=None):
+        """As `tlm.tap` does, with a delay on the fake clock in place of each thread."""
+        clock = self.clock
         database = Database(store, clock, lambda work: deferLater(clock, self.commit_seconds, work))
-        venue = RoomContext(clock, database, self.dictionary, self.random, node=name, **self._venue)
-        node = Node(venue, games, max_rooms, wire)
-        hasher = Hasher(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
-        world = World(
-            node.hall, node.bus, self._policy, hasher, lambda: self.shutdowns.append(name)
+        context = RoomContext(
+            clock, database, self.dictionary, self.wall, self.random, node=name, **self._context
         )
-        factory = GameFactory(clock, ConnectionLimits(limits), world.new_session)
+        passwords = Passwords(lambda work: deferLater(clock, self.hash_seconds, work), QUICK_ARGON2)
+        app = Application(
+            context, passwords, self._settings, self._games, lambda: self.shutdowns.append(name)
+        )
+        app.node.bus.transport = transport
+        factory = GameFactory(clock, app.access, app.new_session)
         factory.doStart()
-        with store.transaction() as cursor:
-            stored = [] if name else live_rooms(cursor), bans.targets(cursor)
-        world.start(*stored)
-        node.start()
-        return node, world, factory
+        app.read_store()
+        app.startService()
+        return app, factory
 
     def crash(self, downtime=0):
         """Lose all but the store, with no warning, and start again."""
-        self._start(self.clock.seconds() + downtime)
+        self._start(self.wall() + downtime)
 
     def settle(self):
         """Run all that is due now."""
@@ -137,7 +139,7 @@ class Server:
 
     def operator(self):
         client = self.guest()
-        assert client.ask(f"ADMIN {self._policy.admin_token}")["ok"]
+        assert client.ask(f"ADMIN {self._settings.admin_token}")["ok"]
         return client
 
     def player(self, name, mode="JSON", host="127.0.0.1"):

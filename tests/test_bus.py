@@ -16,9 +16,10 @@ class NodeBusTests(SynchronousTestCase):
 
     def setUp(self):
         self.clock, self.in_flight, self.heard, self.resets = Clock(), [], [], []
-        self.posts = {name: NodeBus(self.clock, name, self) for name in "ab"}
-        self.a, self.b = self.posts.values()
-        for bus in self.posts.values():
+        self.buses = {name: NodeBus(self.clock, name) for name in "ab"}
+        self.a, self.b = self.buses.values()
+        for bus in self.buses.values():
+            bus.transport = self
             bus.handlers |= {
                 "note": lambda _, n: self.heard.append(n),
                 "slow": lambda _: Deferred(),
@@ -31,13 +32,13 @@ class NodeBusTests(SynchronousTestCase):
         while self.in_flight:
             node, body = self.in_flight.pop(0)
             if not lose:
-                self.posts[node].receive(body)
+                self.buses[node].receive(body)
             self.clock.advance(0.01)
 
     def beat(self, lose=False):
         self.clock.advance(1)
-        for bus in self.posts.values():
-            bus.keep_in_touch(self.posts)
+        for bus in self.buses.values():
+            bus.heartbeat(self.buses)
         self.deliver(lose)
 
     def ask(self, topic):

@@ -4,7 +4,7 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
 
-COMMANDS = Server().world.commands
+COMMANDS = Server().app.commands
 
 
 class CommandTests(SynchronousTestCase):

@@ -27,7 +27,7 @@ class ManualTests(SynchronousTestCase):
     def test_every_command_is_in_the_reference(self):
         missing = [
             name
-            for name in Server().world.commands.commands
+            for name in Server().app.commands.commands
             if f"`{name}" not in page("docs/protocol.md")
         ]
         self.assertEqual(missing, [])
@@ -35,7 +35,7 @@ class ManualTests(SynchronousTestCase):
     def test_the_reference_has_no_other_command_and_shows_the_same_arguments(self):
         table = page("docs/protocol.md").partition("## Commands")[2].split("\n\n")[1]
         cells = "".join(row.split(" | ")[0] for row in table.replace("\\|", "|").splitlines())
-        commands = Server().world.commands.commands
+        commands = Server().app.commands.commands
         for usage in re.findall("`(.*?)`", cells):
             name, *arguments = usage.split()
             if commands[name].name == name:

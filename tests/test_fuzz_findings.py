@@ -10,9 +10,9 @@ from tlm.dictionary import layouts
 from tlm.games import options as game_options
 from tlm.games.hearts import cards as deck
 from tlm.messages import Refusal
-from tlm.net.line import GameProtocol
 from tlm.rooms import chat
 from tlm.rooms.registry import RoomRegistry
+from tlm.server import GameProtocol
 
 
 class FindingTests(SynchronousTestCase):

@@ -4,7 +4,8 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
 from tlm.dictionary.lexicon import Dictionary
-from tlm.net.flowcontrol import FLUSH_SECONDS, MAX_UNREAD_PUSH_BYTES
+from tlm.net.connection import FLUSH_SECONDS, MAX_UNREAD_PUSH_BYTES
+from tlm.services import ClientsService
 
 
 class CapTests(SynchronousTestCase):
@@ -117,13 +118,13 @@ class SlowReaderTests(SynchronousTestCase):
         self.assertEqual(self.client.read(), ["PONG"] * 3)
 
     def test_it_is_dropped_when_pushes_pile_up(self):
-        self.client.protocol.send_push(b"x" * MAX_UNREAD_PUSH_BYTES)
+        self.client.protocol.connection.send_push(b"x" * MAX_UNREAD_PUSH_BYTES)
         self.assertFalse(self.client.closed)
-        self.client.protocol.send_push(b"x")
+        self.client.protocol.connection.send_push(b"x")
         self.assertTrue(self.client.transport.disconnected)
 
     def test_a_close_does_not_wait_for_it_for_ever(self):
-        self.client.protocol.dismiss("idle", "Bye.")
+        self.client.protocol.session.dismiss("idle", "Bye.")
         self.assertFalse(self.client.transport.disconnected)
         self.server.clock.advance(FLUSH_SECONDS)
         self.assertTrue(self.client.transport.disconnected)
@@ -145,9 +146,12 @@ class LifetimeTests(SynchronousTestCase):
         server = Server()
         person, program = server.connect(), server.connect()
         program.send("MODE JSON")
-        gone = server.factory.dismiss_all("shutdown", "Bye.")
-        self.assertEqual(person.read(), ["* Bye."])
-        self.assertEqual(program.read(), ['{"event":"closing","text":"Bye.","reason":"shutdown"}'])
+        text = "The server is shutting down. Goodbye!"
+        gone = ClientsService(server.factory).stopService()
+        self.assertEqual(person.read(), [f"* {text}"])
+        self.assertEqual(
+            program.pushes(), [{"event": "closing", "text": text, "reason": "shutdown"}]
+        )
         person.drop()
         self.assertNoResult(gone)
         program.drop()
@@ -161,6 +165,6 @@ class LifetimeTests(SynchronousTestCase):
         flooder.drop()
         quitter.drop()
         server.factory.doStop()
-        server.world.stop()
+        server.app.stopService()
         self.assertEqual(server.clock.getDelayedCalls(), [])
-        self.assertEqual((server.factory.sessions, server.factory.lingering), ({}, set()))
+        self.assertEqual((server.factory.sessions, server.factory.connections.live), ({}, set()))

@@ -4,7 +4,7 @@ from twisted.internet.defer import Deferred, fail, succeed
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.notifications.outbox import outbox
+from tlm.notifications.outbox import outbox_job
 from tlm.store import notices
 
 WORDS = ["what", "arrow", "throwaway", "late", "eat"]
@@ -105,9 +105,9 @@ class OutboxTests(StatisticsCase):
     """Its bookkeeping. The broker itself is tested for real, in tests/live."""
 
     def start(self, publish):
-        venue = self.server.world.venue
-        venue.on_notice.append(outbox(venue.clock, venue.database, publish).trigger)
-        venue.on_notice[-1]()
+        context = self.server.app.context
+        context.on_notice.append(outbox_job(context.clock, context.database, publish).trigger)
+        context.on_notice[-1]()
         self.server.settle()
 
     def test_a_notice_is_offered_until_it_is_confirmed_even_across_a_crash(self):

@@ -1,4 +1,4 @@
-"""Where a peer is."""
+"""Clients' IP addresses."""
 
 import ipaddress
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import TypeAlias
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
 
-HOUSEHOLD_BITS = 64  # One household has a whole IPv6 /64 to pick addresses from.
+SUBNET_BITS = 64  # One home or phone has a whole IPv6 /64 to pick addresses from.
 
 
 def read_address(host: str | None) -> Address | None:
@@ -18,9 +18,9 @@ def read_address(host: str | None) -> Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def household(address: Address) -> Network:
+def subnet_of(address: Address) -> Network:
     if address.version == 6 and not address.is_loopback:
-        return ipaddress.IPv6Network((int(address), HOUSEHOLD_BITS), strict=False)
+        return ipaddress.IPv6Network((int(address), SUBNET_BITS), strict=False)
     return ipaddress.ip_network(address)
 
 
@@ -30,11 +30,11 @@ def origin_of(host: str | None) -> str | None:
         return None if host is None else "unknown"  # A PROXY header can say anything.
     if address.is_loopback:
         return None
-    return str(household(address) if address.version == 6 else address)
+    return str(subnet_of(address) if address.version == 6 else address)
 
 
 class Networks:
-    """Tests an address once for each size of network, however many networks there are."""
+    """A set of IP networks. A look-up takes one step for each prefix length in it."""
 
     def __init__(self, networks: Iterable[Network] = ()) -> None:
         self._starts: dict[tuple[int, int], set[int]] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from twisted.application.internet import TimerService
 from twisted.application.service import Service
 from twisted.internet.defer import CancelledError, Deferred, succeed
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
@@ -84,3 +85,22 @@ class BackgroundJob(Service):
         if self._retry and self._retry.active():
             self._retry.cancel()
         return self._done
+
+
+def every(clock: IReactorTime, seconds: float, work: Callable[[], object]) -> TimerService:
+    """A service that does the work at its start and at intervals. A failure does not stop it."""
+
+    def run() -> None:
+        with log.failuresHandled("A timer's work failed"):
+            work()
+
+    timer = TimerService(seconds, run)
+    timer.clock = clock
+    return timer
+
+
+async def wait_at_most(clock: IReactorTime, seconds: float, what: str, work: Awaitable[T]) -> None:
+    """Wait for the work, or for so long. It is not cancelled, and goes on in the background."""
+    done: Deferred[T | None] = Deferred()
+    in_background(what, work).chainDeferred(done)
+    await done.addTimeout(seconds, clock, lambda *_: None)

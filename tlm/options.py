@@ -14,7 +14,7 @@ from twisted.python import usage
 
 from tlm.net.limits import Limits
 from tlm.rooms.registry import MAX_ROOMS
-from tlm.session.sweeper import KEEP_DAYS
+from tlm.session.retention import KEEP_DAYS
 from tlm.store.backend import is_url
 
 
@@ -45,6 +45,8 @@ def _port(flag: str, default: int | None, doc: str) -> list[Any]:
 
 
 class _CommonOptions(usage.Options):
+    """The flags that both servers take."""
+
     synopsis = "[options]"
 
     optParameters: ClassVar = [
@@ -105,6 +107,8 @@ def _is_amqp_url(text: str) -> bool:
 
 
 class Options(_CommonOptions):
+    """The game server's flags."""
+
     longdesc = "Serves tlm's games over TCP, a command a line."
 
     optParameters: ClassVar = [
@@ -157,6 +161,8 @@ class Options(_CommonOptions):
 
 
 class StatsOptions(_CommonOptions):
+    """The statistics server's flags."""
+
     longdesc = "Serves a tlm server's statistics and pangrams, from its database."
 
     optParameters: ClassVar = [_port("port", 9001, "The statistics port; 0 picks a free one.")]

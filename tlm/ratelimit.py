@@ -1,4 +1,18 @@
-"""A token bucket."""
+"""Limits on how often something may be done."""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from twisted.internet.interfaces import IReactorTime
+from twisted.internet.task import deferLater
+
+from tlm.messages import Refusal
+
+FREE_FAILURES = 10
+FAILURES_PER_SECOND = 1
+LONGEST_WAIT = 10
+MAX_KEYS = 10_000
 
 
 class TokenBucket:
@@ -13,7 +27,7 @@ class TokenBucket:
         self._counted_at = 0.0
 
     def _tokens_at(self, now: float) -> float:
-        # Refilled when looked at, so nothing has to tick. A clock set back refills nothing.
+        # It is refilled when it is looked at, so it needs no timer.
         return min(self._burst, self._tokens + max(0, now - self._counted_at) * self._rate)
 
     def wait(self, now: float) -> float:
@@ -23,3 +37,66 @@ class TokenBucket:
 
     def spend(self, now: float, uses: int = 1) -> None:
         self._tokens, self._counted_at = self._tokens_at(now) - uses, now
+
+    def take(self, now: float) -> bool:
+        """Spend a use if one is allowed now, and say whether it was."""
+        if allowed := not self.wait(now):
+            self.spend(now)
+        return allowed
+
+
+class FailedAttemptLimiter:
+    """Slows down the guessing of a secret, by delaying a key (such as an address) that often fails.
+
+    A failure is a refusal with the code `error`. Once `max_waiting` attempts of one key are being
+    delayed, more are refused, with `what` as the name of the secrets.
+    """
+
+    def __init__(
+        self,
+        clock: IReactorTime,
+        error: str,
+        what: str = "",
+        longest: float = LONGEST_WAIT,
+        max_waiting: int | None = LONGEST_WAIT * FAILURES_PER_SECOND,
+    ) -> None:
+        self._clock, self._error, self._what = clock, error, what
+        self._longest, self._max_waiting = longest, max_waiting
+        self._failures: dict[str | None, TokenBucket] = {}  # The least recent comes first.
+        self._waiting: Counter[str | None] = Counter()
+
+    @asynccontextmanager
+    async def attempt(self, key: str | None) -> AsyncIterator[None]:
+        wait = self._failures[key].wait(self._clock.seconds()) if key in self._failures else 0
+        if wait and self._waiting[key] == self._max_waiting:
+            raise Refusal(
+                "too_many_guesses", f"Too many wrong {self._what} from your address. Wait a bit."
+            )
+        # It is counted as a failure in advance, so that parallel attempts queue behind each other.
+        charged = int(0 < wait <= self._longest)
+        if wait:  # A right answer waits too, or a guesser would take any delay for a no.
+            self._count(key, charged)
+            self._waiting[key] += 1
+            await deferLater(self._clock, min(wait, self._longest))
+            self._waiting[key] -= 1
+            if not self._waiting[key]:
+                del self._waiting[key]
+        failed = 0
+        try:
+            yield
+        except Refusal as refusal:
+            failed = int(refusal.code == self._error and wait <= self._longest)
+            raise
+        finally:
+            if failed != charged:
+                self._count(key, failed - charged)
+
+    def has_failed(self, key: str | None) -> bool:
+        return key in self._failures
+
+    def _count(self, key: str | None, failures: int) -> None:
+        bucket = self._failures.pop(key, None) or TokenBucket(FAILURES_PER_SECOND, FREE_FAILURES)
+        bucket.spend(self._clock.seconds(), failures)
+        self._failures[key] = bucket
+        if len(self._failures) > MAX_KEYS:
+            del self._failures[next(iter(self._failures))]

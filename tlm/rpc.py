@@ -8,21 +8,28 @@ from urllib.parse import unquote
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
+from twisted.application.service import Service
 from twisted.internet import threads
 from twisted.internet.defer import Deferred
+from twisted.logger import Logger
 
 from tlm.addresses import origin_of
+from tlm.application import Application
 from tlm.games.bee.choosing import read_letters
+from tlm.games.bee.events import BeeView
 from tlm.games.bee.game import SPELLING_BEE
 from tlm.games.guess import read_guess
-from tlm.games.rules import Move, View
+from tlm.games.rules import Move
 from tlm.messages import Refusal
 from tlm.proto import bee_pb2 as pb
 from tlm.proto import bee_pb2_grpc
-from tlm.rooms.context import JoinRequest
-from tlm.rooms.interfaces import RoomHandle, awaited
+from tlm.rooms.interfaces import JoinRequest, RoomHandle, awaited
 from tlm.rooms.state import NOBODY
-from tlm.session.world import World
+from tlm.services import STOP_SECONDS
+from tlm.session.access import find_room
+from tlm.session.dispatch import as_refusal
+
+log = Logger(namespace="tlm")
 
 T = TypeVar("T")
 
@@ -51,11 +58,11 @@ _STATUS = {
 
 
 class BeeService:
-    """Its methods run in gRPC's threads, and its coroutines on the reactor."""
+    """The gRPC calls. Its methods run in gRPC's threads, and its coroutines on the reactor."""
 
-    def __init__(self, reactor: Any, world: World) -> None:
-        self._reactor = reactor
-        self._world = world
+    def __init__(self, app: Application) -> None:
+        self._reactor: Any = app.context.clock
+        self._rooms, self._access = app.rooms, app.access
 
     def StartGame(self, request: pb.StartGameRequest, context: Any) -> pb.StartGameResponse:
         return self._call(context, lambda _: self._start(request.pangram_seed.strip()))
@@ -69,19 +76,20 @@ class BeeService:
     def _call(self, context: Any, work: Callable[[str | None], Coroutine[Any, Any, T]]) -> T:
         host = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
         password = dict(context.invocation_metadata()).get("tlm-password")
-        start: Any = Deferred.fromCoroutine
+        # Whatever it raises comes back to this thread.
+        start: Any = Deferred.fromCoroutine  # noqa: TID251
 
         async def admit() -> T:
-            door = self._world.door
-            door.check_address(host)
-            if password is None and door.is_locked:
+            self._access.check_address(host)
+            if password is None and self._access.needs_password:
                 raise Refusal("password_required", "Send the server's password as tlm-password.")
-            await door.check_password(password or "", host)
+            await self._access.check_password(password or "", origin_of(host))
             return await work(origin_of(host))
 
         try:
             response: T = threads.blockingCallFromThread(self._reactor, start, admit())
-        except Refusal as refusal:
+        except Exception as error:
+            refusal = as_refusal(error)
             context.abort(
                 _STATUS.get(refusal.code, grpc.StatusCode.FAILED_PRECONDITION), refusal.text
             )
@@ -89,19 +97,24 @@ class BeeService:
 
     async def _start(self, seed: str) -> pb.StartGameResponse:
         options = f"private pangram={read_letters(seed)}" if seed else "private"
-        view = (await self._world.hall.open(SPELLING_BEE, options, _CALLER)).fields["view"]
+        view = (await self._rooms.open(SPELLING_BEE, options, _CALLER)).fields["view"]
         return pb.StartGameResponse(game_id=view["room"], **_puzzle(view))
 
-    async def _find(self, game_id: str, origin: str | None) -> tuple[RoomHandle, View]:
-        room = await self._world.doorman.find(game_id.strip(), origin)
+    async def _find(self, game_id: str, origin: str | None) -> tuple[RoomHandle, BeeView]:
+        room = await find_room(self._rooms, self._access, game_id.strip(), origin)
         if room.game is not SPELLING_BEE:
             raise Refusal("no_such_room", "That room holds no Spelling Bee.")
         return room, (await awaited(room.glance(NOBODY))).fields["view"]
 
     async def _get(self, game_id: str, origin: str | None) -> pb.GetGameResponse:
         _, view = await self._find(game_id, origin)
-        more = {key: view[key] for key in ("max_score", "rank", "found")}
-        return pb.GetGameResponse(over=view["phase"] == "over", **_puzzle(view), **more)
+        return pb.GetGameResponse(
+            over=view["phase"] == "over",
+            max_score=view["max_score"],
+            rank=view["rank"],
+            found=view["found"],
+            **_puzzle(view),
+        )
 
     async def _submit(
         self, request: pb.SubmitWordRequest, origin: str | None
@@ -135,7 +148,7 @@ class BeeService:
         )
 
 
-def _puzzle(view: View) -> dict[str, Any]:
+def _puzzle(view: BeeView) -> dict[str, Any]:
     return {
         "letters": view["letters"],
         "center_letter": view["center"],
@@ -143,9 +156,13 @@ def _puzzle(view: View) -> dict[str, Any]:
     }
 
 
-class RpcServer:
-    def __init__(self, reactor: Any, world: World, address: str) -> None:
-        """Make it after twistd has forked: gRPC's threads would not follow."""
+class RpcService(Service):
+    """The gRPC port. It is opened only at the start, as its threads would not follow a fork."""
+
+    def __init__(self, app: Application, address: str) -> None:
+        self._app, self._address = app, address
+
+    def startService(self) -> None:
         options = [
             ("grpc.so_reuseport", 0),  # Or a second server would share the port unnoticed.
             ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
@@ -154,16 +171,17 @@ class RpcServer:
         self._server = server = grpc.server(
             ThreadPoolExecutor(THREADS, "grpc"), options=options, maximum_concurrent_rpcs=MAX_CALLS
         )
-        bee_pb2_grpc.add_BeeServiceServicer_to_server(BeeService(reactor, world), server)
+        bee_pb2_grpc.add_BeeServiceServicer_to_server(BeeService(self._app), server)
         self._health = health.HealthServicer()
         self._health.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
         reflection.enable_server_reflection(names, server)
-        self.port = server.add_insecure_port(address)
+        port = server.add_insecure_port(self._address)
         server.start()
+        log.info("gRPC on port {port}.", port=port)
 
-    def stop(self, grace: float) -> Deferred[Any]:
+    def stopService(self) -> Deferred[Any]:
         """Calls that are under way need the reactor, so the wait for them is in a thread."""
         self._health.enter_graceful_shutdown()
-        return threads.deferToThread(self._server.stop(grace).wait)
+        return threads.deferToThread(self._server.stop(STOP_SECONDS).wait)

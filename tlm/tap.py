@@ -1,138 +1,247 @@
-"""`twistd tlm`: builds the game server from its flags."""
+"""`twistd tlm` and `twistd tlm-stats`: builds each server from its flags.
 
+All that can fail is done here, while twistd still has the terminal, so an error is one line.
+"""
+
+import os
+import pwd
 import secrets
-from contextlib import suppress
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from twisted.internet import threads
-from twisted.internet.defer import Deferred
+from twisted.application.service import IService, MultiService
 from twisted.internet.error import ReactorNotRunning
+from twisted.internet.selectreactor import SelectReactor
+from twisted.internet.threads import deferToThread
+from twisted.logger import Logger
+from twisted.python.util import switchUID
 
-from tlm import extras
 from tlm.addresses import Networks
-from tlm.cluster.node import Node
+from tlm.application import Application, Settings, StatsApplication
+from tlm.background import every
+from tlm.commands.table import VerbConflict
 from tlm.dictionary.load import load_dictionary
-from tlm.games.catalogue import GAMES
-from tlm.hosting import GOODBYE_SECONDS, Host, build, log
-from tlm.messages import plural
-from tlm.net import endpoints
+from tlm.dictionary.wordfile import WordFileError
+from tlm.extras import MissingExtra, requiring
+from tlm.net import endpoints, sockopts
+from tlm.net.limits import Limits
 from tlm.notifications import stats_file
-from tlm.notifications.outbox import outbox
-from tlm.options import Options
+from tlm.notifications.outbox import outbox_job
+from tlm.notifications.subscriptions import Subscriptions
+from tlm.options import Options, StatsOptions
+from tlm.reactor import install_reactor
 from tlm.rooms.botpool import BotWorkerPool
 from tlm.rooms.context import RoomContext
-from tlm.session.hasher import Hasher
-from tlm.session.world import Policy, World
-from tlm.store import bans
-from tlm.store.backend import is_url
-from tlm.store.games import live_rooms
-from tlm.store.opening import for_serving
+from tlm.server import GameFactory
+from tlm.services import ClientsService, PortService, ServerService, StoreService, ThreadService
+from tlm.session.passwords import Passwords
+from tlm.store import notices
+from tlm.store.backend import Unavailable, Unusable, is_url, migrations
+from tlm.store.opening import for_reading, for_serving
 from tlm.web.http import Health, Site
-
-if TYPE_CHECKING:
-    from tlm.cluster.rabbit import RabbitWire
-    from tlm.rpc import RpcServer
 
 __all__ = ["Options", "makeService"]
 
+log = Logger(namespace="tlm")
 
-def makeService(options: Options) -> "GameService":
-    return build(GameService, options)
+SPARE_FILES = 256  # For listeners, logs and connections that are closing; more for a web port.
+MAX_FILES, MAX_FILES_FOR_SELECT = 2**20, 1024
+POLL_NOTICES_SECONDS, POLL_BANS_SECONDS = 0.25, 5
 
 
-class GameService(Host):
-    def __init__(self, reactor: Any, options: Options) -> None:
-        super().__init__(reactor, options, for_serving(options["db"], shared=bool(options["amqp"])))
-        dictionary = load_dictionary(
-            options["words"],
-            options["add-words"],
-            options["block-words"],
-            report=lambda line: log.info("{line}", line=line),
-        )
-        self._thinkers = BotWorkerPool(reactor)
-        venue = RoomContext(
-            reactor,
-            self.database,
-            dictionary,
-            bot_pool=self._thinkers,
-            outbox=bool(self.broker),
-            chat=not options["no-chat"],
-            node=secrets.token_hex(6) if is_url(options["db"]) else None,
-        )
-        self._wire: RabbitWire | None = None
-        if venue.node and self.broker:
-            wire = extras.require("tlm.cluster.rabbit", "amqp", "--amqp")
-            self._wire = wire.RabbitWire(reactor, self.broker)
-        self._node = node = Node(venue, GAMES, options["max-rooms"], self._wire)
-        self._world = World(
-            node.hall,
-            node.bus,
-            Policy(options["password"], options.admin_token, options["keep-days"]),
-            Hasher(self.new_thread("passwords")),
-            self._shut_down,
-        )
-        if self.broker:
-            self.pumps.append(outbox(reactor, self.database, self.broker.publish, node.is_first))
-            venue.on_notice.append(self.pumps[-1].trigger)
-        self._open_ports(options)
-        self._open_store(options["stats-json"])  # Last, so that a failed start leaves no new file.
+def makeService(options: Options) -> MultiService:
+    with _errors_in_one_line():
+        return _game_server(install_reactor(), options)
 
-    def _open_ports(self, options: Options) -> None:
-        world, health = self._world, {"/healthz": Health(self.reactor, self.database)}
-        game = self.listen("Listening", options["port"], options["listen"], world.new_session)
-        if options["web"] is not None:
-            web = extras.require("tlm.web.site", "web", "--web")
-            site = Site(self.reactor, web.routes(game, Networks(options["trusted-proxy"])) | health)
-            self.serve_http("Web", options["web"], options["interface"], site)
-        if options["metrics"] is not None:
-            metrics = extras.require("tlm.web.metrics", "metrics", "--metrics").Metrics(world)
-            site = Site(self.reactor, {"/": metrics, "/metrics": metrics, **health})
-            self.serve_http("Metrics", options["metrics"], options["metrics-interface"], site)
-            self.reactor.callWhenRunning(metrics.start)
-        if options["stats-port"] is not None:
-            self.listen("Statistics", options["stats-port"], [], world.statistics.new_session)
-        self._rpc: RpcServer | None = None
-        self._rpc_address = None
-        if options["grpc"] is not None:
-            self._rpc_module = extras.require("tlm.rpc", "grpc", "--grpc")
-            self._rpc_address = endpoints.free_address(options["grpc"], options["interface"])
 
-    def _open_store(self, stats_json: Path | None) -> None:
-        figures = stats_file.read_file(stats_json) if stats_json else None
-        self.store.open()
-        with self.store.transaction() as cursor:
-            self._live_rooms = [] if self._node.lease else live_rooms(cursor)
-            self._bans = bans.targets(cursor)
-            if stats_json and figures:
-                stats_file.take_over(cursor, stats_json, figures)
-        self.store.disconnect()
-        if stats_json:
-            path = stats_json.resolve()
-            keeper = stats_file.keeper(self.reactor, self.database, path, threads.deferToThread)
-            self.pumps.append(keeper)
-            self._world.venue.on_tally[stats_file.KIND] = keeper.trigger
+def makeStatsService(options: StatsOptions) -> MultiService:
+    with _errors_in_one_line():
+        return _stats_server(install_reactor(), options)
 
-    def begin(self) -> None:
-        self._world.start(self._live_rooms, self._bans)
-        self._live_rooms = []
-        node, rooms = self._node, plural(len(self._world.hall.rooms), "room")
-        detail = f"this is node {node.bus.node}" if node.lease else f"{rooms} carried on"
-        log.info("Saving to {where}; {detail}.", where=self.store.where, detail=detail)
-        node.start()
-        if self._wire:
-            self._wire.start(node.bus.node, node.bus.receive, node.greet)
-        if self._rpc_address:
-            self._rpc = self._rpc_module.RpcServer(self.reactor, self._world, self._rpc_address)
-            log.info("gRPC on port {port}.", port=self._rpc.port)
 
-    def _shut_down(self) -> None:
+def _game_server(reactor: Any, options: Options) -> MultiService:
+    db, shared = _in_rundir(options, options["db"]), bool(options["amqp"])
+    store = StoreService(reactor, for_serving(db, shared))
+    hashing, database = ThreadService(reactor, "passwords"), store.database
+    files = options["words"], options["add-words"], options["block-words"]
+    context = RoomContext(
+        reactor,
+        database,
+        load_dictionary(*files, report=lambda line: log.info("{line}", line=line)),
+        bot_pool=BotWorkerPool(reactor),
+        outbox=shared,
+        chat=not options["no-chat"],
+        node=secrets.token_hex(6) if is_url(db) else None,
+    )
+    settings = Settings(
+        _limits(reactor, options),
+        options["password"],
+        options.admin_token,
+        options["keep-days"],
+        options["max-rooms"],
+        metrics=options["metrics"] is not None,
+    )
+
+    def shut_down() -> None:
         with suppress(ReactorNotRunning):  # It is stopping already.
-            self.reactor.stop()
+            reactor.stop()
 
-    async def wind_down(self) -> None:
-        self._world.stop()
-        self._thinkers.stop()
-        await self._briefly([Deferred.fromCoroutine(self._node.stop())])
-        if self._rpc:
-            await self._rpc.stop(GOODBYE_SECONDS)
+    app = Application(context, Passwords(hashing.run), settings, shut_down=shut_down)
+    brokers, jobs, clients, ports = _group(), _group(), _group(), _group()
+    if shared:
+        with requiring("amqp", "--amqp"):
+            from tlm.cluster.rabbit import RabbitTransport
+            from tlm.notifications.amqp import Broker
+        brokers.addService(broker := Broker(reactor, options["amqp"]))
+        jobs.addService(outbox := outbox_job(reactor, database, broker.publish, app.node.is_first))
+        context.on_notice.append(outbox.trigger)
+        if context.node:
+            app.node.bus.transport = RabbitTransport(broker, app.node)
+
+    def listen(label: str, port: int, factory: Any, interface: str | None) -> None:
+        opened = endpoints.listen_on_port(reactor, port, interface, factory)
+        ports.addService(PortService(label, opened))
+
+    game, interface = GameFactory(reactor, app.access, app.new_session), options["interface"]
+    clients.addService(ClientsService(game))
+    ports.addService(_line_ports(reactor, options, game))
+    health = {"/healthz": Health(reactor, database)}
+    if options["web"] is not None:
+        with requiring("web", "--web"):
+            from tlm.web.site import routes
+        site = Site(reactor, routes(game, Networks(options["trusted-proxy"])) | health)
+        listen("Web", options["web"], site, interface)
+    if settings.metrics:
+        with requiring("metrics", "--metrics"):
+            from tlm.web.metrics import Metrics
+        jobs.addService((metrics := Metrics(app)).timers)
+        site = Site(reactor, {"/": metrics, "/metrics": metrics, **health})
+        listen("Metrics", options["metrics"], site, options["metrics-interface"])
+    if options["stats-port"] is not None:
+        statistics = GameFactory(reactor, app.access, app.new_stats_session)
+        clients.addService(ClientsService(statistics))
+        listen("Statistics", options["stats-port"], statistics, interface)
+    if options["grpc"] is not None:
+        with requiring("grpc", "--grpc"):
+            from tlm.rpc import RpcService
+        clients.addService(RpcService(app, endpoints.free_address(options["grpc"], interface)))
+
+    # The store comes last, so that a start that fails leaves no new file behind.
+    stats_json = options["stats-json"] and Path(_in_rundir(options, options["stats-json"]))
+    with _as_server_user(options):
+        figures = stats_file.read_file(stats_json) if stats_json else None
+        database.backend.open()
+        if figures:
+            with database.backend.transaction() as cursor:
+                stats_file.take_over(cursor, stats_json, figures)
+        app.read_store()
+        database.backend.disconnect()
+    if stats_json:
+        jobs.addService(
+            writer := stats_file.writer_job(reactor, database, stats_json, deferToThread)
+        )
+        context.on_tally[stats_file.KIND] = writer.trigger
+    return _in_order(reactor, store, hashing, brokers, jobs, clients, app, ports)
+
+
+def _stats_server(reactor: Any, options: StatsOptions) -> MultiService:
+    """Notices come from the database, and sooner from the broker if there is one.
+
+    So none is missed while either is away, and the second copy is known by its id.
+    """
+    store, sources = (
+        StoreService(reactor, for_reading(_in_rundir(options, options["db"]))),
+        _group(),
+    )
+    remember = notices.KEPT if options["amqp"] else 0
+    subscriptions = Subscriptions(reactor, time.time, store.database, remember)
+    settings = Settings(_limits(reactor, options), options["password"])
+    app = StatsApplication(reactor, store.database, subscriptions, settings)
+    app.addService(every(reactor, POLL_NOTICES_SECONDS, subscriptions.reader.trigger))
+    app.addService(every(reactor, POLL_BANS_SECONDS, app.access.ban_reader.trigger))
+    if options["amqp"]:
+        with requiring("amqp", "--amqp"):
+            from tlm.notifications.amqp import Broker
+        sources.addService(broker := Broker(reactor, options["amqp"]))
+        broker.consume(subscriptions.publish)
+    factory = GameFactory(reactor, app.access, app.new_stats_session)
+    ports = _line_ports(reactor, options, factory)
+    with _as_server_user(options):
+        store.database.backend.open()
+        store.database.backend.disconnect()
+    return _in_order(reactor, store, sources, ClientsService(factory), app, ports)
+
+
+def _group(*services: IService, parent: MultiService | None = None) -> MultiService:
+    group = parent or MultiService()
+    for service in services:
+        group.addService(service)
+    return group
+
+
+def _in_order(reactor: Any, *services: IService) -> MultiService:
+    return _group(*services, parent=ServerService(reactor))
+
+
+def _line_ports(reactor: Any, options: Any, factory: GameFactory) -> MultiService:
+    where = options["interface"], factory
+    ports = [endpoints.listen_on_port(reactor, options["port"], *where)]
+    ports += [endpoints.listen_on_endpoint(reactor, more, *where) for more in options["listen"]]
+    return _group(*(PortService("Listening", port) for port in ports))
+
+
+def _limits(reactor: Any, options: Any) -> Limits:
+    selects = isinstance(reactor, SelectReactor)
+    files = sockopts.set_file_limit(MAX_FILES_FOR_SELECT if selects else MAX_FILES)
+    spare = SPARE_FILES * (5 if selects or options.get("web") is not None else 1)
+    wanted, allowed = options["max-clients"] or Limits.max_clients, files - min(spare, files // 2)
+    if allowed < wanted:
+        limit = "the select reactor's limit" if selects else "the open-file limit (ulimit -Hn)"
+        text = "Serving at most {allowed} clients: {limit} is {files}."
+        log.warn(text, allowed=allowed, limit=limit, files=files)
+    return Limits(min(wanted, allowed), options["max-per-address"], options["rate"])
+
+
+@contextmanager
+def _errors_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except (WordFileError, endpoints.ListenError, Unusable, MissingExtra, VerbConflict) as error:
+        sys.exit(f"tlm: {error}")
+    except Unavailable as error:
+        sys.exit(f"tlm: Cannot read the database: {error}. Restore it, or choose another --db.")
+
+
+# twistd applies --rundir and --uid only after it has built the service. Files that are opened
+# here must be where, and whose, they would be by then.
+
+
+def _in_rundir(options: Any, name: str | Path) -> str:
+    if name == ":memory:" or is_url(str(name)):
+        return str(name)
+    rundir = Path((options.parent or {}).get("rundir", "."))
+    if not os.path.isdir(rundir):  # noqa: PTH112 - Path.is_dir raises for some names.
+        raise Unusable(f"There is no folder {rundir}. Check --rundir.")
+    if os.path.exists(name) and not os.path.exists(rundir / name):  # noqa: PTH110
+        # Starting afresh in --rundir would look like the loss of every game.
+        log.warn("Using {name} from this folder. Move it into --rundir.", name=str(name))
+        return str(Path(name).resolve())
+    return str((rundir / name).resolve())
+
+
+@contextmanager
+def _as_server_user(options: Any) -> Iterator[None]:
+    uid, gid = ((options.parent or {}).get(key) for key in ("uid", "gid"))
+    migrations()  # They are read now, in case that user may not read the package.
+    with ExitStack() as undo:
+        if os.geteuid() == 0 and (uid, gid) != (None, None):
+            gid = pwd.getpwuid(uid or 0).pw_gid if gid is None else gid
+            undo.callback(os.setgroups, os.getgroups())
+            undo.callback(os.setegid, os.getegid())
+            undo.callback(os.seteuid, 0)
+            switchUID(uid, gid, euid=True)
+        yield

@@ -6,9 +6,9 @@ from twisted.logger import capturedLogs
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import PASSWORD, Server
-from tlm.session.accounts import LONGEST_WAIT_BY_NAME
-from tlm.session.brake import FREE_MISSES
-from tlm.session.hasher import MAX_WAITING
+from tlm.ratelimit import FREE_FAILURES
+from tlm.session.access import LONGEST_WAIT_BY_NAME
+from tlm.session.passwords import MAX_WAITING
 
 DAY = 24 * 3600
 LOGIN = f"LOGIN Ann {PASSWORD}"
@@ -101,7 +101,7 @@ class AccountTests(SynchronousTestCase):
         bob = self.server.player("Bob")
         bob.ask("NEW CHAIN")
         bob.ask("LOGOUT")
-        self.assertEqual(self.server.hall.rooms, {})
+        self.assertEqual(self.server.registry.rooms, {})
         self.assertTrue(self.server.guest().ask("NAME Bob")["ok"])
 
     def test_an_account_outlasts_an_unused_name_but_not_for_ever(self):
@@ -158,8 +158,8 @@ class GuessingTests(SynchronousTestCase):
 
     def test_one_address_is_slowed_whatever_names_it_tries(self):
         guesser = self.server.guest("203.0.113.9")
-        waits = [wait_for_reply(guesser, f"LOGIN p{n} guess")[1] for n in range(FREE_MISSES + 3)]
-        self.assertEqual(waits, [0] * FREE_MISSES + [1] * 3)
+        waits = [wait_for_reply(guesser, f"LOGIN p{n} guess")[1] for n in range(FREE_FAILURES + 3)]
+        self.assertEqual(waits, [0] * FREE_FAILURES + [1] * 3)
         self.assertEqual(wait_for_reply(self.server.guest("198.51.100.1"), LOGIN)[1], 0)
 
     def test_an_address_has_only_so_many_guesses_waiting(self):
@@ -222,7 +222,7 @@ class ErasureTests(SynchronousTestCase):
         self.assertEqual(server.query("SELECT * FROM games WHERE room IS NULL"), [])
         self.assertEqual(cy.ask("TOP tlm")["top"], [])
         server.crash()
-        self.assertEqual(len(server.hall.rooms), 2)
+        self.assertEqual(len(server.registry.rooms), 2)
         self.assertEqual(server.player("Zorba").ask("HISTORY")["history"], [])
 
     def test_the_operator_can_erase_their_own_player(self):

@@ -4,7 +4,7 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import PASSWORD, WORDS, Server
 from tlm.dictionary.lexicon import Dictionary
-from tlm.session.table import Permission
+from tlm.session.command import Permission
 
 FAR, ELSEWHERE = "203.0.113.9", "198.51.100.1"
 
@@ -14,7 +14,7 @@ def heard(client):
 
 
 def privileged(server, permission):
-    commands = server.world.commands.commands.values()
+    commands = server.app.commands.commands.values()
     return {c.name: c.example or c.name for c in commands if c.permission is permission}
 
 
@@ -55,8 +55,8 @@ class PasswordTests(SynchronousTestCase):
 
     def test_all_but_five_commands_wait_for_it(self):
         client = self.server.guest()
-        commands = self.server.world.commands.commands
-        open_ = {n for n, c in commands.items() if c.permission is Permission.STRANGER}
+        commands = self.server.app.commands.commands
+        open_ = {n for n, c in commands.items() if c.permission is Permission.BEFORE_PASSWORD}
         self.assertEqual(open_, {"PASSWORD", "HELP", "MODE", "PING", "QUIT", "EXIT"})
         for line in [*commands.keys() - open_, "NAME Ann", "Open  sesame"]:
             self.assertEqual(client.error(line), "password_required")
@@ -71,7 +71,7 @@ class PasswordTests(SynchronousTestCase):
 
     def test_a_stranger_hears_no_announcement(self):
         stranger = self.server.guest()
-        self.server.world.door.announce("hello")
+        self.server.app.access.announce("hello")
         self.assertEqual(stranger.read(), [])
 
     def test_it_is_harmless_where_there_is_none(self):

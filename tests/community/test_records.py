@@ -123,7 +123,7 @@ class ScoreTests(SynchronousTestCase):
         server = Server(bundled_words())
         ann, bob = server.player("Ann"), server.player("Bob")
         for player, new in ((ann, "NEW BEE daily"), (bob, "NEW BEE")):
-            puzzle = server.hall.rooms[player.ask(new)["room"]].table.rules.puzzle
+            puzzle = server.registry.rooms[player.ask(new)["room"]].state.rules.puzzle
             player.ask(f"SUBMIT {puzzle.answers[0]}")
         self.assertEqual(top(bob, "bee"), [("Ann", ann.view["score"], None)])
         server.crash(downtime=DAY)

@@ -116,9 +116,9 @@ class WordTests(SynchronousTestCase):
         self.ann.drop()
         self.bob.drop()
         self.server.advance(3599)
-        self.assertEqual(len(self.server.hall.rooms), 1)
+        self.assertEqual(len(self.server.registry.rooms), 1)
         self.server.advance(1)
-        self.assertEqual(self.server.hall.rooms, {})
+        self.assertEqual(self.server.registry.rooms, {})
 
 
 class RankTests(SynchronousTestCase):
@@ -171,7 +171,7 @@ class PuzzleTests(SynchronousTestCase):
         ann = server.player("Ann")
         for line in ("NEW BEE", "NEW BEE daily", "JOIN BEE"):
             self.assertIn("no pangram", ann.ask(line)["text"])
-        self.assertEqual((server.hall.rooms, ann.ask("TOTALGAMES")["games"]), ({}, 0))
+        self.assertEqual((server.registry.rooms, ann.ask("TOTALGAMES")["games"]), ({}, 0))
 
     def test_a_pangram_gives_its_letters_and_is_not_shown(self):
         ann = Server(WORDS).player("Ann")
@@ -227,7 +227,7 @@ class DailyTests(SynchronousTestCase):
 
     def go_to(self, *when):
         clock = self.server.clock
-        clock.advance(datetime(*when, tzinfo=UTC).timestamp() - clock.seconds())
+        clock.advance(datetime(*when, tzinfo=UTC).timestamp() - self.server.wall())
 
     def test_it_is_the_same_for_everyone_and_private(self):
         views = [bee(self.server, name, new="NEW BEE daily")[0].view for name in ("Ann", "Bob")]
@@ -247,7 +247,7 @@ class DailyTests(SynchronousTestCase):
         self.assertEqual(ann.ask("TOTALGAMES")["games"], 1)
         ann.ask("LEAVE")
         self.server.advance(121)
-        self.assertEqual(self.server.hall.rooms, {})
+        self.assertEqual(self.server.registry.rooms, {})
         self.assertEqual(ann.ask("NEW BEE daily")["view"]["found"], [])
 
     def test_ones_own_comes_back_before_a_friends(self):
@@ -260,7 +260,7 @@ class DailyTests(SynchronousTestCase):
 
     def test_it_is_not_kept_for_someone_who_has_quit(self):
         bee(self.server, "Ann", new="NEW BEE daily")[0].ask("QUIT")
-        self.assertEqual(self.server.hall.rooms, {})
+        self.assertEqual(self.server.registry.rooms, {})
 
     def test_a_game_begun_at_2359_is_scored_on_its_own_puzzle_at_0001(self):
         self.go_to(2027, 1, 15, 23, 59)

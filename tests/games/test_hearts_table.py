@@ -5,6 +5,7 @@ from random import Random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from twisted.application.service import Service
 from twisted.internet.defer import Deferred, succeed
 from twisted.trial.unittest import SynchronousTestCase
 
@@ -147,9 +148,9 @@ class NeverStallTests(SynchronousTestCase):
         self.server.advance(30)
         self.server.crash()
         self.server.advance(59)
-        self.assertEqual(len(self.server.hall.rooms), 1)
+        self.assertEqual(len(self.server.registry.rooms), 1)
         self.server.advance(1)
-        self.assertEqual(self.server.hall.rooms, {})
+        self.assertEqual(self.server.registry.rooms, {})
 
     def test_four_bots_finish_a_match_in_no_time(self):
         (eve,) = self.server.room("NEW HEARTS pace=0", "Eve")
@@ -168,13 +169,15 @@ class NeverStallTests(SynchronousTestCase):
 
 
 class SearchTests(SynchronousTestCase):
-    def think(self, level, view):
+    def search(self, level, view):
         self.asked.append(view)
         return self.answer()
 
     def table(self, answer):
         self.asked, self.answer = [], answer
-        self.server = Server(bot_pool=self)
+        pool = Service()
+        pool.search = self.search
+        self.server = Server(bot_pool=pool)
         (ann,) = self.server.room("NEW HEARTS level=2 pace=0", "Ann", start=False)
         ann.ask("BOT hard")
         ann.ask("START")
@@ -188,7 +191,7 @@ class SearchTests(SynchronousTestCase):
         self.assertEqual((view["you"], ann.view["passing"]), (1, [1]))
         search.callback(Move("PASS", " ".join(view["hand"][:2])))
         self.server.settle()
-        table = self.server.hall.rooms[self.server.code].table
+        table = self.server.registry.rooms[self.server.code].state
         self.assertEqual(table.rules.view(1)["passed"], view["hand"][:2])
 
     def test_with_no_answer_or_a_stale_one_the_heuristic_moves(self):
@@ -208,7 +211,7 @@ class SecrecyTests(SynchronousTestCase):
             clients[-1].send(f"WATCH {server.code}")
         for client in clients[::2]:
             client.send("MODE TEXT")
-        table = server.hall.rooms[server.code].table
+        table = server.registry.rooms[server.code].state
         checked = 0
 
         def check(sender=None, reply="", typed=""):

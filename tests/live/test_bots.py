@@ -28,12 +28,12 @@ def pool():
 
     pool = BotWorkerPool(reactor, size=1)
     yield pool
-    pool.stop()
+    pool.stopService()
 
 
 @ensureDeferred
 async def test_a_worker_searches_and_a_full_queue_answers_at_once(pool, view):
-    *queued, extra = [pool.think("hard", view) for _ in range(botpool.QUEUE + 1)]
+    *queued, extra = [pool.search("hard", view) for _ in range(botpool.QUEUE + 1)]
     assert extra.called
     assert await extra is None
     for move in await defer.gatherResults(queued):
@@ -47,12 +47,12 @@ async def test_a_worker_that_dies_or_hangs_is_replaced(pool, view, blow, monkeyp
     monkeypatch.setattr(botpool, "RESPAWN_SECONDS", 0.2)
     with monkeypatch.context() as impatient:
         impatient.setattr(botpool, "SILENCE_SECONDS", 0.3)
-        search = pool.think("hard", view)
+        search = pool.search("hard", view)
     os.kill(pool.workers[0].transport.pid, blow)
     assert await search is None
-    assert await pool.think("hard", view) is None
+    assert await pool.search("hard", view) is None
     await task.deferLater(pool.reactor, 0.3)
-    assert (await pool.think("hard", view)).verb == "PASS"
+    assert (await pool.search("hard", view)).verb == "PASS"
 
 
 @ensureDeferred

@@ -17,7 +17,8 @@ USAGES = {
     "python -m tlm.dictionary.build": "usage: python -m tlm.dictionary.build ",
     "twistd tlm": "Usage: twistd [options] tlm [options]",
     "twistd tlm-stats": "Usage: twistd [options] tlm-stats [options]",
-    "tlm_server": "Usage: ",
+    "tlm_server": "Usage: tlm_server [PORT] [options]",
+    "tlm_server 9000": "Usage: tlm_server [PORT] [options]",
 }
 
 

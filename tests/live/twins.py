@@ -15,8 +15,8 @@ class Wire:
         self.loses = lambda node, body: False
 
     def send(self, node, body):
-        if self.is_connected and not self.loses(node, body) and node in self._cluster.posts:
-            self._cluster.clock.callLater(0, self._cluster.posts[node].receive, body)
+        if self.is_connected and not self.loses(node, body) and node in self._cluster.buses:
+            self._cluster.clock.callLater(0, self._cluster.buses[node].receive, body)
 
 
 class Twins(Server):
@@ -32,19 +32,19 @@ class Twins(Server):
 
     def _start_nodes(self):
         self.query("DELETE FROM nodes")
-        self.wire, self.posts, self.nodes = Wire(self), {}, []
+        self.wire, self.buses, self.nodes = Wire(self), {}, []
         self._turns = count()
         for letter in "ab":
             name = f"{letter}{self.random.getrandbits(24)}"
-            node, world, factory = self._start_node(self.store, name, self.wire)
-            self.posts[name] = node.bus
-            self.nodes.append(SimpleNamespace(node=node, world=world, factory=factory))
+            app, factory = self._start_node(self.store, name, self.wire)
+            self.buses[name] = app.node.bus
+            self.nodes.append(SimpleNamespace(app=app, factory=factory))
             self.settle()
-        self.world = self.nodes[0].world
-        halls = [node.world.hall for node in self.nodes]
-        self.hall = SimpleNamespace(
-            rooms=ChainMap(*(hall.rooms for hall in halls)),
-            seats=ChainMap(*(hall.seats for hall in halls)),
+        self.app = self.nodes[0].app
+        registries = [node.app.rooms for node in self.nodes]
+        self.registry = SimpleNamespace(
+            rooms=ChainMap(*(registry.rooms for registry in registries)),
+            seats=ChainMap(*(registry.seats for registry in registries)),
         )
 
     def connect(self, host="127.0.0.1"):

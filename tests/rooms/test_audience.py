@@ -3,7 +3,7 @@
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.rooms import attendance
+from tlm.rooms import room
 
 
 class ChatTests(SynchronousTestCase):
@@ -80,7 +80,7 @@ class SpectatorTests(SynchronousTestCase):
         self.assertEqual([push["event"] for push in self.bob.pushes()], ["guessed"] * moves)
 
     def test_spectators_are_bounded(self):
-        self.patch(attendance, "MAX_SPECTATORS", 1)
+        self.patch(room, "MAX_SPECTATORS", 1)
         self.assertEqual(self.server.player("Xan").error(f"WATCH {self.server.code}"), "room_full")
 
     def test_a_reply_comes_before_the_push_that_it_causes(self):

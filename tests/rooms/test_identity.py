@@ -5,7 +5,7 @@ import json
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server
-from tlm.rooms import solo
+from tlm.session import sololog
 
 DAY = 24 * 3600
 
@@ -79,8 +79,8 @@ class ResumeTests(IdentityCase):
         self.assertEqual(ann.error("SET ing"), "already_listed")
 
     def test_a_long_solo_game_is_read_in_pages_and_bounded(self):
-        self.patch(solo, "PAGE", 2)
-        self.patch(solo, "MAX_STORED_MOVES", 6)
+        self.patch(sololog, "PAGE", 2)
+        self.patch(sololog, "MAX_STORED_MOVES", 6)
         ann = self.server.player("Ann")
         for line in ["SET ate"] + ["SUBMIT cat"] * 5:
             ann.ask(line)
@@ -146,3 +146,37 @@ class ResumeTests(IdentityCase):
         ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob")
         self.assertIsNone(ann.ask(f"RESUME {self.server.player('Cy').token}")["view"]["room"])
         self.assertFalse(bob.view["players"][0]["connected"])
+
+
+class SoloEndTests(SynchronousTestCase):
+    def setUp(self):
+        self.server = Server()
+
+    def play(self, client, *lines):
+        return [client.ask(line) for line in lines][-1]
+
+    def test_quit_from_a_lobby_gives_the_score_of_the_solo_game(self):
+        for client in (self.server.guest(), self.server.account("Ann")):
+            lines = ("SET ate", "SUBMIT late", "SUBMIT date", "NEW CHAIN", "QUIT")
+            self.assertEqual(self.play(client, *lines)["text"], "Final score: 2")
+
+    def test_a_game_with_no_move_is_not_stored(self):
+        ann = self.server.account("Ann")
+        self.play(ann, "AGAIN", "SET ate", "SUBMIT late", "AGAIN", "AGAIN", "AGAIN")
+        self.assertEqual([game["score"] for game in ann.ask("HISTORY")["history"]], [1])
+        ann.ask("QUIT")
+        self.play(self.server.guest(), "SET ate", "AGAIN", "NAME Bob", "QUIT")
+        self.assertEqual(self.server.query("SELECT COUNT(*) FROM games"), [(1,)])
+        self.assertEqual(self.server.guest().ask("STATS TLM")["games"], 1)
+
+    def test_seq_does_not_go_back_after_again_and_a_crash(self):
+        ann = self.server.player("Ann")
+        self.play(ann, "SET ate", "SUBMIT late", "AGAIN")
+        before = ann.view
+        self.server.crash()
+        ann = self.server.resume(ann)
+        self.assertEqual(ann.view, before)
+        self.play(ann, "SET ate", "SUBMIT date")
+        self.server.crash()
+        view = self.server.resume(ann).view
+        self.assertEqual((view["seq"], view["found"]), (before["seq"] + 2, ["date"]))

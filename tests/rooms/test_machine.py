@@ -90,7 +90,7 @@ class Tables(RuleBasedStateMachine):
         self.write(self.clients[0], opening)
         self.settle()
         for guest in self.clients[1 : 1 + guests]:
-            self.write(guest, f"JOIN {next(iter(self.server.hall.rooms))}")
+            self.write(guest, f"JOIN {next(iter(self.server.registry.rooms))}")
         self.write(self.clients[0], "BOT")
         self.settle()
         self.write(self.clients[0], "START")
@@ -104,7 +104,7 @@ class Tables(RuleBasedStateMachine):
     def send_together(self, lines):
         """Nothing settles here, so the next step may find these commands under way."""
         for number, line, choice in lines:
-            code, token = pick(list(self.server.hall.rooms), choice), pick(self.tokens, choice)
+            code, token = pick(list(self.server.registry.rooms), choice), pick(self.tokens, choice)
             self.write(self.clients[number], line.format(code=code, token=token))
 
     @rule(choice=choices, rounds=st.integers(1, 6))
@@ -138,8 +138,8 @@ class Tables(RuleBasedStateMachine):
         """Every score that was applied, and so may have been acknowledged, is there after."""
 
         def scores():
-            rooms = self.server.hall.rooms.items()
-            return {code: r.table.rules.scores for code, r in rooms if r.table.seq}
+            rooms = self.server.registry.rooms.items()
+            return {code: r.state.rules.scores for code, r in rooms if r.state.seq}
 
         self.read_all()
         before = scores()
@@ -177,10 +177,10 @@ class Tables(RuleBasedStateMachine):
     def the_log_rebuilds_each_room(self):
         with self.server.store.transaction() as cursor:
             stored = {room.code: room for room in live_rooms(cursor)}
-        for code, room in self.server.hall.rooms.items():
-            if room.table.seq:
-                rebuilt = eventlog.replay(stored[code], room.table.game)
-                assert state_of(rebuilt) == state_of(room.table)
+        for code, room in self.server.registry.rooms.items():
+            if room.state.seq:
+                rebuilt = eventlog.replay(stored[code], room.state.game)
+                assert state_of(rebuilt) == state_of(room.state)
 
     @invariant()
     def the_statistics_are_what_the_log_implies(self):
@@ -190,8 +190,8 @@ class Tables(RuleBasedStateMachine):
 
     @invariant()
     def the_index_of_seats_is_true(self):
-        hall = self.server.hall
-        assert hall.seats == {p: room for room in hall.rooms.values() for p in room.table.people}
+        hall = self.server.registry
+        assert hall.seats == {p: room for room in hall.rooms.values() for p in room.state.people}
 
     def teardown(self):
         server = self.server
@@ -202,11 +202,15 @@ class Tables(RuleBasedStateMachine):
         for client in self.clients:
             client.drop()
         server.clock.pump([601, 24 * 3600, 601])
-        assert (server.hall.rooms, server.hall.seats, server.factory.sessions) == ({}, {}, {})
-        assert [p for p in server.world.roster._players.values() if p.session] == []
-        assert server.world.statistics.relay.subscribers == set()
+        assert (server.registry.rooms, server.registry.seats, server.factory.sessions) == (
+            {},
+            {},
+            {},
+        )
+        assert [p for p in server.app.players._players.values() if p.session] == []
+        assert server.app.subscriptions.subscribers == set()
         server.factory.doStop()
-        server.world.stop()
+        server.app.stopService()
         assert server.clock.getDelayedCalls() == []
 
 

@@ -157,7 +157,7 @@ class UnwritableTests(SynchronousTestCase):
                 before = {**client.view, "paused": None}
                 self.assertEqual(client.error(line), "store_unavailable", line)
                 self.assertEqual({**client.view, "paused": None}, before)
-        self.assertEqual(len(self.server.hall.rooms), 1)
+        self.assertEqual(len(self.server.registry.rooms), 1)
 
     def test_resume_and_nameless_play_still_work(self):
         self.bob.drop()

@@ -7,7 +7,7 @@ from twisted.trial.unittest import SynchronousTestCase
 from tests.harness import Server
 from tlm.games.catalogue import GAMES
 from tlm.games.chain.rules import WordChain
-from tlm.rooms import engine, room
+from tlm.rooms import room
 
 
 class RoomCase(SynchronousTestCase):
@@ -18,7 +18,7 @@ class RoomCase(SynchronousTestCase):
         return self.server.room(new, *names, start=False)
 
     def assertCleared(self):
-        self.assertEqual((self.server.hall.rooms, self.server.hall.seats), ({}, {}))
+        self.assertEqual((self.server.registry.rooms, self.server.registry.seats), ({}, {}))
         self.assertEqual(self.server.query("SELECT * FROM rooms"), [])
         self.assertEqual(len(self.server.clock.calls), self.server.standing_timers)
 
@@ -36,9 +36,9 @@ class EntryTests(RoomCase):
 
     def test_a_made_up_name_that_is_taken_is_made_up_again(self):
         self.server.player("Owl1")
-        self.server.world.roster.guest_name = lambda digits: f"Owl{digits - 2}"
+        self.server.app.players.guest_name = lambda digits: f"Owl{digits - 2}"
         self.assertIn("You are Owl2.", self.server.connect().send("NEW CHAIN"))
-        self.assertEqual(len(self.server.hall.rooms), 1)
+        self.assertEqual(len(self.server.registry.rooms), 1)
 
     def test_a_refused_entry_gives_no_name(self):
         self.server.room("NEW CHAIN", "Ann", "Bob")
@@ -173,7 +173,7 @@ class JoinByGameTests(RoomCase):
         for client in crowd:
             client.write(b"JOIN CHAIN\n")
         self.server.settle()
-        tables = [room.table for room in self.server.hall.rooms.values()]
+        tables = [room.state for room in self.server.registry.rooms.values()]
         self.assertEqual(
             [(len(table.seats), table.phase) for table in tables],
             [(5, "playing"), (5, "playing"), (2, "lobby")],
@@ -282,7 +282,7 @@ class ClearingTests(RoomCase):
         for player in players:
             player.drop()
         self.server.advance(599)
-        self.assertEqual(len(self.server.hall.rooms), 1)
+        self.assertEqual(len(self.server.registry.rooms), 1)
         self.server.advance(1)
         self.assertCleared()
         self.assertEqual(self.server.query("SELECT outcome FROM games"), [("abandoned",)])
@@ -311,7 +311,7 @@ class ClearingTests(RoomCase):
 
     def test_a_games_log_is_bounded(self):
         self.patch(room, "MAX_MOVES", 2)
-        self.patch(engine, "MAX_EVENTS", 12)
+        self.patch(room, "MAX_EVENTS", 12)
         ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob")
         self.assertEqual([ann.error("SUBMIT zz") for _ in range(3)], [None, None, "too_many_moves"])
         for number in range(5):

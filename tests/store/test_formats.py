@@ -51,7 +51,7 @@ class FormatTests(FolderCase):
         self.assertTrue(cy.ask(f"LOGIN Cy {PASSWORD}")["ok"])
         self.assertEqual(cy.ask("IGNORE")["ignored"], ["Bob"])
         self.assertEqual([row["name"] for row in cy.ask("TOP CHAIN")["top"]], ["Ann", "Bob", "Cy"])
-        self.assertEqual(cy.error(f"WATCH {next(iter(server.hall.rooms))}"), "kicked")
+        self.assertEqual(cy.error(f"WATCH {next(iter(server.registry.rooms))}"), "kicked")
         self.assertTrue(server.connect("192.0.2.1").closed)
 
     def test_no_event_is_lost(self):

@@ -60,13 +60,13 @@ class GroupCommitTests(SynchronousTestCase):
         self.server.query("CREATE TABLE t (x INTEGER PRIMARY KEY)")
 
     def insert(self, x):
-        database = self.server.world.venue.database
+        database = self.server.app.context.database
         return database.run(
             lambda cursor: cursor.execute("INSERT INTO t VALUES (?)", (x,)).rowcount
         )
 
     def test_jobs_that_queue_together_share_one_commit(self):
-        commits = self.server.world.venue.database.commits.counts
+        commits = self.server.app.context.database.commits.counts
         before = sum(commits)
         done = [self.insert(x) for x in range(50)]
         self.assertNoResult(done[0])
@@ -82,7 +82,7 @@ class GroupCommitTests(SynchronousTestCase):
         self.assertEqual(self.server.query("SELECT x FROM t"), [(1,), (2,)])
 
     def test_a_read_sees_the_figures_of_the_jobs_before_it(self):
-        database = self.server.world.venue.database
+        database = self.server.app.context.database
         for score in (5, 9, 7):
             database.run(partial(statistics.add, kind="toy", tally={"moves": 1, "highest": score}))
         figures = database.run(partial(statistics.read, kind="toy"))

@@ -3,7 +3,7 @@
 import csv
 
 from tests.tools.support import ToolCase, pick
-from tlm.session import results
+from tlm.commands import results
 
 
 def sheet(reply):

@@ -12,10 +12,11 @@ from itertools import count
 from typing import Any, Protocol
 
 import orjson
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, gatherResults
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 
+from tlm.background import in_background
 from tlm.messages import Refusal
 from tlm.rooms import codec
 from tlm.store.database import OutcomeUnknown
@@ -27,7 +28,9 @@ SILENCE_SECONDS = 3
 BATCH_SECONDS = 0.003  # Between two sendings. A message costs far more than what is in it.
 
 
-class Wire(Protocol):
+class BusTransport(Protocol):
+    """Carries bytes to another node, or loses them."""
+
     @property
     def is_connected(self) -> bool: ...
 
@@ -36,6 +39,8 @@ class Wire(Protocol):
 
 @dataclass
 class Peer:
+    """What has been sent to one other node, and received from it."""
+
     heard_at: float
     silent: bool = False
     stream: str = field(default_factory=codec.new_id)  # A new one tells the peer to reset.
@@ -47,7 +52,9 @@ class Peer:
 
 
 class NodeBus:
-    def __init__(self, clock: IReactorTime, node: str, wire: Wire | None) -> None:
+    """Sends messages and remote procedure calls to nodes, this one included."""
+
+    def __init__(self, clock: IReactorTime, node: str) -> None:
         self.node = node
         self.handlers: dict[str, Callable[..., Any]] = {
             "ask": self._asked,
@@ -56,7 +63,7 @@ class NodeBus:
         self.on_reset: list[Callable[[str], None]] = []
         self.on_contact: list[Callable[[], None]] = []  # With a node whose news we may have missed.
         self._clock = clock
-        self._wire = wire
+        self.transport: BusTransport | None = None  # Without one, this node is alone.
         self._peers: dict[str, Peer] = {}
         self._calls = count()
         self._sending: IDelayedCall | None = None
@@ -64,7 +71,7 @@ class NodeBus:
 
     @property
     def is_cut_off(self) -> bool:
-        return self._wire is not None and not self._wire.is_connected
+        return self.transport is not None and not self.transport.is_connected
 
     @property
     def others(self) -> list[str]:
@@ -73,7 +80,7 @@ class NodeBus:
     def can_reach(self, node: str) -> bool:
         if node == self.node:
             return True
-        return bool(node and self._wire and not self.is_cut_off and not self._peer(node).silent)
+        return bool(node and self.transport and not self.is_cut_off and not self._peer(node).silent)
 
     def _peer(self, node: str) -> Peer:
         if node not in self._peers:
@@ -106,14 +113,21 @@ class NodeBus:
         self.tell(node, "ask", number, topic, *arguments)
         return await answer
 
+    async def ask_all(self, topic: str, *arguments: Any) -> list[Any]:
+        """Each node's result; None from one that fails, which catches up when it is back."""
+        own = await self.ask(self.node, topic, *arguments)
+        asked = [in_background(topic, self.ask(node, topic, *arguments)) for node in self.others]
+        return [own, *await gatherResults(asked)]
+
     def _send(self) -> None:
         self._sending, self._sent_at = None, self._clock.seconds()
         for node, peer in self._peers.items():
-            if peer.unsent and self._wire:
-                peer.sent += 1
-                batch = (self.node, peer.stream, peer.sent, peer.unsent)
-                self._wire.send(node, orjson.dumps(batch, tuple, orjson.OPT_NON_STR_KEYS))
-            peer.unsent = []
+            messages, peer.unsent = peer.unsent, []
+            if messages and self.transport:
+                peer.sent += 1  # If this batch cannot be sent, the peer sees a gap and resets.
+                batch = (self.node, peer.stream, peer.sent, messages)
+                with log.failuresHandled("A message to another node could not be sent"):
+                    self.transport.send(node, orjson.dumps(batch, tuple, orjson.OPT_NON_STR_KEYS))
 
     # Receiving.
 
@@ -156,7 +170,7 @@ class NodeBus:
             else:
                 self.tell(node, "answer", number, *outcome)
 
-        Deferred.fromCoroutine(answer())
+        in_background("Answering another node", answer())
 
     def _answered(self, node: str, number: int, error: str | None, result: Any) -> None:
         if (call := self._peers[node].calls.pop(number, None)) is None:
@@ -166,9 +180,9 @@ class NodeBus:
         else:
             call.callback(result)
 
-    # Keeping in touch.
+    # Detecting failure.
 
-    def keep_in_touch(self, live: Collection[str]) -> None:
+    def heartbeat(self, live: Collection[str]) -> None:
         """Every second, with the nodes that have a lease."""
         for node in {*live, *self._peers} - {self.node}:
             peer = self._peer(node)

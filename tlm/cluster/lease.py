@@ -1,7 +1,7 @@
-"""A node's claim to its rooms, and its taking over of those that have lost their owner.
+"""A node's lease on its rooms, and failover.
 
-The lease only decides when a takeover may begin. Safety rests on the epoch in each room's row,
-which every append checks (`advance_room`), so no clock and no pause can give a room two owners.
+The lease only decides when a takeover may begin. Safety rests on a fencing token: every append
+checks the epoch in its room's row, so no clock and no pause can give a room two owners.
 """
 
 import hashlib
@@ -9,15 +9,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from twisted.application.service import MultiService
 from twisted.internet.defer import Deferred, gatherResults
-from twisted.internet.task import LoopingCall
 from twisted.logger import Logger
 
-from tlm.background import BackgroundJob
+from tlm.background import BackgroundJob, every, in_background
 from tlm.cluster.bus import NodeBus
 from tlm.dictionary.lexicon import Dictionary
 from tlm.messages import Refusal, plural
 from tlm.rooms.registry import RoomRegistry
+from tlm.rooms.room import Room
 from tlm.store import leases
 from tlm.store.backend import Cursor
 from tlm.store.games import LiveRoom
@@ -27,7 +28,7 @@ log = Logger()
 BEAT_SECONDS = 1
 LEASE_SECONDS = 5
 # After the database was away, every lease is over. Their holders get this long to renew.
-AMNESTY_SECONDS = 3
+GRACE_SECONDS = 3
 AUDIT_SECONDS = 30
 FORGET_SECONDS = 60
 ROOMS_AT_ONCE = 50  # So that several nodes share a takeover, and none holds its reactor for long.
@@ -38,33 +39,36 @@ def fingerprint(dictionary: Dictionary) -> str:
     return f"{len(dictionary):,} words, {hashlib.sha256(words.encode()).hexdigest()[:12]}"
 
 
-class Lease:
-    def __init__(self, hall: RoomRegistry, bus: NodeBus, alone: bool) -> None:
+def _give_up(room: Room) -> Deferred[None]:
+    return in_background("Giving up a room", room.give_up())
+
+
+class Lease(MultiService):
+    """Renews this node's lease every second, and takes over the rooms of nodes that fail to."""
+
+    def __init__(self, registry: RoomRegistry, bus: NodeBus) -> None:
+        super().__init__()
         self.on_beat: list[Callable[[], None]] = []
         self.nodes: dict[str, str] = {}  # The live ones' dictionaries, as last read.
-        self._hall, self._bus, self._node, self._alone = hall, bus, bus.node, alone
-        self._clock, self._run = hall.venue.clock, hall.venue.database.run
-        self._dictionary = fingerprint(hall.venue.dictionary)
+        self._registry, self._bus, self._node = registry, bus, bus.node
+        self._clock, self._run = registry.context.clock, registry.context.database.run
+        self._dictionary = fingerprint(registry.context.dictionary)
         self._renewed_at: float | None = None
-        self._amnesty_ends = self._audit_due = 0.0
+        self._grace_ends = self._audit_due = 0.0
         self._has_deferred = False
         self._renewing = BackgroundJob(self._clock, "Renewing this node's lease", self._renew)
-        self._tending = BackgroundJob(self._clock, "Taking over rooms", self._tend)
-        self._beat = LoopingCall(self.beat)
-        self._beat.clock = self._clock
-        bus.handlers |= {"resigned": lambda _: self._tending.trigger(), "taken": self._taken}
-        hall.venue.on_lost.append(self._audit_soon)
+        self._takeover = BackgroundJob(self._clock, "Taking over rooms", self._take_over)
+        self.addService(every(self._clock, BEAT_SECONDS, self.beat))
+        bus.handlers |= {"resigned": lambda _: self._takeover.trigger(), "taken": self._taken}
+        registry.context.on_lost.append(self._audit_soon)
 
     @property
     def is_first(self) -> bool:
         """For work that one node should do for all, and that does no harm if two do it."""
         return min(self.nodes, default=self._node) == self._node
 
-    def start(self) -> None:
-        self._beat.start(BEAT_SECONDS)
-
     def beat(self) -> None:
-        self._bus.keep_in_touch(self.nodes)
+        self._bus.heartbeat(self.nodes)
         self._renewing.trigger()
 
     async def _renew(self) -> None:
@@ -72,16 +76,16 @@ class Lease:
             was_running = leases.renew(cursor, self._node, self._dictionary, LEASE_SECONDS)
             # With no broker this server holds the database alone, so any other node is dead.
             leases.forget_others(
-                cursor, self._node, -LEASE_SECONDS if self._alone else FORGET_SECONDS
+                cursor, self._node, FORGET_SECONDS if self._bus.transport else -LEASE_SECONDS
             )
             return was_running, leases.live(cursor)
 
         was_running, nodes = await self._run(renew)
-        now, strangers = self._clock.seconds(), nodes.keys() - self.nodes.keys()
+        now, new_nodes = self._clock.seconds(), nodes.keys() - self.nodes.keys()
         if self._renewed_at is not None and not was_running:
-            self._amnesty_ends, self._audit_due = now + AMNESTY_SECONDS, 0
+            self._grace_ends, self._audit_due = now + GRACE_SECONDS, 0
         self._renewed_at, self.nodes = now, nodes
-        for node in sorted(strangers):
+        for node in sorted(new_nodes):
             if nodes[node] != self._dictionary:
                 log.warn(
                     "This node's dictionary ({ours}) differs from that of node {node} ({theirs}),"
@@ -90,23 +94,23 @@ class Lease:
                     node=node,
                     theirs=nodes[node],
                 )
-        if strangers:
-            self._bus.keep_in_touch(nodes)
-        self._tending.trigger()
+        if new_nodes:
+            self._bus.heartbeat(nodes)
+        self._takeover.trigger()
         for listener in self.on_beat:
             listener()
 
     def _audit_soon(self, code: str) -> None:
         self._audit_due = 0
-        self._clock.callLater(0, self._tending.trigger)
+        self._clock.callLater(0, self._takeover.trigger)
 
     def _taken(self, node: str, epochs: dict[str, int]) -> None:
         """A node that cannot reach the database would not otherwise learn of it."""
         for code, epoch in epochs.items():
-            if (room := self._hall.rooms.get(code)) and room.table.epoch < epoch:
-                Deferred.fromCoroutine(room.give_up())
+            if (room := self._registry.rooms.get(code)) and room.state.epoch < epoch:
+                _give_up(room)
 
-    async def _tend(self) -> None:
+    async def _take_over(self) -> None:
         if self._clock.seconds() >= self._audit_due:
             self._audit_due = self._clock.seconds() + AUDIT_SECONDS
             try:
@@ -118,10 +122,10 @@ class Lease:
         if self._bus.is_cut_off and len(self.nodes) > 1:
             waiting = await self._run(partial(leases.orphans, limit=1))
             if waiting and not self._has_deferred:
-                self._amnesty_ends = self._clock.seconds() + AMNESTY_SECONDS
+                self._grace_ends = self._clock.seconds() + GRACE_SECONDS
             self._has_deferred = bool(waiting)
         taken = 0
-        while self._beat.running and self._clock.seconds() >= self._amnesty_ends:
+        while self.running and self._clock.seconds() >= self._grace_ends:
             owners, rooms = await self._run(self._take_orphans)
             if not rooms:
                 break
@@ -139,12 +143,12 @@ class Lease:
         return owners, leases.take(cursor, self._node, list(owners))
 
     async def _audit(self) -> None:
-        """Make the hall agree with the store: drop what was taken, rebuild what was in doubt."""
-        owned, rooms = await self._run(partial(leases.owned, node=self._node)), self._hall.rooms
-        stale = [r for r in rooms.values() if r.table.seq and owned.get(r.code) != r.table.epoch]
-        await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in stale])
+        """Drop the rooms that another node has taken, and rebuild those that were in doubt."""
+        owned, rooms = await self._run(partial(leases.owned, node=self._node)), self._registry.rooms
+        stale = [r for r in rooms.values() if r.state.seq and owned.get(r.code) != r.state.epoch]
+        await gatherResults([_give_up(room) for room in stale])
         missing = [code for code in owned if code not in rooms]
-        while missing and self._beat.running:
+        while missing and self.running:
             codes, missing = missing[:ROOMS_AT_ONCE], missing[ROOMS_AT_ONCE:]
             await self._adopt(
                 await self._run(partial(leases.take, node=self._node, codes=codes, own=True))
@@ -152,18 +156,18 @@ class Lease:
 
     async def _adopt(self, rooms: list[LiveRoom]) -> None:
         for room in rooms:
-            if stale := self._hall.rooms.get(room.code):
+            if stale := self._registry.rooms.get(room.code):
                 await stale.give_up()
-        if self._beat.running:
-            self._hall.recover(rooms)
+        if self.running:
+            self._registry.recover(rooms)
 
     async def resign(self) -> None:
         """Hand every room over at once."""
-        self._beat.stop()
+        self.stopService()
         self._renewing.stopService()
-        self._tending.stopService()
-        rooms = list(self._hall.rooms.values())
-        await gatherResults([Deferred.fromCoroutine(room.give_up()) for room in rooms])
+        self._takeover.stopService()
+        rooms = list(self._registry.rooms.values())
+        await gatherResults([_give_up(room) for room in rooms])
         with suppress(Refusal):  # Then they move when the lease is over.
             await self._run(partial(leases.resign, node=self._node))
             self._bus.tell_others("resigned")

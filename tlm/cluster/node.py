@@ -1,58 +1,69 @@
-"""Puts a node together. On SQLite that is a plain hall, with nobody to talk to."""
+"""Puts a node together."""
 
 from collections.abc import Mapping
 
+from twisted.application.service import Service
+from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
+from twisted.logger import Logger
 
-from tlm.cluster.bus import NodeBus, Wire
+from tlm.background import in_background
+from tlm.cluster.bus import NodeBus
 from tlm.cluster.lease import Lease
 from tlm.cluster.registry import ClusterRoomRegistry
 from tlm.games.game import Game
+from tlm.messages import plural
 from tlm.rooms.context import RoomContext
 from tlm.rooms.registry import RoomRegistry
+
+log = Logger(namespace="tlm")
 
 PARTING_SECONDS = 0.3  # To refuse the calls that are on their way, whose fate would be unknown.
 
 
-class Node:
-    def __init__(
-        self,
-        venue: RoomContext,
-        games: Mapping[str, Game],
-        max_rooms: int,
-        wire: Wire | None = None,
-    ) -> None:
-        self._venue = venue
-        self.bus = NodeBus(venue.clock, venue.node or "this node", wire)
+class Node(Service):
+    """This process's rooms, bus and lease. On SQLite there is no lease and no other node."""
+
+    def __init__(self, context: RoomContext, games: Mapping[str, Game], max_rooms: int) -> None:
+        self._context = context
+        self.bus = NodeBus(context.clock, context.node or "this node")
         self.lease: Lease | None = None
-        if venue.node is None:
-            self.hall = RoomRegistry(venue, games, max_rooms)
+        if context.node is None:
+            self.rooms = RoomRegistry(context, games, max_rooms)
             return
-        self.hall = ClusterRoomRegistry(venue, games, max_rooms, self.bus)
-        self.lease = Lease(self.hall, self.bus, alone=wire is None)
-        self.lease.on_beat.append(self._read_news)  # In case word of it was lost.
+        self.rooms = ClusterRoomRegistry(context, games, max_rooms, self.bus)
+        self.lease = Lease(self.rooms, self.bus)
+        self.lease.on_beat.append(self._read_news)  # In case the message about it was lost.
         self.bus.handlers["news"] = lambda _: self._read_news()
-        venue.on_notice.append(self._spread_news)
+        context.on_notice.append(self._spread_news)
 
     def _spread_news(self) -> None:
         self.bus.tell_others("news")
 
     def _read_news(self) -> None:
-        for trigger in (*self._venue.on_notice, *self._venue.on_tally.values()):
-            if trigger != self._spread_news:
-                trigger()
+        for callback in (*self._context.on_notice, *self._context.on_tally.values()):
+            if callback != self._spread_news:
+                callback()
 
     def is_first(self) -> bool:
         return self.lease is None or self.lease.is_first
 
-    def start(self) -> None:
-        if self.lease:
-            self.lease.start()
-
     def greet(self) -> None:
-        self.bus.keep_in_touch(self.lease.nodes if self.lease else ())
+        self.bus.heartbeat(self.lease.nodes if self.lease else ())
 
-    async def stop(self) -> None:
+    def startService(self) -> None:
+        rooms = plural(len(self.rooms.rooms), "room")
+        detail = f"this is node {self.bus.node}" if self.lease else f"{rooms} carried on"
+        where = self._context.database.backend.where
+        log.info("Saving to {where}; {detail}.", where=where, detail=detail)
+        if self.lease:
+            self.lease.startService()
+
+    def stopService(self) -> Deferred[None]:
+        self.rooms.suspend()
+        return in_background("Handing over the rooms", self._hand_over())
+
+    async def _hand_over(self) -> None:
         if self.lease:
             await self.lease.resign()
-            await deferLater(self._venue.clock, PARTING_SECONDS if self.bus.others else 0)
+            await deferLater(self._context.clock, PARTING_SECONDS if self.bus.others else 0)

@@ -1,48 +1,61 @@
-"""A session's way to a room, wherever that room is now.
+"""The sessions' side of a cluster: the way to a room, wherever that room is now.
 
-Every session on a node of a cluster holds a link, even to a room on the same node, so a room can
-change owners under it. When it loses touch it is *adrift*: commands wait a little for the
-switchboard to find the room again, and the player then gets a fresh view.
+Every session on a node holds a `RemoteRoom`, even for a room on the same node, so a room can change
+owners under it. When the owner cannot be reached it is *reconnecting*: commands wait a little for
+the manager to find the room again, and the player then gets a fresh view.
 """
 
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import count, islice
+from typing import Any
 
 from twisted.internet.defer import Deferred
+from twisted.logger import Logger
 
+from tlm.background import in_background
+from tlm.cluster.bus import NodeBus
 from tlm.games.game import Game
 from tlm.games.rules import Move, View
 from tlm.messages import Push, Refusal, Reply
-from tlm.rooms import seating
-from tlm.rooms.context import JoinRequest, Listener
-from tlm.rooms.engine import RoomClosed
+from tlm.rooms import eventlog, seating, wording
+from tlm.rooms.context import RoomContext
+from tlm.rooms.interfaces import JoinRequest, Listener, RoomClosed
+from tlm.rooms.views import Views
+from tlm.store import listings, players
 from tlm.store.backend import Job
 from tlm.store.database import OutcomeUnknown, StoreRefusal
-from tlm.store.games import RoomMoved, SeatRow
+from tlm.store.games import RoomMoved, SeatRow, live_rooms
 
-if TYPE_CHECKING:
-    from tlm.cluster.switchboard import RemoteRoomManager
+log = Logger()
 
-PATIENCE = 9  # Seconds that a command waits for a takeover.
+TAKEOVER_SECONDS = 9  # How long a command waits for its room to get a new owner.
+SEARCH_SECONDS = 0.1
+SEARCH_ROOMS = 500  # In one query.
+QUIET_SECONDS = 1  # Players are not told of a handover that is quicker than this.
+REPLACE_SECONDS = 3  # For a player's new connection to take the seat, so that none sees a gap.
 
 
 class RemoteRoom:
+    """A proxy for a room: it passes one session's calls to the node that owns the room."""
+
     def __init__(
-        self, board: "RemoteRoomManager", code: str, game: Game, owner: str | None
+        self, manager: "RemoteRoomManager", code: str, game: Game, owner: str | None
     ) -> None:
-        self._board = board
-        self.number = board.new_number()
+        self._manager = manager
+        self.number = manager.new_number()
         self.code = code
         self.game = game
         self.owner = owner or ""
         self.request: JoinRequest | None = None
         self.is_inside = False
-        self.adrift_since: float | None = None
+        self.lost_at: float | None = None
         self.waiting: list[Deferred[None]] = []
         self._view: View | None = None  # The latest.
         self._watching = False
         self._asking = False
-        self._told = False  # That the room is out of reach.
+        self._pushed_stalled = False
         self._closed = False
         self._losses = 0
         self._how = "return"  # How to get back in.
@@ -52,10 +65,10 @@ class RemoteRoom:
         return self.request.listener if self.request else None
 
     @property
-    def is_adrift(self) -> bool:
-        return self.adrift_since is not None
+    def is_reconnecting(self) -> bool:
+        return self.lost_at is not None
 
-    # What a session asks in passing is answered from the latest view. The room checks again.
+    # These are answered from the latest view, to save a round trip. The room checks again.
 
     @property
     def has_started(self) -> bool:
@@ -64,87 +77,91 @@ class RemoteRoom:
     def is_seated(self, player: str) -> bool:
         return not self._watching
 
-    def check_host(self, player: str, deed: str) -> None:
+    def check_host(self, player: str, action: str) -> None:
         view = self._view
         if view is None or view["host"] is None:
-            raise seating.not_host(deed, "the host")
+            raise seating.not_host(action, "the host")
         if view["you"] != view["host"]:
-            raise seating.not_host(deed, view["players"][view["host"]]["name"])
+            raise seating.not_host(action, view["players"][view["host"]]["name"])
 
     # Coming and going.
 
     async def join(self, request: JoinRequest) -> Reply:
-        return await self._board.enrolled(request, lambda known: self.enter("join", known))
+        return await self._manager.with_stored_player(
+            request, lambda known: self.enter("join", known)
+        )
 
     async def watch(self, request: JoinRequest) -> Reply:
         self._watching = True
-        return await self._board.enrolled(request, lambda known: self.enter("watch", known))
+        return await self._manager.with_stored_player(
+            request, lambda known: self.enter("watch", known)
+        )
 
-    async def come_back(self, request: JoinRequest) -> Reply:
+    async def resume(self, request: JoinRequest) -> Reply:
         try:
             return await self.enter("return", request)
         except Refusal as refusal:
             if refusal.code not in ("room_unavailable", "outcome_unknown"):
                 raise
         # The seat is theirs all the same, and the store knows how the game stood.
-        reply = await self._board.stored_glance(self.code, request.player)
+        reply = await self._manager.stored_glance(self.code, request.player)
         self._arrive(reply)
         self._closed = False
-        self._stay()
+        self._keep_seat()
         return reply
 
     async def enter(self, how: str, request: JoinRequest, work: Any = None) -> Reply:
         """`work` is the entry itself, for a room that is being opened on this node."""
         self.request, self._how = request, "join" if how == "welcome" else how
-        self._board.links[self.number] = self
+        self._manager.remotes[self.number] = self
         try:
-            reply = await work if work else Reply(*await self._ask("enter", how, *self._who))
+            reply = await work if work else Reply(*await self._ask("enter", how, *self._identity))
         except Refusal as refusal:
             if refusal.code == "outcome_unknown" and request.listener:
-                self._stay()  # Until the room can say whether they got in.
+                self._keep_seat()  # Until the room can say whether they got in.
             else:
                 self._close()
             raise
         self._arrive(reply)
         if request.listener is None:
-            self._board.forget(self)
+            self._manager.forget(self)
         return reply
 
     def _arrive(self, reply: Reply) -> None:
         self._view = reply.fields["view"]
         self._how = "watch" if self._watching else "return"
 
-    def _stay(self) -> None:
-        self._board.links[self.number] = self
-        self.heard("in")
-        self.lose_touch()
+    def _keep_seat(self) -> None:
+        self._manager.remotes[self.number] = self
+        self.receive("in")
+        self.reconnect()
 
     @property
-    def _who(self) -> tuple[str, str, str | None]:
+    def _identity(self) -> tuple[str, str, str | None]:
         assert self.request is not None
         return self.request.player, self.request.name, self.request.origin
 
     async def leave(
-        self, player: str, also: Job[None] | None = None, for_good: bool = False
+        self, player: str, extra_job: Job[None] | None = None, for_good: bool = False
     ) -> int | None:
         score: int | None = await self._ask("call", "leave", player, for_good)
-        if also:
+        if extra_job:
             try:
-                await self._board.database.run(also)
+                await self._manager.database.run(extra_job)
             except (StoreRefusal, OutcomeUnknown):  # They have left, so it is too late to refuse.
-                self._board.database.run_eventually(also)
+                self._manager.database.run_eventually(extra_job)
         return score
 
-    def drop(self, player: str, succeeded: bool = False) -> None:
+    def disconnect(self, player: str, replaced: bool = False) -> None:
         self._close()
-        self._board.send_drop(self, later=succeeded and not self._watching)
+        self._manager.send_drop(self, later=replaced and not self._watching)
 
-    async def rename(self, player: str, name: str, also: Job[None] | None) -> None:
+    async def rename(self, player: str, name: str, extra_job: Job[None] | None) -> None:
         assert self.request is not None
-        if also:
-            await self._board.database.run(also)
+        if extra_job:
+            await self._manager.database.run(extra_job)
         self.request = self.request._replace(name=name)
-        with suppress(Refusal):  # The room will hear of it when this link is back.
+        with suppress(Refusal):  # The room will hear of it when this proxy has reconnected.
             await self._ask("call", "rename", player, name)
 
     # The rest is passed on as it is.
@@ -184,15 +201,15 @@ class RemoteRoom:
         return Reply(*await self._ask("call", *arguments))
 
     async def _ask(self, topic: str, *arguments: Any) -> Any:
-        board = self._board
-        asked_at = board.clock.seconds()
+        manager = self._manager
+        asked_at = manager.clock.seconds()
         while True:
-            while self.adrift_since is not None:
-                waited = board.clock.seconds() - min(asked_at, self.adrift_since)
-                if board.is_hopeless(self) or waited >= PATIENCE:
-                    self.tell_of_trouble()
+            while self.lost_at is not None:
+                waited = manager.clock.seconds() - min(asked_at, self.lost_at)
+                if manager.is_outage(self) or waited >= TAKEOVER_SECONDS:
+                    self.push_stalled()
                     if not self.is_inside:
-                        board.forget(self)
+                        manager.forget(self)
                     raise RoomMoved
                 self.waiting.append(Deferred())
                 await self.waiting[-1]
@@ -204,7 +221,7 @@ class RemoteRoom:
             except Refusal as refusal:
                 if refusal.code not in ("room_unavailable", "outcome_unknown"):
                     raise
-                self.lose_touch()
+                self.reconnect()
                 if refusal.code == "outcome_unknown":
                     raise
             finally:
@@ -214,11 +231,11 @@ class RemoteRoom:
         if not self.owner:
             raise RoomMoved
         number = self.number if self._listener else None
-        return await self._board.bus.ask(self.owner, topic, number, self.code, *arguments)
+        return await self._manager.bus.ask(self.owner, topic, number, self.code, *arguments)
 
-    # From the room, and from the switchboard.
+    # From the room, and from the manager.
 
-    def heard(self, news: str, *details: Any) -> None:
+    def receive(self, news: str, *details: Any) -> None:
         assert self._listener is not None
         match news:
             case "push":
@@ -229,50 +246,191 @@ class RemoteRoom:
                 self._listener.hold_pushes()
             case "in":
                 self.is_inside = True
-                self._listener.show_in(self)
+                self._listener.entered(self)
             case "out":
                 self._close()
-                self._listener.show_out()
+                self._listener.left()
             case "lost":
-                self.lose_touch()
+                self.reconnect()
 
-    def lose_touch(self) -> None:
+    def reconnect(self) -> None:
         if not self._closed:
             self._losses += 1
-            self._board.look_for(self)
+            self._manager.search_for(self)
 
-    def tell_of_trouble(self) -> None:
-        if self._listener and self.is_inside and not self._told:
-            self._told = True
+    def push_stalled(self) -> None:
+        if self._listener and self.is_inside and not self._pushed_stalled:
+            self._pushed_stalled = True
             text = "Your room is out of reach for now. You will be told when it is back."
             self._listener.push(Push("stalled", text))
 
     async def reattach(self, owner: str) -> None:
         self.owner = owner
         if not (self.is_inside and self._listener):
-            self._board.found(self)
+            self._manager.found(self)
             return
         try:
             losses = self._losses
-            reply = Reply(*await self._send("enter", self._how, *self._who))
+            reply = Reply(*await self._send("enter", self._how, *self._identity))
         except Refusal as refusal:
             if refusal.code not in ("room_unavailable", "outcome_unknown", "store_unavailable"):
                 self.give_up(refusal.text)
             return
         if not self._closed and losses == self._losses:  # Or it was lost again meanwhile.
             self._arrive(reply)
-            if self._told:
+            if self._pushed_stalled:
                 self._listener.push(Push("unstalled", "Your room is back. Play goes on."))
-            self._told = False
+            self._pushed_stalled = False
             self._listener.push(Push("refresh", reply.text, {"view": self._view}))
-            self._board.found(self)
+            self._manager.found(self)
 
     def give_up(self, reason: str) -> None:
         if self._listener and self.is_inside:
             self._listener.push(Push("room_closed", reason))
-            self._listener.show_out()
+            self._listener.left()
         self._close()
 
     def _close(self) -> None:
         self._closed, self.is_inside = True, False
-        self._board.forget(self)
+        self._manager.forget(self)
+
+
+class RemoteRoomManager:
+    """Keeps this node's proxies, and finds their rooms again when the owner is unreachable."""
+
+    def __init__(self, context: RoomContext, games: Mapping[str, Game], bus: NodeBus) -> None:
+        self.clock, self.database, self.bus = context.clock, context.database, bus
+        self.remotes: dict[int, RemoteRoom] = {}
+        self.new_number = count().__next__
+        self.stopping = False
+        self._context = context
+        self._games = games
+        self._reconnecting: set[RemoteRoom] = set()
+        self._attaching: set[RemoteRoom] = set()
+        self._searching = False
+        self._store_is_away = False
+        bus.handlers["link"] = self._receive
+        bus.on_reset.append(self._reset)
+
+    def remote_room(self, address: listings.Address | None) -> RemoteRoom | None:
+        return address and RemoteRoom(self, address.code, self._games[address.kind], address.owner)
+
+    async def with_stored_player(
+        self, request: JoinRequest, enter: Callable[[JoinRequest], Awaitable[Reply]]
+    ) -> Reply:
+        """A job cannot go to another node, so a new player is stored first, and may be undone."""
+        if request.create_player is None:
+            return await enter(request)
+        entered = False
+        try:
+            await self.database.run(request.create_player)
+            entered = True
+            return await enter(request._replace(create_player=None))
+        except Refusal as refusal:
+            if entered != (refusal.code == "outcome_unknown"):
+                now = self._context.wall()
+                self.database.run_eventually(
+                    partial(players.retire, player_id=request.player, outcome="abandoned", now=now)
+                )
+            raise
+
+    async def stored_glance(self, code: str, player: str) -> Reply:
+        rooms = await self.database.run(partial(live_rooms, codes=[code]))
+        if not rooms:
+            raise RoomClosed
+        state = eventlog.replay(rooms[0], self._games[rooms[0].kind])
+        deadline, context = state.rules.deadline, self._context.for_rules(state.time)
+        left = None if deadline is None else deadline - state.time
+        view = Views(state, context, left, True, self._context.chat)[state.people.get(player)]
+        return wording.glance(view, state.game)
+
+    def send_drop(self, room: RemoteRoom, later: bool) -> None:
+        # When a node stops, its players are about to come back through another.
+        if room.owner and not self.stopping:
+            disconnect = partial(self.bus.tell, room.owner, "drop", room.number)
+            if later:
+                self.clock.callLater(REPLACE_SECONDS, disconnect)
+            else:
+                disconnect()
+
+    def _receive(self, node: str, number: int, news: str, *details: Any) -> None:
+        room = self.remotes.get(number)
+        if room and room.owner == node:
+            room.receive(news, *details)
+        elif news == "in":  # Its session left while it was on its way in.
+            self.clock.callLater(0, self.bus.tell, node, "drop", number)
+
+    # Reconnecting.
+
+    def _reset(self, node: str) -> None:
+        for room in list(self.remotes.values()):
+            if room.owner == node:
+                room.reconnect()
+
+    def is_outage(self, room: RemoteRoom) -> bool:
+        """Whether the broker or the store is away, which no takeover would mend."""
+        far = self.bus.is_cut_off and room.owner != self.bus.node
+        return far or self.stopping or (self._store_is_away and self.database.is_failing)
+
+    def search_for(self, room: RemoteRoom) -> None:
+        if room.lost_at is None:
+            room.lost_at = self.clock.seconds()
+        self._reconnecting.add(room)
+        if not self._searching:
+            self._searching = True
+            self.clock.callLater(
+                SEARCH_SECONDS, lambda: in_background("Finding rooms", self._search())
+            )
+
+    def found(self, room: RemoteRoom) -> None:
+        room.lost_at = None
+        self._reconnecting.discard(room)
+        _wake(room)
+
+    def forget(self, room: RemoteRoom) -> None:
+        self.remotes.pop(room.number, None)
+        self.found(room)
+
+    async def _search(self) -> None:
+        remotes = iter(self._reconnecting - self._attaching)
+        try:
+            while not self.stopping and (some := list(islice(remotes, SEARCH_ROOMS))):
+                await self._locate(some)
+            self._store_is_away = False
+        except Refusal:
+            self._store_is_away = True
+        except Exception:
+            log.failure("Finding rooms failed and will be retried")
+        self._searching = False
+        for room in list(self._reconnecting):
+            if room.lost_at is not None:
+                if self.clock.seconds() > room.lost_at + QUIET_SECONDS:
+                    room.push_stalled()
+                if not self.stopping:
+                    self.search_for(room)
+            _wake(room)
+
+    async def _locate(self, remotes: list[RemoteRoom]) -> None:
+        codes = list({room.code for room in remotes})
+        people = [room.request.player if room.request else "" for room in remotes]
+        addresses, whereabouts = await self.database.run(
+            lambda cursor: (listings.locate(cursor, codes), players.whereabouts(cursor, people))
+        )
+        for room, player in zip(remotes, people, strict=True):
+            if room not in self._reconnecting:
+                continue
+            if player in whereabouts and whereabouts[player].node != self.bus.node:
+                # It must not take the seat back from the connection that has resumed elsewhere.
+                self.bus.tell(self.bus.node, "superseded", player)
+            elif room.code not in addresses:
+                room.give_up("That room has closed.")
+            elif (owner := addresses[room.code].owner) and self.bus.can_reach(owner):
+                self._attaching.add(room)
+                attempt = in_background("Reconnecting to a room", room.reattach(owner))
+                attempt.addCallback(lambda _, room: self._attaching.discard(room), room)
+
+
+def _wake(room: RemoteRoom) -> None:
+    waiting, room.waiting = room.waiting, []
+    for command in waiting:
+        command.callback(None)

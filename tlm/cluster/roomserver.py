@@ -8,30 +8,35 @@ from twisted.internet.interfaces import IReactorTime
 from tlm.cluster.bus import NodeBus
 from tlm.games.rules import Move
 from tlm.messages import Push, Refusal, Reply
-from tlm.rooms.context import JoinRequest
-from tlm.rooms.interfaces import RoomHandle, awaited
+from tlm.rooms.interfaces import JoinRequest, RoomHandle, awaited
 from tlm.rooms.room import Room
 from tlm.store.games import RoomMoved
 
-RETURN_SECONDS = 2  # After a reset, for a link to come back before its player counts as away.
+RETURN_SECONDS = 2  # After a reset, for a proxy to reconnect before its player counts as away.
 
 _PLAIN_CALLS = ("kick", "set_chat", "add_bot", "start", "again", "glance", "say")
 
 
 class RemoteClient:
-    """Stands in a room's audience for a session, and passes all on to that session's link."""
+    """Listens to a room on behalf of a session, and passes all on to its `RemoteRoom`."""
 
     def __init__(
-        self, desk: "RoomServer", node: str, link: int, room: Room, player: str, origin: str | None
+        self,
+        server: "RoomServer",
+        node: str,
+        proxy: int,
+        room: Room,
+        player: str,
+        origin: str | None,
     ) -> None:
-        self._desk = desk
-        self.node, self.link = self.key = node, link
+        self._server = server
+        self.node, self.proxy = self.key = node, proxy
         self.room = room
         self.player = player
         self.origin = origin
 
     def tell(self, news: str, *details: Any) -> None:
-        self._desk.bus.tell(self.node, "link", self.link, news, *details)
+        self._server.bus.tell(self.node, "link", self.proxy, news, *details)
 
     def push(self, push: Push) -> None:
         self.tell("push", push.event, push.text, push.fields, push.redundant, push.speaker)
@@ -39,12 +44,12 @@ class RemoteClient:
     def hold_pushes(self) -> None:
         self.tell("hold")
 
-    def show_in(self, room: RoomHandle) -> None:
-        self._desk.add(self)
+    def entered(self, room: RoomHandle) -> None:
+        self._server.add(self)
         self.tell("in")
 
-    def show_out(self) -> None:
-        self._desk.remove(self)
+    def left(self) -> None:
+        self._server.remove(self)
         self.tell("out")
 
     @property
@@ -53,24 +58,26 @@ class RemoteClient:
 
 
 class RoomServer:
+    """Answers the calls that each `RemoteRoom` makes to a room that this node owns."""
+
     def __init__(self, clock: IReactorTime, bus: NodeBus, rooms: Mapping[str, Room]) -> None:
         self.bus = bus
         self._clock = clock
         self._rooms = rooms
-        self._envoys: dict[tuple[str, int], RemoteClient] = {}
+        self._clients: dict[tuple[str, int], RemoteClient] = {}
         self._by_room: dict[str, set[RemoteClient]] = {}
         bus.handlers |= {"enter": self._enter, "call": self._call, "drop": self._drop}
         bus.on_reset.append(self._reset)
 
     def add(self, client: RemoteClient) -> None:
-        if earlier := self._envoys.get(client.key):
+        if earlier := self._clients.get(client.key):
             self.remove(earlier)
-        self._envoys[client.key] = client
+        self._clients[client.key] = client
         self._by_room.setdefault(client.room.code, set()).add(client)
 
     def remove(self, client: RemoteClient) -> None:
-        if self._envoys.get(client.key) is client:
-            del self._envoys[client.key]
+        if self._clients.get(client.key) is client:
+            del self._clients[client.key]
             self._by_room[client.room.code].remove(client)
             if not self._by_room[client.room.code]:
                 del self._by_room[client.room.code]
@@ -88,7 +95,7 @@ class RoomServer:
     async def _enter(
         self,
         node: str,
-        link: int | None,
+        proxy: int | None,
         code: str,
         how: str,
         player: str,
@@ -96,12 +103,12 @@ class RoomServer:
         origin: str | None,
     ) -> Any:
         room = self._room(code)
-        client = None if link is None else RemoteClient(self, node, link, room, player, origin)
+        client = None if proxy is None else RemoteClient(self, node, proxy, room, player, origin)
         request = JoinRequest(player, name, client)
         if client and room.is_seated(player):
-            reply = await room.come_back(request)
+            reply = await room.resume(request)
             view = reply.fields["view"]
-            if view["players"][view["you"]]["name"] != name:  # Renamed while out of touch.
+            if view["players"][view["you"]]["name"] != name:  # Renamed while it was reconnecting.
                 await room.rename(player, name, None)
         elif how == "return":
             raise Refusal("not_in_room", f"You have no seat in {code} any more.")
@@ -112,11 +119,11 @@ class RoomServer:
         return _packed(reply)
 
     async def _call(
-        self, node: str, link: int | None, code: str, call: str, player: str, *given: Any
+        self, node: str, proxy: int | None, code: str, call: str, player: str, *given: Any
     ) -> Any:
         room = self._room(code)
-        client = None if link is None else self._envoys.get((node, link))
-        if link is not None and not (client and client.is_current):
+        client = None if proxy is None else self._clients.get((node, proxy))
+        if proxy is not None and not (client and client.is_current):
             raise RoomMoved
         match call:
             case "play":
@@ -132,19 +139,19 @@ class RoomServer:
         assert call in _PLAIN_CALLS
         return _packed(await awaited(getattr(room, call)(player, *given)))
 
-    def _drop(self, node: str, link: int) -> None:
-        if client := self._envoys.get((node, link)):
+    def _drop(self, node: str, proxy: int) -> None:
+        if client := self._clients.get((node, proxy)):
             self._dismiss([client])
 
     def _reset(self, node: str) -> None:
-        if clients := [client for client in self._envoys.values() if client.node == node]:
+        if clients := [client for client in self._clients.values() if client.node == node]:
             self._clock.callLater(RETURN_SECONDS, self._dismiss, clients)
 
     def _dismiss(self, clients: list[RemoteClient]) -> None:
         for client in clients:
             self.remove(client)
             if client.is_current:
-                client.room.drop(client.player)
+                client.room.disconnect(client.player)
 
 
 def _packed(reply: Reply) -> Any:

@@ -1,1 +1,1 @@
-"""Moves lines in and out. No rules live here."""
+"""What a public TCP port needs beyond LineReceiver. Nothing here knows what a line means."""

@@ -1,44 +1,81 @@
-"""Sends what a turn of the reactor has written, at the end of that turn.
+"""Sends all that a turn of the reactor has written, at the end of that turn.
 
-Twisted would first ask the reactor whether each socket has room, at three more system calls for
-each reply. Sending each reply as it is made is no better: it wakes a reader on this machine each
-time, and gives every push a packet of its own.
+This is only for speed. `transport.write` first asks the reactor whether the socket has room, at
+three more system calls for each reply. Sending each reply at once is no better: that wakes a reader
+on this machine each time, and gives every push a packet of its own.
 """
 
 from twisted.internet import tcp
-from twisted.internet.interfaces import IReactorTime
+from twisted.internet.interfaces import IPullProducer, IPushProducer, IReactorTime
+from zope.interface import implementer
 
-MAX_BYTES = 16 * 1024  # For one connection. More goes to its transport, which can say "slow down".
+MAX_BATCH_BYTES = 16 * 1024  # For one connection. More goes straight to its transport.
+HIGH_WATER_BYTES = 64 * 1024  # In a transport's buffer, before its producer is paused.
 
 
-class OutTray:
+class WriteBatcher:
+    """Flushes, at the end of the reactor's turn, every writer that has something to send."""
+
     def __init__(self, clock: IReactorTime) -> None:
         self._clock = clock
-        self._unsent: dict[tcp.Server, bytes] = {}
-        self._planned = False
+        self._writers: list[BatchedWriter] = []
 
-    def put(self, transport: tcp.Server, data: bytes) -> None:
-        data = self._unsent.pop(transport, b"") + data
-        if len(data) > MAX_BYTES:
-            transport.write(data)
-            return
-        self._unsent[transport] = data
-        if not self._planned:
-            self._planned = True
-            self._clock.callLater(0, self._send)
+    def add(self, writer: "BatchedWriter") -> None:
+        if not self._writers:
+            self._clock.callLater(0, self._flush)
+        self._writers.append(writer)
 
-    def hand_over(self, transport: tcp.Server) -> None:
-        """For a transport that is about to be closed."""
-        transport.write(self._unsent.pop(transport, b""))
+    def _flush(self) -> None:
+        writers, self._writers = self._writers, []
+        for writer in writers:
+            writer.flush()
 
-    def _send(self) -> None:
-        unsent, self._unsent, self._planned = self._unsent, {}, False
-        for transport, data in unsent.items():
-            # Only if nothing is queued ahead of it, which Twisted has no public way to ask.
-            if transport.connected and not (transport.dataBuffer or transport._tempDataLen):
-                try:
-                    if not (data := data[transport.socket.send(data) :]):
-                        continue
-                except OSError:
-                    pass  # It is full, or broken. The transport will find out which.
-            transport.write(data)
+
+@implementer(IPullProducer)
+class BatchedWriter:
+    """Writes to a TCP socket itself, and leaves to the transport only what the socket cannot take.
+
+    It must not overtake bytes that wait in the transport. So it registers as a pull producer,
+    whose `resumeProducing` the transport calls each time its buffer is empty.
+    """
+
+    def __init__(self, batcher: WriteBatcher, transport: tcp.Server, producer: IPushProducer):
+        self._batcher, self._transport, self._producer = batcher, transport, producer
+        self._socket = transport.getHandle()
+        self._batch = b""
+        self._buffered = 0  # Bytes given to the transport since it was last empty.
+        transport.registerProducer(self, False)
+
+    def write(self, data: bytes) -> None:
+        if not self._batch:
+            self._batcher.add(self)
+        self._batch += data
+        if len(self._batch) > MAX_BATCH_BYTES:
+            self._hand_over()
+
+    def flush(self) -> None:
+        if self._batch and not self._buffered:
+            try:  # noqa: SIM105 - `suppress` is slow.
+                self._batch = self._batch[self._socket.send(self._batch) :]
+            except OSError:
+                pass  # It is full, or broken. The transport will find out which.
+        if self._batch:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        data, self._batch = self._batch, b""
+        self._transport.write(data)
+        self._buffered += len(data)
+        if self._buffered > HIGH_WATER_BYTES:
+            self._producer.pauseProducing()
+
+    def resumeProducing(self) -> None:
+        self._buffered = 0
+        self._producer.resumeProducing()
+
+    def stopProducing(self) -> None:
+        self._batch = b""
+
+    def unregisterProducer(self) -> None:
+        self._hand_over()
+        self._transport.unregisterProducer()

@@ -13,6 +13,7 @@ from twisted.internet.interfaces import IListeningPort, IProtocolFactory
 from twisted.python.failure import Failure
 
 from tlm.extras import MissingExtra
+from tlm.net.proxy import behind_proxy
 
 BACKLOG = 4096  # Twisted's default of 50 drops connections when a whole class joins at once.
 
@@ -66,10 +67,13 @@ def listen_on_endpoint(
     """Listen at once. StreamServerEndpointService would log a taken port and carry on."""
     outcome: list[IListeningPort | Failure] = []
     try:
-        if unix := re.match(r"(?:haproxy:)?unix:(?:address=)?([^:]+)", description, re.IGNORECASE):
+        plain = re.sub("(?i)^haproxy:", "", description)
+        if unix := re.match(r"unix:(?:address=)?([^:]+)", plain, re.IGNORECASE):
             _clear_stale_socket(Path(unix[1]))
-        endpoint = endpoints.serverFromString(reactor, _with_defaults(description, interface))
-        endpoint.listen(factory).addBoth(outcome.append)
+        endpoint = endpoints.serverFromString(reactor, _with_defaults(plain, interface))
+        (endpoint if plain == description else behind_proxy(endpoint)).listen(factory).addBoth(
+            outcome.append
+        )
         if not outcome:
             raise ValueError("this kind of endpoint does not open at once")
         if isinstance(outcome[0], Failure):
@@ -81,12 +85,9 @@ def listen_on_endpoint(
 
 def _with_defaults(description: str, interface: str | None) -> str:
     """Give an endpoint the server's backlog and interface, unless it has its own."""
-    if (
-        re.match(r"(haproxy:)?unix:", description, re.IGNORECASE)
-        and ":lockfile=" not in description
-    ):
+    if re.match(r"unix:", description, re.IGNORECASE) and ":lockfile=" not in description:
         description += ":lockfile=0"  # It would name this process, which a daemon leaves behind.
-    if re.match(r"(haproxy:)?(tcp6?|ssl):", description, re.IGNORECASE):
+    if re.match(r"(tcp6?|ssl):", description, re.IGNORECASE):
         if ":backlog=" not in description:
             description += f":backlog={BACKLOG}"
         if interface and ":interface=" not in description:

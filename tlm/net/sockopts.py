@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from twisted.internet import tcp
-from twisted.internet.interfaces import IHalfCloseableProtocol
 from twisted.protocols.policies import ProtocolWrapper
-from zope.interface import alsoProvides
 
 _TCP_OPTIONS = {
     "TCP_NODELAY": 1,  # A reply is small, and someone is waiting for it.
@@ -24,19 +22,17 @@ _TCP_OPTIONS = {
 SEND_BUFFER_BYTES = 128 * 1024  # Unasked, the kernel keeps megabytes for a peer that never reads.
 
 
-def raise_file_limit() -> int:
-    """Raise the limit on open files as far as allowed, and return it."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    # macOS says that there is no hard limit, then refuses anything above its real one.
-    wanted = 2**20 if hard == resource.RLIM_INFINITY else hard
-    while wanted > soft:
+def set_file_limit(most: int) -> int:
+    """Set the limit on open files as near to `most` as is allowed, and return it."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
+    while True:
         try:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
         except (OSError, ValueError):
-            wanted //= 2
+            wanted //= 2  # macOS says that there is no hard limit, but has one.
         else:
             return wanted
-    return soft
 
 
 def layers(transport: Any) -> Iterator[Any]:
@@ -56,15 +52,10 @@ def tune(transport: Any) -> None:
     with contextlib.suppress(OSError):
         handle.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         handle.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        handle.setsockopt(socket.SOL_SOCKET, socket.SO_OOBINLINE, 1)  # Telnet sends urgent data.
         for name, value in _TCP_OPTIONS.items():
             if hasattr(socket, name):
                 handle.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-
-
-def is_proxied(transport: Any) -> bool:
-    """Whether a wrapper other than TLS lies over the socket, as the PROXY protocol's does."""
-    *wrappers, _ = layers(transport)
-    return not all(map(_is_tls, wrappers))
 
 
 def _is_tls(wrapper: ProtocolWrapper) -> bool:
@@ -76,14 +67,6 @@ def can_half_close(transport: Any) -> bool:
     """Twisted's TLS cannot: the first side to close ends both."""
     *wrappers, stream = layers(transport)
     return isinstance(stream, tcp.Connection) and not any(map(_is_tls, wrappers))
-
-
-def forward_half_close(transport: Any, protocol: IHalfCloseableProtocol) -> None:
-    """The PROXY protocol's wrapper would take the end of input for the end of the connection."""
-    if is_proxied(transport) and can_half_close(transport):
-        alsoProvides(transport, IHalfCloseableProtocol)
-        transport.readConnectionLost = protocol.readConnectionLost
-        transport.writeConnectionLost = protocol.writeConnectionLost
 
 
 def host_of(transport: Any) -> str | None:

@@ -1,1 +1,1 @@
-"""Carries what the store has learnt to sockets, to RabbitMQ and to a file."""
+"""Carries stored notices and statistics to sockets, to RabbitMQ and to a file."""

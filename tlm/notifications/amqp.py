@@ -8,10 +8,10 @@ import logging
 import re
 import threading
 import uuid
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import aio_pika
 from aio_pika.abc import (
@@ -20,8 +20,11 @@ from aio_pika.abc import (
     AbstractExchange,
     AbstractIncomingMessage,
 )
+from aio_pika.exceptions import AMQPError, ChannelInvalidStateError
+from twisted.application.service import Service
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
+from twisted.python.failure import Failure
 
 from tlm.background import RETRY_SECONDS
 from tlm.messages import Notice
@@ -30,68 +33,117 @@ log = Logger()
 
 EXCHANGE = "bee.events"
 TOPIC = "bee.pangram"
-PATIENCE = 10  # Seconds for the broker to connect or confirm.
+TIMEOUT_SECONDS = 10  # For the broker to connect or confirm.
 BACKLOG = 10_000  # Messages that the broker holds for a consumer that has fallen behind.
+
+_OUTAGES = (OSError, AMQPError, ChannelInvalidStateError, asyncio.CancelledError)
+
+# Is given a connection, and a function to call once it is set up. It returns if the link breaks.
+Consumer: TypeAlias = Callable[[AbstractConnection, Callable[[], None]], Awaitable[None]]
 
 
 class BrokerError(ConnectionError):
     """What went wrong, without the URL, which holds a password."""
 
 
-class Broker:
-    def __init__(self, reactor: Any, url: str) -> None:
-        self._reactor = reactor
-        self.url = url
-        self._connection: AbstractConnection | None = None
-        self._open: tuple[AbstractChannel, AbstractExchange] | None = None
+class Broker(Service):
+    """The way to RabbitMQ. Its methods are called on the reactor, and never block."""
 
-    def start(self) -> None:
+    def __init__(self, reactor: Any, url: str) -> None:
+        self.reactor = reactor
+        self._url = url
+        self._connection: AbstractConnection | None = None  # For publishing notices.
+        self._open: tuple[AbstractChannel, AbstractExchange] | None = None
+        self._consumers: list[tuple[Consumer, str]] = []
+
+    def startService(self) -> None:
         for name in ("aio_pika", "aiormq"):  # They would print a traceback at every retry.
             logging.getLogger(name).addHandler(logging.NullHandler())
         self.loop = asyncio.new_event_loop()
-        self.loop.set_exception_handler(lambda loop, context: None)
+        self.loop.set_exception_handler(lambda _, context: self._report(context.get("exception")))
         threading.Thread(target=self.loop.run_forever, name="amqp", daemon=True).start()
+        for consumer in self._consumers:
+            asyncio.run_coroutine_threadsafe(self._reconnecting(*consumer), self.loop)
 
-    def stop(self) -> Deferred[None]:
+    def stopService(self) -> Deferred[None]:
         return self._in_loop(self._shut_down())
 
     def publish(self, notices: Sequence[Notice]) -> Deferred[None]:
         """Fires when the broker has confirmed them all."""
         return self._in_loop(self._publish(notices))
 
+    def keep_connected(self, consumer: Consumer, warning: str) -> None:
+        """From the start on, run the consumer on a connection of its own, and again if it fails."""
+        self._consumers.append((consumer, warning))
+
     def consume(self, receive: Callable[[Notice], None]) -> None:
-        asyncio.run_coroutine_threadsafe(self._consume(receive), self.loop)
+        async def deliver(message: AbstractIncomingMessage) -> None:
+            self.reactor.callFromThread(receive, _to_notice(message))
+            self.reactor.callFromThread(asyncio.run_coroutine_threadsafe, message.ack(), self.loop)
+
+        async def listen(connection: AbstractConnection, connected: Callable[[], None]) -> None:
+            channel, exchange = await _open_exchange(connection)
+            await channel.set_qos(prefetch_count=100)
+            limit: Any = {"x-max-length": BACKLOG}
+            queue = await channel.declare_queue(exclusive=True, arguments=limit)
+            await queue.bind(exchange, TOPIC)
+            await queue.consume(deliver)
+            connected()
+            self.reactor.callFromThread(log.info, "Listening to RabbitMQ.")
+            while not channel.is_closed:
+                await asyncio.sleep(RETRY_SECONDS)
+
+        self.keep_connected(listen, "RabbitMQ is away and will be retried: {why}")
 
     def _in_loop(self, work: Coroutine[Any, Any, None]) -> Deferred[None]:
         done: Deferred[None] = Deferred()
 
         def report(future: Future[None]) -> None:
             if error := (BrokerError("stopped") if future.cancelled() else future.exception()):
-                self._reactor.callFromThread(done.errback, BrokerError(describe(error)))
+                error = BrokerError(_describe(error)) if isinstance(error, _OUTAGES) else error
+                self.reactor.callFromThread(done.errback, error)
             else:
-                self._reactor.callFromThread(done.callback, None)
+                self.reactor.callFromThread(done.callback, None)
 
         asyncio.run_coroutine_threadsafe(work, self.loop).add_done_callback(report)
         return done
 
     # The rest runs in the loop's thread.
 
-    async def _connect(self) -> tuple[AbstractChannel, AbstractExchange]:
-        if self._open is None or self._open[0].is_closed:
-            await self._disconnect()
-            self._connection = await aio_pika.connect(self.url, timeout=PATIENCE)
-            channel = await self._connection.channel(publisher_confirms=True)
-            self._open = channel, await channel.declare_exchange(EXCHANGE, "topic", durable=True)
-        return self._open
+    async def _reconnecting(self, consumer: Consumer, warning: str) -> None:
+        failing: set[type] = set()  # Each kind of error is logged once for each outage.
+        while True:
+            connection = None
+            try:
+                connection = await aio_pika.connect(self._url, timeout=TIMEOUT_SECONDS)
+                await consumer(connection, failing.clear)
+                raise BrokerError("the connection closed")
+            except Exception as error:
+                if not failing:
+                    self.reactor.callFromThread(log.warn, warning, why=_describe(error))
+                if type(error) not in failing:
+                    self._report(error)
+                failing.add(type(error))
+            finally:
+                await _close(connection)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    def _report(self, error: BaseException | None) -> None:
+        if error and not isinstance(error, _OUTAGES):
+            self.reactor.callFromThread(log.failure, "Using RabbitMQ failed", Failure(error))
 
     async def _disconnect(self) -> None:
         connection, self._connection, self._open = self._connection, None, None
-        await close_quietly(connection)
+        await _close(connection)
 
     async def _publish(self, notices: Sequence[Notice]) -> None:
         try:
-            async with asyncio.timeout(PATIENCE):
-                _, exchange = await self._connect()
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                if self._open is None or self._open[0].is_closed:
+                    await self._disconnect()
+                    self._connection = await aio_pika.connect(self._url)
+                    self._open = await _open_exchange(self._connection)
+                _, exchange = self._open
                 # Together, or a distant broker could never confirm a whole batch in time.
                 await asyncio.gather(
                     *(exchange.publish(_to_message(n), n.topic, mandatory=False) for n in notices)
@@ -100,44 +152,24 @@ class Broker:
             await self._disconnect()
             raise
 
-    async def _consume(self, receive: Callable[[Notice], None]) -> None:
-        async def deliver(message: AbstractIncomingMessage) -> None:
-            self._reactor.callFromThread(receive, _to_notice(message))
-            self._reactor.callFromThread(asyncio.run_coroutine_threadsafe, message.ack(), self.loop)
-
-        complained = False
-        while True:
-            try:
-                channel, exchange = await self._connect()
-                await channel.set_qos(prefetch_count=100)
-                limit: Any = {"x-max-length": BACKLOG}
-                queue = await channel.declare_queue(exclusive=True, arguments=limit)
-                await queue.bind(exchange, TOPIC)
-                await queue.consume(deliver)
-                self._reactor.callFromThread(log.info, "Listening to RabbitMQ.")
-                complained = False
-                while not channel.is_closed:
-                    await asyncio.sleep(RETRY_SECONDS)
-                raise BrokerError("the connection closed")
-            except Exception as error:
-                if not complained:
-                    text = "RabbitMQ is away and will be retried: {why}"
-                    self._reactor.callFromThread(log.warn, text, why=describe(error))
-                complained = True
-                await self._disconnect()
-                await asyncio.sleep(RETRY_SECONDS)
-
     async def _shut_down(self) -> None:
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
         await self._disconnect()
 
 
-def describe(error: BaseException) -> str:
+def _describe(error: BaseException) -> str:
     return re.sub(r"//\S*@", "//", ascii(f"{type(error).__name__}: {error}")[1:-1])
 
 
-async def close_quietly(connection: AbstractConnection | None) -> None:
+async def _open_exchange(
+    connection: AbstractConnection,
+) -> tuple[AbstractChannel, AbstractExchange]:
+    channel = await connection.channel(publisher_confirms=True)
+    return channel, await channel.declare_exchange(EXCHANGE, "topic", durable=True)
+
+
+async def _close(connection: AbstractConnection | None) -> None:
     if connection is not None:
         with suppress(Exception):
             await asyncio.wait_for(connection.close(), 1)

@@ -11,7 +11,7 @@ from tlm.store import notices
 from tlm.store.database import Database
 
 
-def outbox(
+def outbox_job(
     clock: IReactorTime,
     database: Database,
     publish: Callable[[Sequence[Notice]], Awaitable[None]],

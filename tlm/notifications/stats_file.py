@@ -61,7 +61,7 @@ def take_over(cursor: Cursor, path: Path, figures: dict[str, int]) -> None:
         log.warn("{path} is ahead of the database; a copy is kept as .bak.", path=str(path))
 
 
-def keeper(
+def writer_job(
     clock: IReactorTime,
     database: Database,
     path: Path,

@@ -1,6 +1,7 @@
 """Pushes each notice, once, to the sockets that asked for them."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
@@ -13,15 +14,23 @@ from tlm.store.database import Database
 
 
 class Subscriber(Protocol):
+    """A session that has asked for notices."""
+
     def push(self, push: Push) -> None: ...
 
 
 class Subscriptions:
-    def __init__(self, clock: IReactorTime, database: Database, remember: int = 0) -> None:
-        """With a second source of notices, `remember` so many ids to know the repeats."""
+    """Reads new notices from the store, and pushes them to its subscribers.
+
+    If notices also come from a broker, it must `remember` so many ids, to know the repeats.
+    """
+
+    def __init__(
+        self, clock: IReactorTime, wall: Callable[[], float], database: Database, remember: int = 0
+    ) -> None:
         self.subscribers: set[Subscriber] = set()
-        self.pump = BackgroundJob(clock, "Reading notices", self._catch_up)
-        self._clock = clock
+        self.reader = BackgroundJob(clock, "Reading notices", self._catch_up)
+        self._wall = wall
         self._database = database
         self._remember = remember
         self._seen: OrderedDict[str, None] = OrderedDict()
@@ -33,16 +42,16 @@ class Subscriptions:
         while batch := await self._database.run(partial(notices.after, number=self._last)):
             self._last = max(batch)
             for notice in batch.values():
-                self.relay(notice)
+                self.publish(notice)
 
-    def relay(self, notice: Notice) -> None:
+    def publish(self, notice: Notice) -> None:
         if notice.id in self._seen:
             return
         self._seen[notice.id] = None
         if len(self._seen) > self._remember:
             self._seen.popitem(last=False)
         event = notice.topic.rpartition(".")[2]
-        if self._clock.seconds() < notice.veiled_until:
+        if self._wall() < notice.veiled_until:
             push = Push(event, notice.veiled_text, notice.fields | {"word": None})
         else:
             push = Push(event, notice.text, notice.fields)

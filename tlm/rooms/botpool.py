@@ -7,6 +7,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
+from twisted.application.service import Service
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.error import ProcessExitedAlready
 from twisted.internet.interfaces import IDelayedCall
@@ -19,19 +20,21 @@ from tlm.games.rules import Move, View
 log = Logger()
 
 MAX_WORKERS = 4
-QUEUE = 4  # Searches per worker. A longer wait would be felt at the table.
+QUEUE = 4  # Searches per worker. Players would notice a longer wait.
 SILENCE_SECONDS = 5  # Before a worker is taken to have hung.
 RESPAWN_SECONDS = 5  # So that workers which die at once are not started without end.
 COMMAND = (sys.executable, "-P", "-m", "tlm.rooms.botworker")
 
 
 class Worker(ProcessProtocol):
+    """One worker process. It is sent a view on each line, and answers each with a move."""
+
     transport: Any
 
     def __init__(self, pool: "BotWorkerPool") -> None:
         self._pool = pool
         self._output = b""
-        self._last_words = b""
+        self._stderr = b""
         self._watchdog: IDelayedCall | None = None
         self.waiting: deque[Deferred[Move | None]] = deque()
 
@@ -61,18 +64,18 @@ class Worker(ProcessProtocol):
             answer.callback(move)
 
     def errReceived(self, data: bytes) -> None:
-        self._last_words = (self._last_words + data)[-500:]
+        self._stderr = (self._stderr + data)[-500:]
 
     def processEnded(self, reason: Failure) -> None:
-        self._pool.lose(self, self._last_words.decode(errors="replace"))
+        self._pool.remove(self, self._stderr.decode(errors="replace"))
         waiting, self.waiting = self.waiting, deque()
         self._watch()
         for answer in waiting:
             answer.callback(None)
 
 
-class BotWorkerPool:
-    """Workers start when they are first needed, and leave one core to the reactor."""
+class BotWorkerPool(Service):
+    """Starts workers when they are first needed, and leaves one core to the reactor."""
 
     def __init__(self, reactor: Any, size: int | None = None) -> None:
         self.reactor = reactor
@@ -80,7 +83,7 @@ class BotWorkerPool:
         self._size = max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - 1)) if size is None else size
         self._spawn_after = 0.0
 
-    def think(self, level: str, view: View) -> Deferred[Move | None]:
+    def search(self, level: str, view: View) -> Deferred[Move | None]:
         """A bot's searched move, or None if no worker can give one."""
         if all(worker.waiting for worker in self.workers):
             self._spawn()
@@ -96,15 +99,15 @@ class BotWorkerPool:
             try:
                 self.reactor.spawnProcess(worker, COMMAND[0], COMMAND, env=None)
             except OSError as error:
-                self.lose(worker, str(error))
+                self.remove(worker, str(error))
 
-    def lose(self, worker: Worker, last_words: str) -> None:
+    def remove(self, worker: Worker, stderr: str) -> None:
         self.workers.remove(worker)
         self._spawn_after = self.reactor.seconds() + RESPAWN_SECONDS
         if self._size:
-            log.warn("A bot worker ended; rules of thumb stand in. {words!r}", words=last_words)
+            log.warn("A bot worker ended; rules of thumb stand in. {words!r}", words=stderr)
 
-    def stop(self) -> None:
+    def stopService(self) -> None:
         self._size = 0
         for worker in self.workers:
             worker.kill()

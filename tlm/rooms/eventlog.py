@@ -1,86 +1,119 @@
-"""A table's events as work for the store, and a table from its stored events."""
+"""A room's events in the store: appending them, and rebuilding the room from them.
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+Rows are made here, on the reactor, so the writer thread never reads a room that is changing.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from tlm.games.game import Game
 from tlm.games.rules import Event, Started
 from tlm.messages import Notice
-from tlm.rooms import codec
-from tlm.rooms.events import ROOM_EVENTS, Opened, Seated
+from tlm.rooms import codec, listing
+from tlm.rooms.context import RoomContext
+from tlm.rooms.events import Left, Opened, Seated
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import games, leaderboards, meta, notices, statistics
-from tlm.store.backend import Cursor, Job
-
-
-class Moment(NamedTuple):
-    wall: float
-    game: float
-
+from tlm.store.backend import Cursor, Job, in_one_transaction
 
 # Who moved (a seat, and the person in it unless a bot did), and the seconds that they took.
 Mover: TypeAlias = tuple[int, str | None, float | None]
 
 
-def entry(
-    table: RoomState, events: Sequence[Event], when: Moment, mover: Mover | None, node: str | None
-) -> Job[None]:
-    """The rows are made here, on the reactor: the writer thread never reads a live table."""
-    code, kind, game_id = table.code, table.game.key, table.game_id
-    rows = [codec.encode(event, seq, *when) for seq, event in enumerate(events, table.seq + 1)]
+async def append(
+    context: RoomContext,
+    state: RoomState,
+    events: Sequence[Event],
+    game_time: float,
+    mover: Mover | None,
+    extra_job: Job[None] | None,
+) -> None:
+    """Store events that are not yet applied, and all that follows from them, in one transaction."""
+    now, after = context.for_rules(game_time), state.after(events)
+    rows = [
+        codec.encode(e, seq, now.wall, game_time) for seq, e in enumerate(events, state.seq + 1)
+    ]
     if mover is not None:
         seat, player, response = mover
         points = getattr(events[0], "points", None)
         rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
-    best = _best(table, rows[0]) if mover else None
-    epoch, seq, last_seq = table.epoch, table.seq, table.seq + len(rows)
-    options = codec.to_json(table.opened.options) if table.seq == table.first_seq else None
     started = any(isinstance(event, Started) for event in events)
-    places = table.places_after(events)
-    ranks = table.ranks(places) if places and table.rated_after(events) else []
-    joined = table.phase == "playing" and any(isinstance(event, Seated) for event in events)
-    seats = _seats(table, events, places) if started or joined or places else []
+    figures = {"games": 1} if started else state.rules.tally(events) if events else {}
+    news = state.rules.notices(events, now) if events else []
+    jobs = [extra_job, _events_job(state, rows, now.wall, context.node)]
+    if after is not state:
+        jobs.append(_seats_job(state, after, events, now.wall))
+        if context.node:
+            reseated = any(isinstance(event, Seated | Left) for event in events)
+            jobs.append(listing.save_job(after, reseated))
+    if figures or news:
+        jobs.append(_stats_job(state, figures, news, context.outbox))
+    await context.database.run(in_one_transaction(*jobs))
+    if figures and state.game.key in context.on_tally:
+        context.on_tally[state.game.key]()
+    for callback in context.on_notice if news else ():
+        callback()
+
+
+def _events_job(
+    state: RoomState, rows: list[games.EventRow], now: float, node: str | None
+) -> Job[None]:
+    code, kind, game_id = state.code, state.game.key, state.game_id
+    epoch, seq, last_seq = state.epoch, state.seq, state.seq + len(rows)
+    options = codec.to_json(state.opened.options) if seq == state.first_seq else None
+    best = _best_score(state, rows[0]) if rows else None
 
     def write(cursor: Cursor) -> None:
         if node and seq:  # A server that is alone needs no fence.
-            games.advance_room(cursor, code, epoch, seq, last_seq, when.wall)
+            games.advance_room(cursor, code, epoch, seq, last_seq, now)
         elif node:
             games.check_code(cursor, code)
         if options is not None:
-            games.open_game(cursor, game_id, kind, code, options, when.wall)
-            games.seat_game(cursor, code, game_id, last_seq, when.wall, node)
+            games.open_game(cursor, game_id, kind, code, options, now)
+            games.seat_game(cursor, code, game_id, last_seq, now, node)
         games.append(cursor, game_id, rows)
         if not rows:  # A stalled room is asking whether the store takes a write again.
-            meta.put(cursor, "probe", str(when.wall))
+            meta.put(cursor, "probe", str(now))
+        if best:
+            leaderboards.note_score(cursor, *best, now)
+
+    return write
+
+
+def _best_score(state: RoomState, move: games.EventRow) -> tuple[str, str, str, int] | None:
+    board, points = state.rules.board, move.points or 0
+    if board is None or points <= 0 or move.seat is None or move.player in (None, NOBODY):
+        return None
+    return move.player or "", state.game.key, board, state.rules.scores[move.seat] + points
+
+
+def _seats_job(
+    state: RoomState, after: RoomState, events: Sequence[Event], now: float
+) -> Job[None]:
+    """Seats are stored when a game starts, when someone joins it late, and when it ends."""
+    game_id, started = state.game_id, state.phase == "lobby" != after.phase
+    ended = None if state.ended else after.ended
+    places = after.places(leavers_last=True) if ended else []
+    ranks = after.ranks(places) if ended and after.rated else []
+    joined = state.phase == "playing" and any(isinstance(event, Seated) for event in events)
+    changed = started or joined or ended
+    seats = _seat_rows(after, ended.scores if ended else (), places) if changed else []
+
+    def write(cursor: Cursor) -> None:
         if seats:
             games.save_seats(cursor, game_id, seats)
         if started:
-            games.start_game(cursor, game_id, when.wall)
-        if best:
-            leaderboards.note_score(cursor, *best, when.wall)
-        if places and games.end_game(cursor, game_id, "finished", when.wall) and ranks:
+            games.start_game(cursor, game_id, now)
+        if ended and games.end_game(cursor, game_id, "finished", now) and ranks:
             leaderboards.rate(cursor, game_id, ranks)
 
     return write
 
 
-def _best(table: RoomState, move: games.EventRow) -> tuple[str, str, str, int] | None:
-    board, points = table.rules.board, move.points or 0
-    if board is None or points <= 0 or move.seat is None or move.player in (None, NOBODY):
-        return None
-    return move.player or "", table.game.key, board, table.rules.scores[move.seat] + points
-
-
-def tally(table: RoomState, events: Sequence[Event]) -> dict[str, int]:
-    if any(isinstance(event, Started) for event in events):
-        return {"games": 1}
-    return table.rules.tally(events) if events else {}
-
-
-def publicity(
-    table: RoomState, figures: dict[str, int], news: list[Notice], outbox: bool
+def _stats_job(
+    state: RoomState, figures: dict[str, int], news: list[Notice], outbox: bool
 ) -> Job[None]:
-    kind, game_id = table.game.key, table.game_id
+    kind, game_id = state.game.key, state.game_id
     news = [notice._replace(id=codec.new_id()) for notice in news]
 
     def write(cursor: Cursor) -> None:
@@ -91,11 +124,11 @@ def publicity(
     return write
 
 
-def closing(table: RoomState, now: float) -> Job[None]:
-    code, epoch, game_id = table.code, table.epoch, table.game_id
-    seats = seats_so_far(table) if table.phase == "playing" else []
+def close(state: RoomState, now: float) -> Job[None]:
+    code, epoch, game_id = state.code, state.epoch, state.game_id
+    seats = seats_so_far(state) if state.phase == "playing" else []
     # A game that was abandoned still counts against those who walked out of it.
-    ranks = table.ranks([1] * len(seats)) if seats and table.rated and table.left_at else []
+    ranks = state.ranks([1] * len(seats)) if seats and state.rated and state.left_at else []
 
     def write(cursor: Cursor) -> None:
         if games.close_room(cursor, code, epoch, game_id, now):
@@ -106,19 +139,11 @@ def closing(table: RoomState, now: float) -> Job[None]:
     return write
 
 
-def seats_so_far(table: RoomState) -> list[games.SeatRow]:
-    return _seats(table, [], [])
+def seats_so_far(state: RoomState) -> list[games.SeatRow]:
+    return _seat_rows(state, state.rules.scores, [])
 
 
-def _seats(table: RoomState, events: Sequence[Event], places: list[int]) -> list[games.SeatRow]:
-    # Scores are for the end, whether Ended, which comes last, or the room's closing.
-    scores = events[-1].scores if places else [] if events else table.rules.scores
-    gone = table.gone_after(events)
-    arrivals: list[Any] = [
-        event
-        for event in events
-        if isinstance(event, Seated) and table.seat_once_held(event.player) is None
-    ]
+def _seat_rows(state: RoomState, scores: Sequence[int], places: list[int]) -> list[games.SeatRow]:
     return [
         games.SeatRow(
             number,
@@ -127,17 +152,26 @@ def _seats(table: RoomState, events: Sequence[Event], places: list[int]) -> list
             seat.bot,
             scores[number] if number < len(scores) else None,
             places[number] if places else None,
-            int(number in gone),
+            int(number in state.rules.gone),
         )
-        for number, seat in enumerate([*table.seats, *arrivals])
+        for number, seat in enumerate(state.seats)
     ]
 
 
+def rebuild(
+    code: str, game: Game, game_id: str, rows: Iterable[games.EventRow], epoch: int = 0
+) -> RoomState:
+    """A room's state, from its present game's events."""
+    decoder, state = codec.decoder_for(game.rules), None
+    for row in rows:
+        event = decoder.decode(row)
+        if state is None:
+            assert isinstance(event, Opened)
+            state = RoomState(code, game, game_id, event, row.seq - 1, epoch)
+        state.apply(event, row.clock)
+    assert state is not None
+    return state
+
+
 def replay(room: games.LiveRoom, game: Game) -> RoomState:
-    decoder = codec.Decoder([*ROOM_EVENTS, *game.rules.events])
-    first = room.events[0]
-    opened: Opened = decoder.decode(first)
-    table = RoomState(room.code, game, room.game_id, opened, first.seq - 1, room.epoch)
-    for row in room.events:
-        table.apply(decoder.decode(row), row.clock)
-    return table
+    return rebuild(room.code, game, room.game_id, room.events, room.epoch)

@@ -1,20 +1,55 @@
-"""A room as a session sees it, whether it is in this process or on another node."""
+"""How a session and a room see each other, whether or not they are on the same node."""
 
 from collections.abc import Awaitable
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from tlm.games.game import Game
 from tlm.games.rules import Move
-from tlm.messages import Reply
-from tlm.rooms.context import JoinRequest
+from tlm.messages import Push, Refusal, Reply
 from tlm.store.backend import Job
 from tlm.store.games import SeatRow
 
 Answer: TypeAlias = Reply | Awaitable[Reply]
 
 
+async def awaited(answer: Answer) -> Reply:
+    return answer if isinstance(answer, Reply) else await answer
+
+
+class RoomClosed(Refusal):
+    """The room closed while a command was on its way there."""
+
+    def __init__(self) -> None:
+        super().__init__("no_such_room", "That room has closed. ROOMS lists the open ones.")
+
+
+class Listener(Protocol):
+    """A player's session, as a room sees it."""
+
+    origin: str | None
+
+    def push(self, push: Push) -> None: ...
+    def hold_pushes(self) -> None: ...
+    def entered(self, room: "RoomHandle") -> None: ...
+    def left(self) -> None: ...
+
+
+class JoinRequest(NamedTuple):
+    """Someone who asks to enter a room."""
+
+    player: str
+    name: str
+    listener: Listener | None  # None for a caller who keeps no connection.
+    # Stores a player who is new. It shares the entry's transaction, so a refusal leaves no name.
+    create_player: Job[None] | None = None
+
+    @property
+    def origin(self) -> str | None:
+        return self.listener.origin if self.listener else None
+
+
 class RoomHandle(Protocol):
-    """`Room` says what each of these does."""
+    """A room as a session sees it. `Room` says what each method does."""
 
     @property
     def code(self) -> str: ...
@@ -23,18 +58,18 @@ class RoomHandle(Protocol):
     @property
     def has_started(self) -> bool: ...
     @property
-    def is_adrift(self) -> bool: ...
+    def is_reconnecting(self) -> bool: ...
     def is_seated(self, player: str) -> bool: ...
-    def check_host(self, player: str, deed: str) -> None: ...
+    def check_host(self, player: str, action: str) -> None: ...
 
     async def join(self, request: JoinRequest) -> Reply: ...
     async def watch(self, request: JoinRequest) -> Reply: ...
-    async def come_back(self, request: JoinRequest) -> Reply: ...
+    async def resume(self, request: JoinRequest) -> Reply: ...
     async def leave(
-        self, player: str, also: Job[None] | None = None, for_good: bool = False
+        self, player: str, extra_job: Job[None] | None = None, for_good: bool = False
     ) -> int | None: ...
-    def drop(self, player: str, succeeded: bool = False) -> None: ...
-    async def rename(self, player: str, name: str, also: Job[None] | None) -> None: ...
+    def disconnect(self, player: str, replaced: bool = False) -> None: ...
+    async def rename(self, player: str, name: str, extra_job: Job[None] | None) -> None: ...
 
     async def kick(self, player: str, name: str) -> Reply: ...
     async def set_chat(self, player: str, on: bool) -> Reply: ...
@@ -47,7 +82,3 @@ class RoomHandle(Protocol):
     def glance(self, player: str) -> Answer: ...
     def say(self, player: str, name: str, typed: str) -> Answer: ...
     async def standing(self, player: str) -> tuple[str, list[SeatRow]]: ...
-
-
-async def awaited(answer: Answer) -> Reply:
-    return answer if isinstance(answer, Reply) else await answer

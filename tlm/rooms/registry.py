@@ -10,10 +10,9 @@ from tlm.games.game import Game
 from tlm.games.options import read_options
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import codec, eventlog, listing
-from tlm.rooms.context import JoinRequest, RoomContext
-from tlm.rooms.engine import RoomClosed
+from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
-from tlm.rooms.interfaces import RoomHandle
+from tlm.rooms.interfaces import JoinRequest, RoomClosed, RoomHandle
 from tlm.rooms.room import Room
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import games as stored
@@ -26,21 +25,24 @@ MAX_ROOMS = 10_000
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 6
-# What can become of a room while a player waits their turn to join it.
+# What can become of a room while a player waits for its lock.
 TOO_LATE = ("room_full", "already_started", "no_such_room", "kicked")
 
 
 class RoomRegistry:
+    """The one registry of this node's live rooms, by code and by seated player."""
+
     def __init__(
-        self, venue: RoomContext, games: Mapping[str, Game], max_rooms: int = MAX_ROOMS
+        self, context: RoomContext, games: Mapping[str, Game], max_rooms: int = MAX_ROOMS
     ) -> None:
-        self.venue = venue
+        self.context = context
         self.games = games
         self.rooms: dict[str, Room] = {}
         self.seats: dict[str, Room] = {}  # By player, connected or not.
+        self._indexed: dict[Room, set[str]] = {}  # Who `seats` has in each room.
         self._max_rooms = max_rooms
         for game in games.values():
-            game.prepare(venue.dictionary)
+            game.prepare(context.dictionary)
 
     async def find(self, code: str) -> RoomHandle | None:
         return self.rooms.get(code)
@@ -73,13 +75,13 @@ class RoomRegistry:
         return self._add(RoomState(self._new_code(), game, codec.new_id(), opened))
 
     def _options(self, game: Game, typed: str) -> Fields:
-        return game.settle(read_options(game.options, typed), self.venue.context(0))
+        return game.settle(read_options(game.options, typed), self.context.for_rules())
 
     async def earlier_game(self, game: Game, typed: str, player: str) -> str | None:
         """The code of the running game that this player got when they last asked for the same."""
         if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
             return None
-        games = await self.venue.database.run(
+        games = await self.context.database.run(
             partial(listings.once_sat_in, player=player, kind=game.key)
         )
         return next((code for code, options in games if options[game.once_per] == wanted), None)
@@ -100,9 +102,9 @@ class RoomRegistry:
         return Opened(self._options(game, ""), countdown=not game.shared, rematch=False)
 
     async def listing(self) -> Reply:
-        public = [r.table for r in self.rooms.values() if r.table.seq and not r.table.is_private]
-        public.sort(key=lambda table: (not table.takes_newcomers, table.phase == "over"))
-        shown = [listing.describe(table)[0] for table in public[: listing.MAX_LISTED]]
+        public = [r.state for r in self.rooms.values() if r.state.seq and not r.state.is_private]
+        public.sort(key=lambda state: (not state.takes_newcomers, state.phase == "over"))
+        shown = [listing.describe(state) for state in public[: listing.MAX_LISTED]]
         return listing.reply(shown, len(public), self.games)
 
     async def unseat(self, player: str) -> None:
@@ -113,26 +115,26 @@ class RoomRegistry:
     def erase(self, player: str) -> None:
         """A seat keeps its name after its player has left, and would store it again at the end."""
         for room in self.rooms.values():
-            room.table.barred = tuple(bar for bar in room.table.barred if bar[0] != player)
-            if (seat := room.table.seat_once_held(player)) is not None:
-                room.table.seats[seat].name = ERASED
+            room.state.barred = tuple(bar for bar in room.state.barred if bar[0] != player)
+            if (seat := room.state.seat_once_held(player)) is not None:
+                room.state.seats[seat].name = ERASED
 
     def recover(self, live: Iterable[stored.LiveRoom]) -> None:
-        tables = []
+        states = []
         taken: set[str] = set()
         for room in sorted(live, key=lambda room: -room.events[-1].at):
             try:
-                table = eventlog.replay(room, self.games[room.kind])
+                state = eventlog.replay(room, self.games[room.kind])
             except Exception:
                 log.failure("Game {game} cannot be rebuilt, so it is closed", game=room.game_id)
             else:
                 # If a player has sat down elsewhere since, it closed while the disk was full.
-                if self.venue.node or taken.isdisjoint(table.people):
-                    taken.update(table.people.keys() - {NOBODY})
-                    tables.append(table)
+                if self.context.node or taken.isdisjoint(state.people):
+                    taken.update(state.people.keys() - {NOBODY})
+                    states.append(state)
                     continue
-            now = self.venue.clock.seconds()
-            self.venue.database.run_eventually(
+            now = self.context.wall()
+            self.context.database.run_eventually(
                 partial(
                     stored.close_room,
                     code=room.code,
@@ -141,22 +143,30 @@ class RoomRegistry:
                     now=now,
                 )
             )
-        for table in reversed(tables):
-            self._add(table).recover()
+        for state in reversed(states):
+            self._add(state).recover()
 
     def suspend(self) -> None:
         for room in self.rooms.values():
             room.suspend()
 
-    def _add(self, table: RoomState) -> Room:
-        code = table.code
-        self.rooms[code] = Room(
-            self.venue, table, self.seats, partial(self.rooms.__delitem__, code)
-        )
-        return self.rooms[code]
+    def _add(self, state: RoomState) -> Room:
+        room = self.rooms[state.code] = Room(self.context, state, self._update_index)
+        return room
+
+    def _update_index(self, room: Room) -> None:
+        seated = set() if room.closed else room.state.people.keys() - {NOBODY}
+        for player in self._indexed.pop(room, set()) - seated:
+            if self.seats.get(player) is room:
+                del self.seats[player]
+        self.seats.update(dict.fromkeys(seated, room))
+        if room.closed:
+            del self.rooms[room.code]
+        else:
+            self._indexed[room] = seated
 
     def _new_code(self) -> str:
         while True:
-            code = "".join(self.venue.random.choices(CODE_LETTERS, k=CODE_LENGTH))
+            code = "".join(self.context.random.choices(CODE_LETTERS, k=CODE_LENGTH))
             if code not in self.rooms:
                 return code

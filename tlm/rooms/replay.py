@@ -8,9 +8,9 @@ from tlm.games.match.rules import SoloMatch
 from tlm.games.match.wording import solo_recount
 from tlm.games.rules import Ended, Event
 from tlm.messages import Fields, Refusal, Reply
-from tlm.rooms import codec, solo
+from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import ROOM_EVENTS, Kicked, Left, Seated
+from tlm.rooms.events import Kicked, Left, Opened, Seated
 from tlm.rooms.state import RoomState
 from tlm.store import games
 from tlm.store.history import PastGame
@@ -19,27 +19,25 @@ PAGE_EVENTS = 500
 EVENTS_AT_ONCE = 100  # Then other connections get a turn.
 
 
-class RoomStory:
-    def __init__(self, venue: RoomContext, game: Game, past: PastGame) -> None:
-        self._context = venue.context(0)
+class RoomReplay:
+    """Applies a room's stored events one by one, and describes each."""
+
+    def __init__(self, context: RoomContext, game: Game, past: PastGame) -> None:
+        self._context = context.for_rules()
         self._game = game
         self._past = past
-        self._decoder = codec.Decoder([*ROOM_EVENTS, *game.rules.events])
-        self._table: RoomState | None = None
-        self._was_playing = False
+        self._decoder = codec.decoder_for(game.rules)
+        self._state: RoomState  # Made by the first event.
 
-    def advance(self, row: games.EventRow) -> Event:
+    def step(self, row: games.EventRow, shown: bool) -> Fields | None:
         event = self._decoder.decode(row)
-        self._table = self._table or RoomState("", self._game, self._past.id, event)
-        self._was_playing = self._table.phase == "playing"
-        self._table.apply(event, row.clock)
-        return event
-
-    def step(self, event: Event) -> Fields | None:
-        assert self._table is not None
-        if not (self._was_playing and (text := self._recount(event))):
+        if isinstance(event, Opened):
+            self._state = RoomState("", self._game, self._past.id, event)
+        was_playing = self._state.phase == "playing"
+        self._state.apply(event, row.clock)
+        if not (shown and was_playing and (text := self._recount(event))):
             return None
-        rules = self._table.rules
+        rules = self._state.rules
         return {
             "text": text,
             "seat": getattr(event, "seat", None),
@@ -48,11 +46,10 @@ class RoomStory:
         }
 
     def _recount(self, event: Event) -> str | None:
-        assert self._table is not None
         names = self._past.names
         match event:
             case Seated():
-                return f"{names[self._table.seat_once_held(event.player) or 0]} joined."
+                return f"{names[self._state.seat_once_held(event.player) or 0]} joined."
             case Left():
                 return f"{names[event.seat]} left."
             case Kicked(seat=int(seat)):
@@ -65,39 +62,38 @@ class RoomStory:
         return self._game.wording.recount(event, names)
 
 
-class SoloStory:
+class SoloReplay:
+    """The same for a solo game."""
+
     def __init__(self, past: PastGame) -> None:
         self._name = past.names[0]
         self._match = SoloMatch()
 
-    def advance(self, row: games.EventRow) -> Event:
-        event = solo.DECODER.decode(row)
-        self._match.apply(event)
-        return event
-
-    def step(self, event: Event) -> Fields | None:
+    def step(self, row: games.EventRow, shown: bool) -> Fields | None:
+        self._match.apply(event := codec.SOLO.decode(row))
+        if not shown:
+            return None
         return {"text": solo_recount(event, self._name), "seat": 0, "scores": [self._match.score]}
 
 
 async def replay(
-    venue: RoomContext,
+    context: RoomContext,
     game: Game,
     past: PastGame,
     page: int,
     wait_turn: Callable[[], Awaitable[None]],
 ) -> Reply:
-    story = RoomStory(venue, game, past) if past.room else SoloStory(past)
+    replayer = RoomReplay(context, game, past) if past.room else SoloReplay(past)
     first, steps = (page - 1) * PAGE_EVENTS, []
     seq = read = 0
-    while rows := await venue.database.run(
+    while rows := await context.database.run(
         partial(games.events_after, game_id=past.id, seq=seq, limit=EVENTS_AT_ONCE)
     ):
         if read == first + PAGE_EVENTS:
             break
         await wait_turn()
         for row in rows:
-            event = story.advance(row)
-            if read >= first and (step := story.step(event)):
+            if step := replayer.step(row, shown=read >= first):
                 steps.append({"at": round(max(0, row.at - past.started_at), 3), **step})
         seq, read = rows[-1].seq, read + len(rows)
     if read <= first:

@@ -1,12 +1,13 @@
 """Who sits where, and the game between them: all of a room that its log can rebuild."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Literal
 
 from tlm.games.game import Game
-from tlm.games.rules import Ended, Event, Started
+from tlm.games.rules import Ended, Event, Phase, Started
 from tlm.rooms.events import (
+    ROOM_EVENTS,
     ChatSet,
     Dropped,
     HostChanged,
@@ -19,7 +20,7 @@ from tlm.rooms.events import (
 )
 
 NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
-SEATS_PER_PLACE = 4  # Leavers' seats are kept, so this bounds a game that takes newcomers.
+SEATS_PER_PLACE = 4  # Seats that were left are kept. This bounds them where newcomers may join.
 MAX_BARRED = 200  # The latest to be kicked.
 
 
@@ -33,21 +34,22 @@ class Seat:
 
 
 class RoomState:
+    """The seats, the host and the game of a room. Only `apply` changes it."""
+
     def __init__(
         self, code: str, game: Game, game_id: str, opened: Opened, seq: int = 0, epoch: int = 0
     ) -> None:
-        self.epoch = epoch  # Of its room's owner. Only that epoch's changes can be stored.
+        self.epoch = epoch  # The fencing token of the node that owns the room.
         self.code = code
         self.game = game
         self.game_id = game_id
         self.opened = opened
         self.rules = game.rules(opened.options)
-        self.phase: Literal["lobby", "playing", "over"] = "lobby"
+        self.phase: Phase = "lobby"
         self.seats: list[Seat] = []
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
         self.host: str | None = None
-        self.winners: tuple[int, ...] = ()
-        self.places: list[int] = []
+        self.ended: Ended | None = None
         self.left_at: dict[int, int] = {}  # The seq at which each leaver went.
         self.chat = opened.chat
         self.barred = opened.barred
@@ -85,7 +87,8 @@ class RoomState:
             case HostChanged():
                 self.host = event.player
             case Kicked():
-                self.rated = self.rated_after([event])
+                if event.seat is not None and self.phase == "playing":
+                    self.rated = False  # Or a host could kick their way to a rating.
                 if event.player:
                     bar = (event.player, event.name, event.origin)
                     self.barred = (*self.barred, bar)[-MAX_BARRED:]
@@ -95,15 +98,31 @@ class RoomState:
                 self.phase = "playing"
                 self.rules.scores = [0] * event.seats
             case Ended():
-                self.phase, self.winners = "over", event.winners
-                self.places = self.places_after(
-                    [event], leavers_last=not (self.game.stand_in or self.game.shared)
-                )
+                self.phase, self.ended = "over", event
                 self.rules.turn = self.rules.deadline = None
             case _:
                 self.rules.apply(event, at)
         if isinstance(event, (Seated, Left)):
-            self.people = self._people()
+            gone = self.rules.gone
+            self.people = {
+                s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone
+            }
+
+    def after(self, events: Sequence[Event]) -> "RoomState":
+        """The seats and phase as these events will leave them, for storing before they are applied.
+
+        It is a copy that has skipped the game's own events, or this state if there are no others.
+        """
+        if not (own := [event for event in events if isinstance(event, ROOM_EVENTS)]):
+            return self
+        state = copy(self)
+        state.seats, state.left_at = list(map(copy, self.seats)), copy(self.left_at)
+        rules = state.rules = copy(self.rules)
+        rules.scores, rules.gone = copy(rules.scores), copy(rules.gone)
+        rules.joined_at = copy(rules.joined_at)
+        for event in own:
+            state.apply(event, self.time)
+        return state
 
     def _seat(self, event: Seated, at: float) -> None:
         if self.host not in self.people:
@@ -112,7 +131,7 @@ class RoomState:
         if number is None:
             number = len(self.seats)
             self.seats.append(Seat(event.player, event.name, event.bot, event.away))
-        else:  # Back for more, with their share.
+        else:  # Someone who left has come back, and keeps their score.
             self.seats[number] = Seat(event.player, event.name, event.bot, event.away)
             self.rules.gone.discard(number)
         if self.phase == "playing":
@@ -124,29 +143,19 @@ class RoomState:
             (n for n, seat in enumerate(self.seats) if player and seat.player == player), None
         )
 
-    def places_after(self, events: Sequence[Event], leavers_last: bool = True) -> list[int]:
-        """Each seat's place, if these events end the game.
-
-        On a player's record, leaving is last place. At the table, a seat that a bot played on
-        has the place that it earned.
-        """
-        for ended in events:
-            if isinstance(ended, Ended):
-                gone = self.gone_after(events) if leavers_last else set()
-                keys = [
-                    (2, 0) if seat in gone else (seat not in ended.winners, self.rules.rank(score))
-                    for seat, score in enumerate(ended.scores)
-                ]
-                return [1 + sum(other < key for other in keys) for key in keys]
-        return []
-
-    def rated_after(self, events: Sequence[Event]) -> bool:
-        """A host must not be able to kick their way to a rating."""
-        unseated = any(isinstance(event, Kicked) and event.seat is not None for event in events)
-        return self.rated and not (unseated and self.phase == "playing")
+    def places(self, leavers_last: bool) -> list[int]:
+        """Each seat's place, once the game has ended."""
+        if (ended := self.ended) is None:
+            return []
+        gone = self.rules.gone if leavers_last else set()
+        keys = [
+            (2, 0) if seat in gone else (seat not in ended.winners, self.rules.rank(score))
+            for seat, score in enumerate(ended.scores)
+        ]
+        return [1 + sum(other < key for other in keys) for key in keys]
 
     def ranks(self, places: Sequence[int]) -> list[int]:
-        """For ratings, by seat. The first to leave is last, or leaving together would pay."""
+        """For ratings, by seat. Of two who leave, the first to go ranks lower."""
         order = sorted(self.left_at, key=self.left_at.__getitem__, reverse=True)
         return [
             len(places) + 1 + order.index(n) if n in order else place
@@ -158,14 +167,6 @@ class RoomState:
             player == other or name.lower() == old.lower() or (origin and origin == address)
             for other, old, address in self.barred
         )
-
-    def gone_after(self, events: Sequence[Event]) -> set[int]:
-        back = {self.seat_once_held(e.player) for e in events if isinstance(e, Seated)}
-        return self.rules.gone - back | {event.seat for event in events if isinstance(event, Left)}
-
-    def _people(self) -> dict[str, int]:
-        gone = self.rules.gone
-        return {s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone}
 
     @property
     def host_name(self) -> str:

@@ -1,59 +1,61 @@
-"""The one way out for a game's state."""
+"""What each viewer may know of a room. Clients and bots get nothing else."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from tlm.games.rules import Context, View
 from tlm.rooms.state import RoomState
 
 
 class Views(dict[int | None, View]):
-    """A table at one moment, by the viewer's seat (None: a spectator), each made on demand."""
+    """A room at one moment, by the viewer's seat (None: a spectator), each made on demand."""
 
     def __init__(
         self,
-        table: RoomState,
+        state: RoomState,
         context: Context,
         seconds_left: float | None,
         paused: bool = False,
         chat: bool = True,
         watchers: Sequence[str] = (),
     ) -> None:
-        self._rules = rules = table.rules
+        self._rules = rules = state.rules
         self._context = context
         self._watchers = watchers
-        self._shared = {
-            "game": table.game.key,
-            "room": table.code,
-            "seq": table.seq,
-            "phase": table.phase,
+        # A leaver's record says last place, but a seat that a bot played on shows what it earned.
+        places = state.places(leavers_last=not (state.game.stand_in or state.game.shared))
+        self._shared: View = {
+            "game": state.game.key,
+            "room": state.code,
+            "seq": state.seq,
+            "phase": state.phase,
             "players": [
                 {
                     "name": seat.name,
-                    "score": table.score(number),
+                    "score": state.score(number),
                     "bot": seat.bot is not None,
                     "connected": not seat.away and number not in rules.gone,
                     "left": number in rules.gone,
-                    "place": table.places[number] if table.places else None,
+                    "place": places[number] if places else None,
                 }
-                for number, seat in enumerate(table.seats)
+                for number, seat in enumerate(state.seats)
             ],
-            "host": table.people.get(table.host or ""),
+            "host": state.people.get(state.host or ""),
             "turn": rules.turn,
             "seconds_left": None if seconds_left is None else round(max(0, seconds_left), 1),
             "paused": paused,
-            "chat": chat and table.chat,
-            "rated": table.rated,
-            "rematch": table.opened.rematch,
-            "winners": list(table.winners),
-            "options": table.shown_options,
+            "chat": chat and state.chat,
+            "rated": state.rated,
+            "rematch": state.opened.rematch,
+            "winners": list(state.ended.winners) if state.ended else [],
+            "options": state.shown_options,
+            "you": None,
+            "watchers": [],
         }
 
     def __missing__(self, viewer: int | None) -> View:
-        is_host = viewer is not None and viewer == self._shared["host"]
-        view = self[viewer] = {
-            **self._shared,
-            "you": viewer,
-            "watchers": list(self._watchers) if is_host else [],
-            **self._rules.censor(self._rules.view(viewer), viewer, self._context),
-        }
+        own = self._rules.censor(self._rules.view(viewer), viewer, self._context)
+        view = self[viewer] = cast(View, {**self._shared, "you": viewer, **own})
+        if viewer is not None and viewer == view["host"]:
+            view["watchers"] = list(self._watchers)
         return view

@@ -2,7 +2,7 @@
 
 from tlm.games.game import Game, name_of, score_line
 from tlm.games.rules import Ended, Event, View
-from tlm.messages import plural
+from tlm.messages import Push, Reply, plural
 from tlm.rooms.events import (
     ChatSet,
     Dropped,
@@ -22,7 +22,7 @@ def tell(event: Event, view: View, game: Game) -> str | None:
     covered = " A bot plays that seat." if game.stand_in and view["phase"] == "playing" else ""
     match event:
         case Opened():
-            return f"Rematch! {_roll(view)}"
+            return f"Rematch! {_player_list(view)}"
         case Seated():
             return f"{event.name} joined."
         case Left():
@@ -54,9 +54,16 @@ def tell(event: Event, view: View, game: Game) -> str | None:
     return game.wording.tell(event, view)
 
 
-def glance(view: View, game: Game) -> list[str]:
+def warning(view: View, seconds: int) -> Push:
+    whose = "" if view["turn"] is None else f" for {name_of(view['turn'], view)}"
+    fields = {"seconds_left": seconds, "turn": view["turn"]}
+    return Push("warning", f"{seconds} seconds left{whose}!", fields)
+
+
+def glance(view: View, game: Game) -> Reply:
+    """The reply to STATE."""
     watchers = [f"Watching: {', '.join(view['watchers'])}."] if view["watchers"] else []
-    return _situation(view, game) + watchers
+    return Reply("\n".join(_situation(view, game) + watchers), {"room": view["room"], "view": view})
 
 
 def _situation(view: View, game: Game) -> list[str]:
@@ -64,7 +71,7 @@ def _situation(view: View, game: Game) -> list[str]:
     if view["phase"] == "lobby":
         return [
             f"{heading}, {len(view['players'])}/{game.max_seats}.",
-            _roll(view),
+            _player_list(view),
             next_step(view, game),
         ]
     if view["phase"] == "over":
@@ -97,7 +104,7 @@ def next_step(view: View, game: Game) -> str:
     )
 
 
-def _roll(view: View) -> str:
+def _player_list(view: View) -> str:
     names = [
         player["name"]
         + (" (host)" if seat == view["host"] else "")
@@ -116,7 +123,7 @@ def _standings(view: View, game: Game) -> list[str]:
     rows = [
         f"  {player['place']}. {player['name']:<{width}} {player['score']:>4}"
         + (" (left)" if player["left"] else "")
-        for player in sorted(view["players"], key=lambda player: player["place"])
+        for player in sorted(view["players"], key=lambda player: player["place"] or 0)
     ]
     onward = (
         "LEAVE stops watching." if view["you"] is None else "AGAIN plays a rematch; LEAVE leaves."

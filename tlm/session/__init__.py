@@ -1,1 +1,1 @@
-"""Who is on a connection, and what their commands mean."""
+"""Who is on a connection, what they may do, and how their lines are answered."""

@@ -7,7 +7,7 @@ REMINDER = " Here a word alone is a guess; type commands in capitals or with /, 
 
 
 def are_taken(room: RoomHandle, player: str) -> bool:
-    # After the end too: a word that was being typed as the game ended might be `leave` or `quit`.
+    # This holds after the end too, as a word that was being typed then might be `leave`.
     return room.game.bare_guesses and room.has_started and room.is_seated(player)
 
 

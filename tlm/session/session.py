@@ -1,179 +1,192 @@
-"""The state of one connection to the game port: who it is, and where."""
+"""The state of one connection, and what happens to each line that it sends."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
 
 from twisted.internet.defer import Deferred
-from twisted.internet.task import deferLater
 
-from tlm.background import RETRY_SECONDS
 from tlm.games.game import SUBMIT
+from tlm.games.match.rules import SoloMatch
+from tlm.games.match.wording import solo_state
 from tlm.messages import Push, Refusal, Reply
+from tlm.meters import Meters
+from tlm.net.connection import Connection
+from tlm.notifications.subscriptions import Subscriptions
 from tlm.ratelimit import TokenBucket
-from tlm.rooms.interfaces import RoomHandle, awaited
-from tlm.rooms.solo import SoloGame
+from tlm.rooms.interfaces import Answer, RoomHandle, awaited
 from tlm.session import guesses
-from tlm.session.conversation import Conversation, Link
-from tlm.session.roster import Player
-from tlm.session.table import Command, Permission, may_echo
+from tlm.session.command import Command, CommandTable, Permission
+from tlm.session.dispatch import Dispatcher, as_refusal
+from tlm.session.encoding import decode
+from tlm.session.sololog import SoloLog
 from tlm.store.database import StoreRefusal
 
-if TYPE_CHECKING:
-    from tlm.session.world import World
 
-CHAT_BURST = 10
-CHATS_PER_SECOND = 1
+@dataclass(eq=False)
+class Player:
+    """Someone with a name. A player outlasts a connection, and has at most one at a time."""
 
-_FAREWELLS = {
-    "resumed": "You resumed on another connection, so this one is closing.",
-    "banned": "The operator has banned your name.",
-    "reset": "The operator has reset your password. Ask for the new one, and LOGIN.",
-    "erased": "The operator has erased your name and your records.",
-}
+    id: str
+    name: str
+    token: str  # Only ever in memory: the store has its hash. Empty once it is revoked.
+    solo: SoloLog
+    is_loaded: bool = True  # False while `solo` and `ignored` are being read from the store.
+    session: "Session | None" = None
+    has_renamed: bool = False
+    registered: bool = False
+    ignored: dict[str, str] = field(default_factory=dict)  # Names by id.
 
 
-class Session(Conversation):
-    def __init__(self, link: Link, world: "World") -> None:
-        super().__init__(link, world.commands, world.door)
-        self.world = world
+class Session:
+    """One client: their solo game, their name and room if they have any, and what they may do."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        commands: CommandTable["Session"],
+        meters: Meters | None = None,
+        on_outcome_unknown: Callable[["Session"], object] = lambda session: None,
+        on_close: Callable[["Session"], object] = lambda session: None,
+    ) -> None:
+        self.connection = connection
+        self.commands = commands
+        self.dispatcher = Dispatcher(connection, meters)
         # The score lives here and nowhere shared, so two players' scores cannot mix.
-        self.solo = SoloGame(world.venue)
+        self.match = SoloMatch()
         self.player: Player | None = None
         self.room: RoomHandle | None = None
-        self.gave_password = False  # A token alone is not enough to change a password.
-        self._owed_view = self._in_doubt = False
-        self._chat: TokenBucket | None = None
-        self._typed_among_guesses: str | None = None
+        self.host: str | None = None  # The client's address.
+        self.origin: str | None = None  # The same, as the limits for each address count it.
+        self.admitted = False  # It has given the server's password, or there is none.
+        self.operator = False
+        self.gave_password = False  # Of its player. A token alone is not enough to change it.
+        self.reloading = False  # Its player is being read from the store again.
+        self.chat_limit: TokenBucket | None = None
+        self.subscriptions: Subscriptions | None = None
+        self._on_outcome_unknown, self._on_close = on_outcome_unknown, on_close
+        self._needs_refresh = False
+        self._possible_guess: str | None = None  # The present line, if a bare word is a guess.
 
-    @property
-    def may_idle(self) -> bool:
-        return self.room is not None or super().may_idle
+    def handle_line(self, line: bytes) -> Deferred[None] | None:
+        """Run one line and send its one reply: now, or by the time that the result fires."""
+        try:
+            command, argument = self._parse(decode(line))
+            self.dispatcher.begin(command.name)
+            if command.needs_check:
+                self._check_permission(command)
+            command.check(argument)
+            if command.costly:
+                answer: Answer = self._run_in_turn(command, argument)
+            else:
+                answer = command.handler(self, argument)
+        except Exception as error:
+            self.answer(as_refusal(error))
+            return None
+        if isinstance(answer, Reply):
+            self.answer(answer)
+            return None
+        return self.dispatcher.wait_for(answer, self.answer)
 
-    @property
-    def name(self) -> str:
-        return self.named().name
+    def _parse(self, typed: str) -> tuple[Command["Session"], str]:
+        room, player = self.room, self.player
+        if not self.admitted:
+            # Nothing is echoed here, because an unknown command may be the password, typed alone.
+            with suppress(Refusal):
+                command, argument = self.commands.parse(typed)
+                if command.permission is Permission.BEFORE_PASSWORD:
+                    return command, argument
+            raise Refusal(
+                "password_required",
+                "This server has a password. Type PASSWORD, a space, and then it.",
+            )
+        if self.reloading and self.commands.parse(typed)[0].name not in ("HELP", "MODE", "PING"):
+            raise StoreRefusal("the database is away")
+        if room and player and not self.dispatcher.json and guesses.are_taken(room, player.id):
+            self._possible_guess = typed
+            typed = f"{SUBMIT.name} {typed}" if guesses.is_guess(typed) else typed
+        return self.commands.parse(typed, room.game if room else None)
 
-    def named(self) -> Player:
+    def _check_permission(self, command: Command["Session"]) -> None:
+        if command.permission is Permission.HOST:
+            room, player = self.require_room()
+            room.check_host(player.id, f"use {command.name}")
+        elif not self.operator:
+            raise Refusal(
+                "not_operator", f"Only the operator can {command.name}, after ADMIN with the token."
+            )
+
+    async def _run_in_turn(self, command: Command["Session"], argument: str) -> Reply:
+        await self.connection.wait_turn()
+        return await awaited(command.handler(self, argument))
+
+    def answer(self, message: Reply | Refusal) -> None:
+        if (typed := self._possible_guess) is not None:
+            self._possible_guess = None
+            message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
+        self.dispatcher.reply(message)
+        if isinstance(message, Refusal) and message.code == "outcome_unknown":
+            self._needs_refresh = True
+            self._on_outcome_unknown(self)
+
+    # For the commands.
+
+    def require_name(self) -> Player:
         if self.player is None:
             raise Refusal("no_name", "You have no name yet. Take one, as in NAME Ann, or LOGIN.")
         return self.player
 
-    def inside(self) -> tuple[RoomHandle, str]:
+    def require_room(self) -> tuple[RoomHandle, Player]:
         if self.room is None or self.player is None:
             raise Refusal(
                 "not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS."
             )
-        return self.room, self.player.id
+        return self.room, self.player
 
-    def check_permission(self, command: Command[Any]) -> None:
-        super().check_permission(command)
-        if command.permission is Permission.HOST:
-            room, player = self.inside()
-            room.check_host(player, f"use {command.name}")
+    def solo_state(self) -> Reply:
+        return solo_state(self.match, self.player.name if self.player else None)
+
+    def state(self) -> Answer:
+        return self.room.glance(self.player.id) if self.room and self.player else self.solo_state()
+
+    def subscribe(self, subscriptions: Subscriptions | None) -> None:
+        if self.subscriptions:
+            self.subscriptions.subscribers.discard(self)
+        self.subscriptions = subscriptions
+        if subscriptions:
+            subscriptions.subscribers.add(self)
+
+    # For a room, to which this is a `Listener`.
 
     def push(self, push: Push) -> None:
-        self._owed_view &= push.event != "refresh"
+        self._needs_refresh &= push.event != "refresh"
         if not (push.speaker and self.player and push.speaker in self.player.ignored):
-            Conversation.push(self, push)
+            self.dispatcher.push(push)
 
-    def parse(self, typed: str) -> tuple[Command[Any], str]:
-        room, player = self.room, self.player
-        if self._in_doubt and super().parse(typed)[0].name not in ("HELP", "MODE", "PING"):
-            raise StoreRefusal("the database is away")
-        if room and player and not self.json and guesses.are_taken(room, player.id):
-            self._typed_among_guesses = typed
-            typed = f"SUBMIT {typed}" if guesses.is_guess(typed) else typed
-        try:
-            return Conversation.parse(self, typed)
-        except Refusal as refusal:
-            if refusal.code != "unknown_command" or not (
-                typed.isascii() and typed.isalnum() and may_echo(typed)
-            ):
-                raise
-            verbs = room.game.verbs if room else [SUBMIT]
-            verb = next(verb.name for verb in verbs if not verb.asks)
-            raise Refusal(refusal.code, f"{refusal.text} As a move: {verb} {typed}.") from None
+    def hold_pushes(self) -> None:
+        self.dispatcher.hold_pushes()
 
-    def answer(self, message: Reply | Refusal) -> None:
-        if (typed := self._typed_among_guesses) is not None:
-            self._typed_among_guesses = None
-            message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
-        Conversation.answer(self, message)
-        if isinstance(message, Refusal) and message.code == "outcome_unknown":
-            self._owed_view = True
-            # A room's link settles its own doubts.
-            if self.room is None or not self.room.is_adrift:
-                Deferred.fromCoroutine(self._settle_doubt())
-
-    async def _settle_doubt(self) -> None:
-        """Read the player again as soon as the store is back, and show how things stand."""
-        self._in_doubt = True
-        while (player := self.player) and self in self.door.conversations:
-            try:
-                await self.world.roster.reload(player)
-            except Refusal as refusal:
-                if refusal.code in ("store_unavailable", "outcome_unknown"):
-                    await deferLater(self.door.clock, RETRY_SECONDS)
-                    continue
-                self.let_go()
-            if self.player is player:
-                self.become(player)
-            break
-        self._in_doubt = False
-        if self.room is None or self.player is None:
-            self.refresh()
-        else:
-            with suppress(Refusal):
-                glance = await awaited(self.room.glance(self.player.id))
-                self.push(Push("refresh", glance.text, {"view": glance.fields["view"]}))
-
-    def spend_chat(self) -> None:
-        now = self.world.venue.clock.seconds()
-        self._chat = self._chat or TokenBucket(CHATS_PER_SECOND, CHAT_BURST)
-        if self._chat.wait(now):
-            raise Refusal("chat_flood", "You are chatting too fast, so that was not sent. Wait.")
-        self._chat.spend(now)
-
-    def show_in(self, room: RoomHandle) -> None:
+    def entered(self, room: RoomHandle) -> None:
         self.room = room
 
-    def show_out(self) -> None:
+    def left(self) -> None:
         self.room = None
-        if self._owed_view:
-            self.refresh()
+        if self._needs_refresh:
+            state = self.solo_state()
+            self.push(Push("refresh", state.text, state.fields))
 
-    def refresh(self) -> None:
-        glance = self.solo.glance(self.player.name if self.player else None)
-        self.push(Push("refresh", glance.text, glance.fields))
+    # Closing. A command that is under way is finished first, so that its outcome is known.
 
-    def become(self, player: Player) -> None:
-        assert player.solo is not None
-        self.player, self.solo = player, player.solo
-        player.session, player.solo.owner = self, player.id
+    def dismiss(self, reason: str, text: str) -> None:
+        """Say why the connection is about to close, and close it."""
 
-    def let_go(self, succeeded: bool = False) -> None:
-        """Stop being this player. If another session takes over, the room sees no gap."""
-        player, room = self.player, self.room
-        if player is None:
-            return
-        self.player = self.room = player.session = None
-        self.solo = SoloGame(self.world.venue)
-        self.gave_password = False
-        if room is not None:
-            room.drop(player.id, succeeded)
-        if not succeeded:
-            self.world.roster.touch(player)
+        def say_goodbye() -> None:
+            self.push(Push("closing", text, {"reason": reason}))
+            self.connection.close()
 
-    def give_way(self, player: Player, reason: str = "resumed") -> Deferred[None]:
-        """Another connection has resumed this player, or the operator has shut them out."""
-
-        def go(_: None) -> None:
-            if self.player is player:
-                self.let_go(succeeded=reason == "resumed")
-                self.dismiss(reason, _FAREWELLS[reason])
-
-        return self.when_idle().addCallback(go)
+        self.dispatcher.when_idle(say_goodbye)
 
     def close(self) -> None:
-        super().close()
-        self.when_idle().addCallback(lambda _: self.let_go())
+        """The connection has closed."""
+        self.subscribe(None)
+        self.dispatcher.when_idle(lambda: self._on_close(self))

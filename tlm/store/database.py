@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, maybeDeferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 from twisted.python.failure import Failure
@@ -17,12 +17,14 @@ log = Logger()
 
 FAILING_SECONDS = 10  # After a failure. A stalled room tries again well within it.
 RETRY_SECONDS = 30
-COMPLAINT_SECONDS = 60  # A full disk is no place for a log line a move.
+LOG_SECONDS = 60  # Between two log lines about an outage. The log may be on the full disk.
 
 Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
 
 
 class StoreRefusal(Refusal):
+    """The store did none of a job."""
+
     def __init__(self, cause: Exception | str) -> None:
         super().__init__(
             "store_unavailable",
@@ -31,6 +33,8 @@ class StoreRefusal(Refusal):
 
 
 class OutcomeUnknown(Refusal):
+    """A job was either done whole or not at all, and we cannot tell which."""
+
     def __init__(self, what: str = "database") -> None:
         super().__init__(
             "outcome_unknown",
@@ -40,7 +44,7 @@ class OutcomeUnknown(Refusal):
 
 
 class Database:
-    """Runs jobs in the order given, reads too, so each sees all that was asked before it.
+    """The store as the reactor uses it. Jobs run in order, so each sees all before it.
 
     Every connection and room waits for one job at a time, which bounds the queue.
     """
@@ -51,7 +55,7 @@ class Database:
         """A commit that follows a shared one begins no sooner than `gather_seconds` after it."""
         self._gather_seconds = gather_seconds
         self._next_batch_at = 0.0
-        self._backend = backend
+        self.backend = backend
         self._clock = clock
         self._writer = writer
         self._queue: list[tuple[Job[Any], Deferred[Any]]] = []
@@ -95,7 +99,7 @@ class Database:
         return self._clock.seconds() < self._failed_at + FAILING_SECONDS
 
     def flush(self, seconds: float) -> Deferred[None]:
-        """Fires once every job that is queued now has run, or a distant store has had its time."""
+        """Fires once every job that is queued now has run, or the wait for PostgreSQL times out."""
         if self._watchdog and self._watchdog.active():
             self._watchdog.reset(
                 min(seconds, max(0, self._watchdog.getTime() - self._clock.seconds()))
@@ -113,14 +117,16 @@ class Database:
         began = self._clock.seconds()
         # A commit costs as much as several moves, so a busy server does better with fewer.
         self._next_batch_at = began + self._gather_seconds if len(jobs) > 1 else 0
-        if self._backend.patience:
-            self._watchdog = self._clock.callLater(self._backend.patience, self._backend.interrupt)
-        self._writer(lambda: self._commit(jobs)).addCallback(self._report, batch, began)
+        if self.backend.patience:
+            self._watchdog = self._clock.callLater(self.backend.patience, self.backend.interrupt)
+        committed = self._writer(lambda: self._commit(jobs))
+        committed.addErrback(lambda failure: [failure.value] * len(jobs))
+        committed.addCallback(self._report, batch, began)
 
     def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
         """In the writer thread: each job's result, or its exception."""
         try:
-            with self._backend.transaction() as cursor:
+            with self.backend.transaction() as cursor:
                 return [_attempt(job, cursor) for job in jobs]
         except (Unreachable, InDoubt) as error:
             return [error] * len(jobs)
@@ -138,10 +144,10 @@ class Database:
         self.commits.add(self._clock.seconds() - began)
         for outcome, (_, done) in zip(outcomes, batch, strict=True):
             if isinstance(outcome, Unavailable):
-                self._complain(outcome)
+                self._note_failure(outcome)
                 done.errback(StoreRefusal(outcome))
             elif isinstance(outcome, InDoubt):
-                self._complain(outcome)
+                self._note_failure(outcome)
                 done.errback(OutcomeUnknown())
             elif isinstance(outcome, Exception):
                 done.errback(outcome)
@@ -152,11 +158,21 @@ class Database:
         else:
             self._busy = False
 
-    def _complain(self, cause: Exception) -> None:
+    def _note_failure(self, cause: Exception) -> None:
         self._failed_at = self._clock.seconds()
         if self._clock.seconds() >= self._quiet_until:
-            self._quiet_until = self._clock.seconds() + COMPLAINT_SECONDS
+            self._quiet_until = self._clock.seconds() + LOG_SECONDS
             log.error("Moves are refused until the database works again: {cause}", cause=str(cause))
+
+
+class InlineDatabase(Database):
+    """Commits each job at once, with no thread. Only for a store in memory, which never waits."""
+
+    def __init__(self, backend: Backend, clock: IReactorTime) -> None:
+        super().__init__(backend, clock, maybeDeferred)
+
+    def _plan_batch(self) -> None:
+        self._send_batch()
 
 
 def _attempt(job: Job[T], cursor: Cursor) -> T | Refusal:

@@ -162,3 +162,14 @@ def live_rooms(cursor: Cursor, codes: Sequence[str] = ()) -> list[LiveRoom]:
         LiveRoom(code, game_id, kind, [EventRow(*row[4:]) for row in rows], epoch)
         for (code, game_id, kind, epoch), rows in groupby(cursor.fetchall(), lambda row: row[:4])
     ]
+
+
+def seq_after_solo_games(cursor: Cursor, player_id: str) -> int:
+    """Where a player's next solo game begins counting, so that `seq` never goes back."""
+    cursor.execute(
+        "SELECT COALESCE(MAX(seq) + 1, 0) FROM events WHERE game = (SELECT s.game FROM seats s"
+        " JOIN games g ON g.number = s.game WHERE s.player = ? AND g.room IS NULL"
+        " ORDER BY s.game DESC LIMIT 1)",
+        (player_id,),
+    )
+    return int(cursor.fetchone()[0])

@@ -6,7 +6,7 @@ Each job does a little and says whether there is more, so that no move waits lon
 import json
 
 from tlm.messages import Fields
-from tlm.store import players
+from tlm.store import meta, players
 from tlm.store.backend import Cursor
 
 ERASED = "(erased)"  # No player can take this name.
@@ -111,3 +111,19 @@ def _erase_from_game(cursor: Cursor, player: str, game: int) -> None:
             "UPDATE events SET data = ? WHERE game = ? AND seq = ?",
             (json.dumps(event | change, separators=(",", ":")), game, seq),
         )
+
+
+def note_date(cursor: Cursor, now: float, longest_gap: float) -> tuple[float, float]:
+    """Record the date. Returns how far it has jumped, if it has, and the time since it last did.
+
+    Each player's last use moves with a jump, so that the jump does not count as time unused.
+    """
+    known = dict(cursor.execute("SELECT name, value FROM facts").fetchall())
+    meta.put(cursor, "swept_at", str(now))
+    if (gap := now - float(known.get("swept_at", now))) <= longest_gap:
+        return 0, now - float(known.get("jumped_at", "-inf"))
+    cursor.execute(
+        "UPDATE players SET seen_at = seen_at + ? WHERE seen_at < ?", (gap, now - gap / 2)
+    )
+    meta.put(cursor, "jumped_at", str(now))
+    return gap, 0

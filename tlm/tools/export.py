@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+from tlm.commands.results import Result, result_rows
 from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
-from tlm.session.results import Result, result_rows
 from tlm.sheets.cells import Row, iso, moment
 from tlm.sheets.text import write_csv, write_json
 from tlm.store import results

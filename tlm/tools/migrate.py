@@ -209,11 +209,10 @@ def _list_rooms(original: Original, loader: "BulkLoader", total: int) -> int:
     with progress("Listing", total, "rooms") as bar:
         for room in original.live_rooms():
             try:
-                job = listing.entry(eventlog.replay(room, GAMES[room.kind]))
+                job = listing.save_job(eventlog.replay(room, GAMES[room.kind]))
             except Exception:  # A server would hit the same error, close the room and go on.
                 say(f"Game {room.game_id} cannot be rebuilt, so the server will close its room.")
             else:
-                assert job is not None
                 job(loader.cursor)
                 listed += 1
             loader.cursor.execute("SELECT 1").fetchone()  # Sends the queued statements.

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cache
 from typing import NamedTuple
 
 from tlm.games.catalogue import GAMES
 from tlm.games.match import rules as solo
 from tlm.games.rules import ExportedMove
-from tlm.rooms.codec import Decoder
-from tlm.rooms.events import ROOM_EVENTS
+from tlm.rooms import codec
 from tlm.sheets.cells import moment
 from tlm.store import results
 from tlm.store.backend import Cursor
@@ -33,15 +31,10 @@ class MoveRow(NamedTuple):
     game_id: str
 
 
-@cache
-def decoder(kind: str, in_room: bool) -> Decoder:
-    return Decoder([*ROOM_EVENTS, *GAMES[kind].rules.events] if in_room else solo.SOLO_EVENTS)
-
-
 def move_rows(
     cursor: Cursor, game: results.Played, since: float | None, before: float | None
 ) -> Iterator[MoveRow]:
-    decode = decoder(game.kind, game.room is not None).decode
+    decode = (codec.decoder_for(GAMES[game.kind].rules) if game.room else codec.SOLO).decode
     names = {seat.seat: seat.name for seat in game.seats}
     rules, over = GAMES[game.kind].rules, game.outcome is not None
     # Nobody sends Carried: it holds the points that a solo player had before taking a name.

@@ -8,13 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tlm.games.catalogue import GAMES
-from tlm.rooms.eventlog import seats_so_far
-from tlm.rooms.state import RoomState
+from tlm.rooms import eventlog
 from tlm.store import results, sqlite
 from tlm.store.backend import Cursor, Unavailable, is_url
 from tlm.store.opening import for_reading
 from tlm.tools.console import Failure, may_hold_password
-from tlm.tools.moves import decoder
 
 # A page is found by walking an index from where the last one ended. Left to choose, PostgreSQL
 # may read a table from its start for every page.
@@ -74,9 +72,5 @@ def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
     """Only its rules can score a running game, so it is rebuilt as a restart would rebuild it."""
     if game.outcome is not None or game.room is None:
         return game
-    decode, table = decoder(game.kind, True).decode, None
-    for row in results.log(cursor, game.number):
-        event = decode(row)
-        table = table or RoomState(game.room, GAMES[game.kind], game.id, event, row.seq - 1)
-        table.apply(event, row.clock)
-    return game._replace(seats=seats_so_far(table)) if table else game
+    state = eventlog.rebuild(game.room, GAMES[game.kind], game.id, results.log(cursor, game.number))
+    return game._replace(seats=eventlog.seats_so_far(state))

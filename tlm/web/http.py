@@ -1,5 +1,6 @@
 """A small web server that is safe to put on a network, and /healthz."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from tlm.store.database import Database
 MAX_FETCHING = 1000  # Plain HTTP connections. A WebSocket counts against --max-clients instead.
 FETCH_SECONDS = 10  # For a whole connection, so that a trickle of bytes cannot hold it.
 PROBE_SECONDS = 1  # Between two writes for /healthz, however many ask.
-PROBE_PATIENCE = 5
+PROBE_TIMEOUT = 5
 
 _HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self';"
@@ -27,6 +28,8 @@ _HEADERS = {
 
 
 class Page(resource.Resource):
+    """A resource that answers GET and HEAD."""
+
     def render_HEAD(self, request: Any) -> int:
         """Left to Twisted, each of these would write a warning to the log."""
         request.setHeader("content-length", str(len(self.render_GET(request))))
@@ -44,16 +47,16 @@ class Health(Page):
         super().__init__()
         self._clock = clock
         self._database = database
-        self._probed_at = 0.0
+        self._probed_at = -math.inf
         self._waiting: list[Any] | None = None  # While a probe is under way.
 
     def render_GET(self, request: Any) -> Any:
         now = self._clock.seconds()
-        if self._waiting is not None and now < self._probed_at + PROBE_PATIENCE:
+        if self._waiting is not None and now < self._probed_at + PROBE_TIMEOUT:
             self._waiting.append(request)
-        elif self._waiting is None and not 0 <= now - self._probed_at < PROBE_SECONDS:
+        elif self._waiting is None and now >= self._probed_at + PROBE_SECONDS:
             self._waiting, self._probed_at = [request], now
-            timer = self._clock.callLater(PROBE_PATIENCE, self._answer_all)
+            timer = self._clock.callLater(PROBE_TIMEOUT, self._answer_all)
             probe = self._database.run_if_possible(partial(meta.put, name="probe", value=str(now)))
             probe.addCallback(self._probed, timer)
         else:
@@ -91,6 +94,8 @@ def _answer_later(request: Any, body: bytes) -> None:
 
 
 class Missing(Page):
+    """The answer for every unknown path."""
+
     def render_GET(self, request: Any) -> bytes:
         request.setResponseCode(http.NOT_FOUND)
         request.setHeader("content-type", "text/plain")
@@ -98,6 +103,8 @@ class Missing(Page):
 
 
 class Request(server.Request):
+    """A request that may have no body."""
+
     channel: Any
 
     def gotLength(self, length: int | None) -> None:
@@ -141,6 +148,8 @@ class Channel(http.HTTPChannel):
 
 
 class Site(server.Site):
+    """Serves a fixed table of paths, to a bounded number of connections."""
+
     protocol: Any = Channel
     requestFactory = Request
     noisy = False

@@ -18,11 +18,11 @@ from prometheus_client.core import (
     Metric,
 )
 from prometheus_client.registry import Collector
-from twisted.internet.task import LoopingCall
+from twisted.application.service import MultiService
 
-from tlm.background import BackgroundJob
-from tlm.meters import BOUNDS, Meters, Timings
-from tlm.session.world import World
+from tlm.application import Application
+from tlm.background import BackgroundJob, every
+from tlm.meters import BOUNDS, Timings
 from tlm.store import notices
 from tlm.web.http import Page
 
@@ -31,51 +31,50 @@ LAG_SECONDS = 0.1  # Between two timers that measure how late a timer runs.
 
 
 class Metrics(Page, Collector):
-    def __init__(self, world: World) -> None:
+    """The page that Prometheus scrapes, and the timers that measure for it."""
+
+    def __init__(self, app: Application) -> None:
         super().__init__()
-        self._world = world
-        self._clock = world.venue.clock
-        self._meters = world.door.meters = Meters()
+        self._app, self._clock, self._database = app, app.context.clock, app.context.database
         self._lag = Timings()
         self._outbox = 0
-        self._counting = BackgroundJob(self._clock, "Counting the outbox", self._count_outbox)
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
-
-    def start(self) -> None:
-        self._measure_lag()
-        # Not at each scrape: while the store hangs, the other figures matter most.
-        LoopingCall(self._counting.trigger).start(OUTBOX_SECONDS)
+        self.timers = MultiService()
+        self.timers.addService(every(self._clock, LAG_SECONDS, self._measure_lag))
+        if app.context.outbox:
+            # Not at each scrape, because the other figures matter most while the store hangs.
+            counter = BackgroundJob(self._clock, "Counting the outbox", self._count_outbox)
+            self.timers.addService(every(self._clock, OUTBOX_SECONDS, counter.trigger))
+            self.timers.addService(counter)
 
     async def _count_outbox(self) -> None:
-        if self._world.venue.outbox:
-            self._outbox = await self._world.venue.database.run(notices.count_unpublished)
+        self._outbox = await self._database.run(notices.count_unpublished)
 
-    def _measure_lag(self, due: float | None = None) -> None:
-        now = self._clock.seconds()
-        if due is not None:
-            self._lag.add(max(0, now - due))
-        self._clock.callLater(LAG_SECONDS, self._measure_lag, now + LAG_SECONDS)
+    def _measure_lag(self) -> None:
+        due = self._clock.seconds() + LAG_SECONDS / 2
+        self._clock.callLater(LAG_SECONDS / 2, lambda: self._lag.add(self._clock.seconds() - due))
 
     def render_GET(self, request: Any) -> Any:
         request.setHeader("content-type", CONTENT_TYPE_PLAIN_0_0_4)
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        world, database = self._world, self._world.venue.database
-        connections = len(world.door.conversations)
+        app, database = self._app, self._database
+        assert app.meters is not None
+        connections = len(app.access.sessions)
         yield GaugeMetricFamily("tlm_connections", "Open connections.", connections)
         rooms = GaugeMetricFamily("tlm_rooms", "Live rooms.", labels=["game"])
-        counts = Counter(room.game.key for room in world.hall.rooms.values())
-        for game in world.hall.games:
+        counts = Counter(room.game.key for room in app.rooms.rooms.values())
+        for game in app.rooms.games:
             rooms.add_metric([game], counts[game])
         yield rooms
         refusals = CounterMetricFamily("tlm_refusals", "Refusals.", labels=["error"])
-        for code, count in self._meters.refusals.items():
+        for code, count in app.meters.refusals.items():
             refusals.add_metric([code], count)
         yield refusals
-        commands = self._meters.commands
+        commands = app.meters.commands
         yield _histogram("command", "From a command to its reply.", commands, "command")
         yield _histogram("reactor_lag", "How late a timer runs.", {"": self._lag})
         yield _histogram("commit", "One group commit.", {"": database.commits})

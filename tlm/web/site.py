@@ -8,7 +8,7 @@ from autobahn.twisted.resource import WebSocketResource
 from twisted.web import http
 
 from tlm.addresses import Networks
-from tlm.net.line import GameFactory
+from tlm.server import GameFactory
 from tlm.web.http import Page
 from tlm.web.websocket import LineSocketFactory
 

@@ -1,7 +1,7 @@
 """The game port over WebSocket, a line a message.
 
-Each WebSocket poses as the transport of an ordinary GameProtocol. So the line limit, the rate, the
-caps and the back-pressure are not like those of TCP: they are the same code.
+Each WebSocket is adapted to be the transport of an ordinary GameProtocol. So the line limit, the
+rate limit, the caps and the backpressure are the same code as for TCP.
 """
 
 from typing import Any
@@ -14,9 +14,9 @@ from twisted.internet.address import IPv6Address
 
 from tlm.addresses import Networks
 from tlm.net import sockopts
-from tlm.net.flowcontrol import FLUSH_SECONDS
-from tlm.net.line import GameFactory, GameProtocol
+from tlm.net.connection import FLUSH_SECONDS
 from tlm.ratelimit import TokenBucket
+from tlm.server import GameFactory, GameProtocol
 
 MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its usual error.
 MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
@@ -33,18 +33,16 @@ def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
 
 
 class LineTransport:
-    """What the GameProtocol writes to."""
+    """A WebSocket as a transport. What is not about messages goes to the TCP transport below."""
 
     def __init__(self, websocket: "LineSocket", host: str) -> None:
         self._websocket = websocket
         self._host = host
         self.disconnecting = False
-        stream = websocket.transport
-        self.registerProducer = stream.registerProducer
-        self.unregisterProducer = stream.unregisterProducer
-        self.pauseProducing = stream.pauseProducing
-        self.resumeProducing = stream.resumeProducing
-        self.abortConnection = stream.abortConnection
+        self._stream = websocket.transport
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
     def write(self, data: bytes) -> None:
         if self._websocket.state == self._websocket.STATE_OPEN:
@@ -62,6 +60,8 @@ class LineTransport:
 
 
 class LineSocket(WebSocketServerProtocol):
+    """One WebSocket, which gives each message to its GameProtocol as a line."""
+
     factory: "LineSocketFactory"
     transport: Any
     # Below this level, autobahn would copy any stranger's bad headers into our log.
@@ -101,7 +101,7 @@ class LineSocket(WebSocketServerProtocol):
     def onFrameBegin(self) -> None:
         """Frames that make no line escape the rate, so they have limits of their own."""
         frame: Any = self.current_frame
-        now = self.factory.game.clock.seconds()
+        now = self.factory.game.connections.clock.seconds()
         if frame.opcode > self.MESSAGE_TYPE_BINARY:
             self._controls.spend(now)
         else:
@@ -114,7 +114,9 @@ class LineSocket(WebSocketServerProtocol):
         self._lines.append(payload.removesuffix(b"\n") + b"\n")
 
     def onPing(self, payload: bytes) -> None:
-        if self._game and not self._game.peer_is_behind:  # Or pongs would pile up without bound.
+        if (
+            self._game and not self._game.connection.is_behind
+        ):  # Or pongs would pile up without bound.
             super().onPing(payload)
 
     def onClose(self, wasClean: bool, code: int | None, reason: str | None) -> None:  # noqa: N803
@@ -124,11 +126,13 @@ class LineSocket(WebSocketServerProtocol):
 
 
 class LineSocketFactory(WebSocketServerFactory):
+    """Makes a `LineSocket` for each browser."""
+
     protocol: Any = LineSocket
     noisy = False
 
     def __init__(self, game: GameFactory, proxies: Networks) -> None:
-        super().__init__(server="tlm", reactor=game.clock)
+        super().__init__(server="tlm", reactor=game.connections.clock)
         self.game = game
         self.proxies = proxies
         self.setProtocolOptions(

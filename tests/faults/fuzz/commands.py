@@ -34,7 +34,7 @@ SEEDS = [
     b"1NAME Ann\nADMIN key\nANNOUNCE hi\nBAN 192.0.2.0/24\nBAN Ann\nBANS\nUNBAN Ann\nERASE Ann",
     b"MODE JSON\nHELP\nHELP bee\nSTATS hearts\nSUBSCRIBE\nPASSWORD x\n/ping\n\n\xff\nHISTORY 2",
 ]
-_VERBS = [name.encode() for name in Server().world.commands.commands]
+_VERBS = [name.encode() for name in Server().app.commands.commands]
 _LINES = [line.lstrip(b"12") for seed in SEEDS for line in seed.split(b"\n")]
 _ARGUMENTS = [word for line in _LINES for word in line.split()[1:]]
 TOKENS = [
@@ -102,7 +102,7 @@ class _Scene:
 
     def _type(self, number: int, line: bytes) -> None:
         server, client = self._server, self._clients[number]
-        if client.closed or client.protocol.closing:
+        if client.closed or client.protocol.connection.closed:
             client.drop()
             client = self._clients[number] = self._connect(number)
             if _replies(client):  # Its address is banned.
@@ -116,7 +116,7 @@ class _Scene:
         assert len(replies) == 1, replies
         if replies[0].startswith("Error: ") and before is not None:
             assert self._stored() == before, f"this refusal changed something: {replies[0]}"
-        if not client.protocol.closing and (player := client.protocol.session.player):
+        if not client.protocol.connection.closed and (player := client.protocol.session.player):
             self._token = player.token
 
     def _stored(self) -> list:
@@ -129,7 +129,7 @@ class _Scene:
             view = session.room.glance(session.player.id).fields["view"] if session.room else {}
             cards = view.get("legal", [])[:1] or view.get("hand", [])[: view.get("to_pass")]
             line = line.replace(b"$C", " ".join(cards).encode())
-        room = next(reversed(self._server.hall.rooms), "")
+        room = next(reversed(self._server.registry.rooms), "")
         return line.replace(b"$R", room.encode()).replace(b"$T", self._token.encode())
 
 

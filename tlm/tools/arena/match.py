@@ -25,7 +25,7 @@ from tlm.rooms import broadcast
 from tlm.rooms.events import Opened, Seated
 from tlm.rooms.state import RoomState
 from tlm.rooms.views import Views
-from tlm.session import wire
+from tlm.session import encoding
 
 MAX_LINE = 512
 START_SECONDS = 10  # On top of a move's time, for the first.
@@ -79,7 +79,7 @@ class Program:
         os.set_blocking(self._input, False)
 
     def send(self, message: Callable[[], Reply | Push]) -> None:
-        data = wire.as_json(message())
+        data = encoding.as_json(message())
         while data:
             if not select.select([], [self._input], [], self._seconds + self._spare)[1]:
                 raise BotError(f"{self.name} hung: it is not reading its input.")
@@ -121,7 +121,7 @@ class Program:
         if len(line) > MAX_LINE:
             raise BotError(f"{self.name} sent a line over the {MAX_LINE}-byte limit.")
         try:
-            return wire.decode(line)
+            return encoding.decode(line)
         except Refusal:
             raise BotError(f"{self.name} sent a line that is not UTF-8.") from None
 

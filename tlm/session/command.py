@@ -1,40 +1,42 @@
-"""The command table: one list that feeds dispatch, suggestions and HELP."""
+"""What a command is, and how the command on a line is found."""
 
 import difflib
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Generic, TypeVar
 
-from tlm.games.game import Game
-from tlm.messages import Refusal, Reply, quoted
+from tlm.games.game import SUBMIT, Game
+from tlm.messages import Refusal, quoted
+from tlm.rooms.interfaces import Answer
 
 Caller = TypeVar("Caller")
 
 
 class Permission(Enum):
-    STRANGER = auto()  # Even before the server's password is given.
-    ANYONE = auto()
-    HOST = auto()
+    BEFORE_PASSWORD = auto()  # Even a client that has not given the server's password.
+    CLIENT = auto()
+    HOST = auto()  # Of the caller's room.
     OPERATOR = auto()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Command(Generic[Caller]):
-    name: str
-    arguments: str  # As HELP shows them. Empty: none are allowed. In brackets: they are optional.
+    """A command's function, with what HELP says of it and what is checked before it runs."""
+
+    usage: str  # Its name, then its arguments if it has any. Those in brackets are optional.
     summary: str
-    handler: Callable[[Caller, str], Reply | Awaitable[Reply]]
+    handler: Callable[[Caller, str], Answer]
     example: str = ""
     aliases: tuple[str, ...] = ()
-    permission: Permission = Permission.ANYONE
+    permission: Permission = Permission.CLIENT
     free_text: bool = False  # Its handler deals with control characters.
     may_be_bare: bool = False  # Its handler has better advice for a missing argument.
     costly: bool = False  # It takes milliseconds, so it queues behind other costly work.
 
-    @property
-    def usage(self) -> str:
-        return f"{self.name} {self.arguments}".rstrip()
+    def __post_init__(self) -> None:
+        self.name, _, self.arguments = self.usage.partition(" ")
+        self.needs_check = self.permission in (Permission.HOST, Permission.OPERATOR)
 
     def check(self, argument: str) -> None:
         if not (self.free_text or argument.isprintable()):
@@ -59,39 +61,47 @@ class Topic(Generic[Caller]):
 
 
 class CommandTable(Generic[Caller]):
-    def __init__(self, topics: Mapping[str, Topic[Caller]], games: Iterable[str] = ()) -> None:
-        self.games = list(games)
-        self.topics = topics
-        self.commands = {
-            name: command
-            for topic in topics.values()
-            for command in topic.commands
-            for name in (command.name, *command.aliases)
-        }
+    """Every command of a port, by name. Inside a room, its game's own commands come first."""
 
-    def parse(self, line: str) -> tuple[Command[Caller], str]:
+    def __init__(
+        self,
+        topics: Mapping[str, Topic[Caller]],
+        commands: Iterable[Command[Caller]],
+        by_game: Mapping[str, Iterable[Command[Caller]]] = {},
+    ) -> None:
+        self.topics = topics
+        self.commands = _by_name(commands)
+        self.by_game = {key: self.commands | _by_name(own) for key, own in by_game.items()}
+
+    def parse(self, line: str, game: Game | None = None) -> tuple[Command[Caller], str]:
         """The command on a line, and the rest of the line."""
+        commands = self.by_game[game.key] if game else self.commands
         verb, _, argument = line.partition(" ")
-        if (command := self.commands.get(verb)) is None:  # Programs send it just so.
+        if (command := commands.get(verb)) is None:  # The quick way, for what programs send.
             verb, _, argument = line.removeprefix("/").lstrip(" ").partition(" ")
-            if (command := self.commands.get(verb.upper())) is None:
-                raise self._unknown(verb)
+            if (command := commands.get(verb.upper())) is None:
+                raise self._unknown(verb, line, game)
         return command, argument.lstrip(" ")
 
-    def _unknown(self, verb: str) -> Refusal:
+    def _unknown(self, verb: str, line: str, game: Game | None) -> Refusal:
         if not verb:
             return Refusal("empty_line", "That line is empty. Type a command; HELP lists them.")
         if not verb.isprintable():
             return _unprintable(verb)
-        shown = f" {quoted(verb)}" if may_echo(verb) else ""
-        return Refusal(
-            "unknown_command",
-            f"Unknown command{shown}.{suggestion(verb, self.commands)} HELP lists the commands.",
-        )
+        shown = f" {quoted(verb)}" if _may_echo(verb) else ""
+        text = f"Unknown command{shown}.{suggestion(verb, self.commands)} HELP lists the commands."
+        if shown and self.by_game and line.isascii() and line.isalnum():
+            move = next(move for move in (game.verbs if game else [SUBMIT]) if not move.asks)
+            text += f" As a move: {move.name} {line}."
+        return Refusal("unknown_command", text)
 
 
-def may_echo(typed: str) -> bool:
-    """Not what looks like a token or a password that was sent by mistake."""
+def _by_name(commands: Iterable[Command[Caller]]) -> dict[str, Command[Caller]]:
+    return {name: command for command in commands for name in (command.name, *command.aliases)}
+
+
+def _may_echo(typed: str) -> bool:
+    """What looks like a token or a password that was sent by mistake is not repeated."""
     return len(typed) < 8 or (len(typed) <= 20 and typed.isalpha())
 
 

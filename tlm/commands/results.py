@@ -10,6 +10,7 @@ from tlm.messages import Reply, plural
 from tlm.session.session import Session
 from tlm.sheets.cells import moment
 from tlm.sheets.text import write_csv
+from tlm.store.database import Database
 from tlm.store.results import Played, in_room
 
 MAX_ROWS = 1000  # The reply is built on the reactor, and is sent whole.
@@ -52,11 +53,11 @@ def result_rows(game: Played) -> Iterator[Result]:
         )
 
 
-async def results(session: Session, _: str) -> Reply:
-    room, player = session.inside()
+async def results(database: Database, session: Session, _: str) -> Reply:
+    room, player = session.require_room()
     query = partial(in_room, code=room.code, max_seats=MAX_ROWS)
-    games, complete = await session.world.venue.database.run(query)
-    current, seats = await room.standing(player)
+    games, complete = await database.run(query)
+    current, seats = await room.standing(player.id)
     games = [g._replace(seats=seats) if g.id == current and not g.outcome else g for g in games]
     csv = io.StringIO()
     write_csv(csv, Result._fields, (row for game in games for row in result_rows(game)))

@@ -1,26 +1,36 @@
 """From the bytes of a line to its text, and from a message to bytes in either mode."""
 
+import codecs
 import json
-import re
 
 import orjson
 
 from tlm.messages import Push, Refusal, Reply
-
-# What may stand before a first command: the options that telnet and PuTTY offer unasked
-# (RFC 854), or the byte-order mark of a file that was piped in.
-_PREAMBLE = re.compile(rb"(?:\xff[\xfb-\xfe][\x00-\x31]|\xef\xbb\xbf)*")
+from tlm.net.telnet import ERASE_LINE
 
 _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
 def decode(line: bytes) -> str:
-    if not line.isascii() and (preamble := _PREAMBLE.match(line)):
-        line = line[preamble.end() :]
+    if not line.isascii():  # A file that is piped in may begin with a byte-order mark.
+        line = line.rpartition(ERASE_LINE)[2].removeprefix(codecs.BOM_UTF8)
     try:
-        return line.decode().replace("\t", " ").replace("\xa0", " ").strip(" \r")
+        text = line.decode()
     except UnicodeDecodeError:
         raise Refusal("bad_encoding", "That line is not valid UTF-8. Send plain text.") from None
+    if not text.isprintable():
+        text = _erase(text.replace("\t", " ").replace("\xa0", " "))
+    return text.strip(" \r")
+
+
+def _erase(text: str) -> str:
+    """Apply backspace and DEL, which a terminal that sends each key leaves to the server."""
+    if "\b" not in text and "\x7f" not in text:
+        return text
+    kept = ""
+    for character in text:
+        kept = kept[:-1] if character in "\b\x7f" else kept + character
+    return kept
 
 
 def as_text(message: Reply | Push | Refusal) -> bytes:

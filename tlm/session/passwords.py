@@ -17,27 +17,31 @@ MAX_WAITING = 64
 ARGON2 = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 
-class Hasher:
+class Passwords:
+    """Hashes and checks passwords in a thread, with a bounded queue."""
+
     def __init__(self, in_thread: Writer, argon2: PasswordHasher = ARGON2) -> None:
         self._in_thread = in_thread
         self._argon2 = argon2
         self._waiting = 0
 
     async def hash(self, password: str) -> str:
-        return await self._run(lambda: self._argon2.hash(_as_on_any_keyboard(password)))
+        return await self._run(lambda: self._argon2.hash(_normalize(password)))
 
     async def verify(self, stored: str, password: str, suspect: bool) -> bool:
-        """Suspects get half of the queue, so that guessers cannot fill it for everyone."""
+        """An address with a recent wrong password is `suspect`. Such addresses may fill only half
+        of the queue, so they cannot lock others out.
+        """
         try:
             return await self._run(
-                lambda: self._argon2.verify(stored, _as_on_any_keyboard(password)),
+                lambda: self._argon2.verify(stored, _normalize(password)),
                 MAX_WAITING // 2 if suspect else MAX_WAITING,
             )
         except VerificationError:
             return False
 
-    async def _run(self, work: Callable[[], T], places: int = MAX_WAITING) -> T:
-        if self._waiting >= places:
+    async def _run(self, work: Callable[[], T], max_waiting: int = MAX_WAITING) -> T:
+        if self._waiting >= max_waiting:
             raise Refusal("busy", "Many passwords are waiting to be checked. Try again shortly.")
         self._waiting += 1
         try:
@@ -47,5 +51,6 @@ class Hasher:
         return result
 
 
-def _as_on_any_keyboard(password: str) -> str:
+def _normalize(password: str) -> str:
+    """Keyboards differ in how they write an accented letter."""
     return unicodedata.normalize("NFKC", password)

@@ -1,31 +1,38 @@
 """TOP, PROFILE, HISTORY and REPLAY."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
 
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import replay as replaying
-from tlm.rooms.registry import CODE_LENGTH
+from tlm.rooms.context import RoomContext
+from tlm.rooms.registry import CODE_LENGTH, RoomRegistry
+from tlm.session.access import AccessControl, find_room
+from tlm.session.command import find_game
 from tlm.session.session import Session
-from tlm.session.table import find_game
 from tlm.store import history as stored
 from tlm.store import leaderboards, players
+from tlm.store.database import Database
 
 HISTORY_PAGE = 20
 
 
-async def top(session: Session, typed: str) -> Reply:
-    venue = session.world.venue
-    game = find_game(session.world.hall.games, typed)
-    board = game.board(venue.context(0))
+async def top(
+    context: RoomContext, games: Mapping[str, Game], session: Session, typed: str
+) -> Reply:
+    game = find_game(games, typed)
+    board = game.board(context.for_rules())
     if game.rated:
-        found = await venue.database.run(partial(leaderboards.by_rating, kind=game.key))
+        found = await context.database.run(partial(leaderboards.by_rating, kind=game.key))
         title = f"{game.title}: ratings"
         empty = "Nobody is rated yet. That takes two registered players and default options."
     else:
-        found = await venue.database.run(partial(leaderboards.by_score, kind=game.key, board=board))
+        found = await context.database.run(
+            partial(leaderboards.by_score, kind=game.key, board=board)
+        )
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
     rows = [
@@ -43,9 +50,11 @@ async def top(session: Session, typed: str) -> Reply:
     )
 
 
-async def profile(session: Session, typed: str) -> Reply:
-    run = session.world.venue.database.run
-    player = await run(partial(players.holder_of, name=typed or session.name))
+async def profile(
+    database: Database, games: Mapping[str, Game], session: Session, typed: str
+) -> Reply:
+    run = database.run
+    player = await run(partial(players.holder_of, name=typed or session.require_name().name))
     totals, ratings, bests = await run(
         lambda cursor: (
             stored.totals(cursor, player.id),
@@ -59,7 +68,7 @@ async def profile(session: Session, typed: str) -> Reply:
         f" here since {_utc(player.created_at):%Y-%m-%d}."
     ]
     rows = []
-    for key, game in session.world.hall.games.items():
+    for key, game in games.items():
         if key in totals or key in ratings or key in bests:
             row = _record(game, totals.get(key, stored.Totals()), bests.get(key), ratings.get(key))
             rows.append(row)
@@ -80,12 +89,14 @@ def _record(game: Game, totals: stored.Totals, best: int | None, rating: int | N
     }
 
 
-async def history(session: Session, typed: str) -> Reply:
-    page, games = _read_page(typed), session.world.hall.games
-    found = await session.world.venue.database.run(
+async def history(
+    database: Database, games: Mapping[str, Game], session: Session, typed: str
+) -> Reply:
+    page = _read_page(typed)
+    found = await database.run(
         partial(
             stored.results,
-            player=session.named().id,
+            player=session.require_name().id,
             limit=HISTORY_PAGE + 1,
             offset=(page - 1) * HISTORY_PAGE,
         )
@@ -108,19 +119,19 @@ async def history(session: Session, typed: str) -> Reply:
     return Reply("\n".join(lines), fields)
 
 
-async def replay(session: Session, typed: str) -> Reply:
-    world = session.world
+async def replay(rooms: RoomRegistry, access: AccessControl, session: Session, typed: str) -> Reply:
+    context = rooms.context
     key, _, page = typed.partition(" ")
     number = _read_page(page.strip())
     if len(key) == CODE_LENGTH:
-        room = await world.doorman.find(key, session.origin)
-        past = await world.venue.database.run(partial(stored.latest_in_room, code=room.code))
-    elif not (past := await world.venue.database.run(partial(stored.find, game_id=key.lower()))):
+        room = await find_room(rooms, access, key, session.origin)
+        past = await context.database.run(partial(stored.latest_in_room, code=room.code))
+    elif not (past := await context.database.run(partial(stored.find, game_id=key.lower()))):
         raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
     if past is None or past.ended_at is None:
         raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
-    game = world.hall.games[past.kind]
-    return await replaying.replay(world.venue, game, past, number, session.wait_turn)
+    game = rooms.games[past.kind]
+    return await replaying.replay(context, game, past, number, session.connection.wait_turn)
 
 
 def _read_page(typed: str) -> int:

@@ -1,0 +1,215 @@
+"""The command table: one list that feeds dispatch, permissions, suggestions and HELP."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from tlm.cluster.bus import NodeBus
+from tlm.commands import accounts, admin, general, records, results, rooms, solo, statistics
+from tlm.games.game import Game
+from tlm.games.options import usage
+from tlm.notifications.subscriptions import Subscriptions
+from tlm.rooms.registry import RoomRegistry
+from tlm.session.access import AccessControl
+from tlm.session.command import Command, CommandTable, Permission, Topic
+from tlm.session.passwords import Passwords
+from tlm.session.players import PlayerRegistry
+from tlm.session.session import Session
+from tlm.store.database import Database
+
+_anyone = Command[Session]
+_before_password = partial(_anyone, permission=Permission.BEFORE_PASSWORD)
+_host = partial(_anyone, permission=Permission.HOST)
+_operator = partial(_anyone, permission=Permission.OPERATOR)
+
+
+class VerbConflict(Exception):
+    """One line that says why a game cannot be served."""
+
+
+def game_port(
+    registry: RoomRegistry,
+    players: PlayerRegistry,
+    access: AccessControl,
+    passwords: Passwords,
+    subscriptions: Subscriptions,
+    bus: NodeBus,
+    stop_soon: Callable[[], object],
+) -> CommandTable[Session]:
+    context, games = registry.context, registry.games
+    clock, database, words = context.clock, context.database, context.dictionary
+    # The rows below read best one to a line, whatever the formatter thinks.
+    # fmt: off
+    alone = (
+        _anyone("SET abc", "choose the three letters", solo.set_, "SET ate"),
+        _anyone("SUBMIT word", "play a word", partial(solo.submit, words), "SUBMIT late"),
+        _anyone("LIST", "show every answer, which ends the round",
+                partial(solo.list_, words), costly=True),
+    )
+    again = _anyone("AGAIN", "play a rematch, or a new solo game", solo.again)
+    topics = {
+        "ROOMS": Topic("Rooms, to play with people and bots", (
+            _anyone("NEW game [option ...]", "open a room",
+                    partial(rooms.new, registry, players), "NEW CHAIN private"),
+            _anyone("JOIN code|game", "take a seat; by game, in any room",
+                    partial(rooms.join, registry, players, access), "JOIN CHAIN"),
+            _anyone("WATCH code", "follow a game without playing",
+                    partial(rooms.watch, registry, players, access), "WATCH KTRWMB"),
+            _anyone("ROOMS", "list the public rooms", partial(rooms.rooms, registry), costly=True),
+            _host("BOT [easy|hard]", "add a bot (host)", rooms.bot, "BOT hard"),
+            _host("START", "start the game (host)", rooms.start),
+            _anyone("SAY text", "chat to the room",
+                    partial(rooms.say, clock), "SAY hello", free_text=True),
+            again,
+            _anyone("LEAVE", "give up your seat and go back to solo play", rooms.leave),
+        ), (
+            "Open a room, pass its code to friends or add bots, then START."
+            " Every room takes these:\n"
+            "private keeps it out of ROOMS, pace=SECONDS sets how slow its bots and pauses are,\n"
+            "and hosted keeps you its host even while your connection is down."
+        )),
+        "NAMES": Topic("Names", (
+            _anyone("NAME name", "take a name and get its token",
+                    partial(accounts.name, context, players), "NAME Ann"),
+            _anyone("RESUME token", "come back to your game",
+                    partial(accounts.resume, registry, players), "RESUME 3f9c..."),
+            _anyone("REGISTER password", "keep your name",
+                    partial(accounts.register, context, passwords), "REGISTER my own words"),
+            _anyone("LOGIN name password", "come back",
+                    partial(accounts.login, registry, players, access, passwords),
+                    "LOGIN Ann my own words"),
+            _anyone("LOGOUT", "stop being this player, and end the token",
+                    partial(accounts.logout, context, players)),
+        ), (
+            "With a name, every move is saved. If you are cut off, RESUME with the token from"
+            " anywhere.\n"
+            "QUIT frees the name, unless you REGISTER it. To change a password, LOGIN and REGISTER."
+            "\nWithout TLS, others on the network can read a password, so use one only for this."
+        )),
+        "RECORDS": Topic("Records", (
+            _anyone("TOP game", "show the best players",
+                    partial(records.top, context, games), "TOP CHAIN"),
+            _anyone("PROFILE [name]", "show your record, or another's",
+                    partial(records.profile, database, games), "PROFILE Ann"),
+            _anyone("HISTORY [page]", "list your past games",
+                    partial(records.history, database, games), "HISTORY 2"),
+            _anyone("REPLAY code|id [page]", "go through a finished game",
+                    partial(records.replay, registry, access), "REPLAY KTRWMB"),
+        ), (
+            "Word Chain and Hearts are rated between registered players, on default options.\n"
+            "Leaving counts as last place."
+            " TOP shows best scores for Three Letter Match and today's Bee."
+        ), brief=True),
+        "STATISTICS": Topic("Statistics", (
+            *_figures(database, games),
+            _anyone("SUBSCRIBE", "hear of every pangram",
+                    partial(statistics.subscribe, subscriptions)),
+            _anyone("UNSUBSCRIBE", "stop hearing of them", statistics.unsubscribe),
+        ), "Figures for the whole server.", brief=True),
+        "MODERATION": Topic("Moderation", (
+            _anyone("IGNORE [name]", "hide someone's chat from yourself",
+                    partial(accounts.ignore, database), "IGNORE Ann"),
+            _anyone("UNIGNORE name", "see it again",
+                    partial(accounts.unignore, database), "UNIGNORE Ann"),
+            _host("KICK name", "remove someone for good (host)", rooms.kick, "KICK Ann"),
+            _host("CHAT ON|OFF", "allow or stop the room's chat (host)",
+                  partial(rooms.chat, clock), "CHAT OFF"),
+            _host("RESULTS", "show the results of the room's games (host)",
+                  partial(results.results, database), costly=True),
+        ), "Nobody is told that you ignore them. A kick in mid-game makes the game unrated.", True),
+        "OPERATOR": Topic("For the server's operator", (
+            _anyone("ADMIN token", "become the operator",
+                    partial(admin.admin, access), "ADMIN 3f9c..."),
+            _operator("BAN name|address", "shut out",
+                      partial(admin.ban, context, bus), "BAN 192.0.2.0/24"),
+            _operator("UNBAN name|address", "let in again",
+                      partial(admin.unban, database, bus), "UNBAN Ann"),
+            _operator("BANS", "list the bans", partial(admin.bans, database)),
+            _operator("ANNOUNCE text", "tell everyone",
+                      partial(admin.announce, bus), "ANNOUNCE hi", free_text=True),
+            _operator("RESET name", "make a new password",
+                      partial(admin.reset, context, bus, passwords), "RESET Ann"),
+            _operator("ERASE name", "delete a player's data",
+                      partial(admin.erase, context, bus), "ERASE Ann"),
+            _operator("SHUTDOWN", "stop the server cleanly", partial(admin.shutdown, stop_soon)),
+        ), "The token is the server's TLM_ADMIN_TOKEN. ERASE cannot be undone.", brief=True),
+        "GENERAL": Topic("Anywhere", (
+            _anyone("STATE", "show your game at a glance", general.state),
+            _HELP,
+            _before_password("MODE JSON|TEXT", "choose how the server answers",
+                             general.mode, "MODE JSON"),
+            _before_password("PING", "check that the server is there", general.ping),
+            _password(access),
+            _before_password("QUIT", "end your game and go",
+                             partial(accounts.quit_, context), aliases=("EXIT",)),
+        )),
+    }
+    # fmt: on
+    own = [command for topic in topics.values() for command in topic.commands]
+    reserved = {name for command in own for name in (command.name, *command.aliases)}
+    by_game = {key: _game_topic(game, reserved) for key, game in games.items()}
+    verbs: dict[str, Command[Session]] = {}
+    for topic in by_game.values():
+        for command in topic.commands:
+            verbs.setdefault(command.name, command)  # For a caller who is in none of its games.
+    # In a room the solo commands do not apply: they are its game's verbs, or are refused.
+    in_room = [replace(command, handler=partial(rooms.move, command.name)) for command in alone]
+    in_room.append(replace(again, handler=rooms.again))
+    return CommandTable(
+        {key.upper(): topic for key, topic in by_game.items()} | topics,
+        [*verbs.values(), *alone, *own],
+        {key: [*in_room, *topic.commands] for key, topic in by_game.items()},
+    )
+
+
+def stats_port(
+    database: Database, games: Mapping[str, Game], access: AccessControl
+) -> CommandTable[Session]:
+    quit_ = _before_password("QUIT", "disconnect", statistics.quit_, aliases=("EXIT",))
+    commands = (*_figures(database, games), _password(access), _HELP, quit_)
+    about = "Spelling Bee's figures. Every pangram that anyone finds is pushed to you."
+    return CommandTable({"STATISTICS": Topic("Statistics", commands, about)}, commands)
+
+
+_HELP = _before_password(
+    "HELP [topic]", "explain a topic or a command", general.help_, "HELP STATS"
+)
+
+
+def _password(access: AccessControl) -> Command[Session]:
+    summary, handler = "get in, if the server has a password", partial(general.password, access)
+    return _before_password("PASSWORD secret", summary, handler, "PASSWORD open sesame")
+
+
+def _figures(database: Database, games: Mapping[str, Game]) -> tuple[Command[Session], ...]:
+    summary = "show Spelling Bee's figures, or another game's"
+    stats = partial(statistics.stats, database, games)
+    return (
+        _anyone("STATS [game]", summary, stats, "STATS CHAIN", ("ALL",)),
+        _anyone("TOTALGAMES", "total games started", partial(statistics.totalgames, database)),
+        _anyone("VALIDWORDS", "total valid words", partial(statistics.validwords, database)),
+        _anyone("PANGRAMS", "total pangrams", partial(statistics.pangrams, database)),
+        _anyone("HIGHESTSCORE", "highest score so far", partial(statistics.highestscore, database)),
+    )
+
+
+def _game_topic(game: Game, reserved: set[str]) -> Topic[Session]:
+    if taken := reserved.intersection(verb.name for verb in game.verbs):
+        raise VerbConflict(
+            f"{game.title} declares {min(taken)}, a command of the server. Rename that verb."
+        )
+    commands = tuple(
+        (_host if verb.host_only else _anyone)(
+            f"{verb.name} {verb.arguments}".rstrip(),
+            verb.summary,
+            partial(rooms.move, verb.name),
+            verb.example,
+            may_be_bare=verb.may_be_bare,
+            costly=verb.costly,
+        )
+        for verb in game.verbs
+    )
+    key = game.key.upper()
+    seats = f"{game.min_seats} to {game.max_seats}".removeprefix(f"{game.max_seats} to ")
+    how = f"For {seats} players: JOIN {key}, or NEW {key} {usage(game.options)}"
+    return Topic(f"{game.title} ({key})", commands, f"{game.wording.RULES}\n{how}")

@@ -1,0 +1,116 @@
+"""The services that a running server is made of, besides its application."""
+
+import gc
+from collections.abc import Callable
+from typing import Any
+
+from twisted.application.service import MultiService, Service
+from twisted.internet import threads
+from twisted.internet.defer import Deferred, maybeDeferred
+from twisted.internet.interfaces import IListeningPort, IReactorTime
+from twisted.logger import Logger
+from twisted.python.threadpool import ThreadPool
+
+from tlm.background import in_background, wait_at_most
+from tlm.net import endpoints
+from tlm.server import GameFactory
+from tlm.store.backend import Backend
+from tlm.store.database import Database
+
+log = Logger(namespace="tlm")
+
+STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
+GATHER_SECONDS = 0.003  # Between two commits, when they are shared.
+GC_THRESHOLDS = (5000, 10, 5)
+
+
+class ServerService(MultiService):
+    """Starts its children in order, and stops them in reverse, each after the last has stopped.
+
+    A plain MultiService stops them all at once, and would close the store under its users.
+    """
+
+    def __init__(self, clock: IReactorTime) -> None:
+        super().__init__()
+        self._clock = clock
+
+    def startService(self) -> None:
+        super().startService()
+        # Nobody is served during a garbage collection. So let it skip the dictionary and the code,
+        # which are here to stay, and run less often: reference counting frees nearly all else.
+        gc.freeze()
+        gc.set_threshold(*GC_THRESHOLDS)
+
+    def stopService(self) -> Deferred[None]:
+        Service.stopService(self)
+        return in_background("Stopping the server", self._stop_in_turn())
+
+    async def _stop_in_turn(self) -> None:
+        for service in reversed(list(self)):
+            stopped = maybeDeferred(service.stopService)
+            if isinstance(service, StoreService):  # What is queued is worth waiting for.
+                await stopped
+            else:
+                await wait_at_most(self._clock, STOP_SECONDS, "Stopping a service", stopped)
+
+
+class ThreadService(Service):
+    """One thread, for work that would block the reactor."""
+
+    def __init__(self, reactor: Any, name: str) -> None:
+        self._reactor, self._pool = reactor, ThreadPool(1, 1, name)
+
+    def run(self, work: Callable[[], Any]) -> Deferred[Any]:
+        return threads.deferToThreadPool(self._reactor, self._pool, work)
+
+    def startService(self) -> None:
+        self._pool.start()
+
+    def stopService(self) -> Any:
+        self._pool.stop()
+
+
+class StoreService(ThreadService):
+    """The database and its writer thread."""
+
+    def __init__(self, reactor: Any, backend: Backend) -> None:
+        super().__init__(reactor, "store")
+        self.database = Database(backend, reactor, self.run, GATHER_SECONDS)
+
+    def stopService(self) -> Deferred[None]:
+        return self.database.flush(STOP_SECONDS).addCallback(self._close)
+
+    def _close(self, _: None) -> None:
+        super().stopService()
+        self.database.backend.close()
+
+
+class ClientsService(Service):
+    """At a stop, tells every client of a factory why, and waits until they have gone."""
+
+    def __init__(self, factory: GameFactory) -> None:
+        self._factory = factory
+
+    def stopService(self) -> Deferred[None]:
+        for session in list(self._factory.sessions.values()):
+            session.dismiss("shutdown", "The server is shutting down. Goodbye!")
+        return self._factory.connections.when_empty()
+
+
+class PortService(Service):
+    """A port that is open already.
+
+    `StreamServerEndpointService` would open it at the start, when twistd may have left the
+    terminal, and would only log that the port is taken.
+    """
+
+    def __init__(self, label: str, port: IListeningPort) -> None:
+        self._label, self._port = label, port
+
+    def startService(self) -> None:
+        log.info("{label} on {where}.", label=self._label, where=endpoints.describe(self._port))
+        if self._label == "Web":
+            log.info("Play in a browser at {url}", url=endpoints.url(self._port))
+
+    def stopService(self) -> Any:
+        return self._port.stopListening()

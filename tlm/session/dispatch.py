@@ -1,0 +1,103 @@
+"""The order of what a client is sent: one reply to each line, before the pushes that it causes."""
+
+from collections.abc import Awaitable, Callable
+
+from twisted.internet.defer import Deferred, ensureDeferred  # noqa: TID251
+from twisted.logger import Logger
+from twisted.python.failure import Failure
+
+from tlm.messages import Push, Refusal, Reply
+from tlm.meters import Meters
+from tlm.net.connection import Connection
+from tlm.session.encoding import as_json, as_text
+
+log = Logger()
+
+
+class Dispatcher:
+    """Sends one session's replies and pushes, as text or as JSON."""
+
+    def __init__(self, connection: Connection, meters: Meters | None) -> None:
+        self._connection = connection
+        self._meters = meters
+        self.json = False
+        self.close_after_reply = False
+        self._held: list[Push] | None = None  # For as long as one commit takes.
+        self._after_reply: list[Callable[[], object]] | None = None  # While a command is under way.
+        self._timed: tuple[str, float] | None = None  # That command, and when it began.
+
+    def begin(self, command: str) -> None:
+        if self._meters:
+            self._timed = command, self._meters.now()
+
+    def wait_for(
+        self, reply: Awaitable[Reply], answer: Callable[[Reply | Refusal], None]
+    ) -> Deferred[None] | None:
+        """Call `answer` with the reply, or the refusal. Returns None if that is done already."""
+        self._after_reply = []
+        done = ensureDeferred(reply).addBoth(self._finish, answer)  # type: ignore[arg-type]
+        return None if self._after_reply is None else done
+
+    def _finish(self, outcome: Reply | Failure, answer: Callable[[Reply | Refusal], None]) -> None:
+        waiting, self._after_reply = self._after_reply or [], None
+        try:
+            answer(as_refusal(outcome) if isinstance(outcome, Failure) else outcome)
+            for callback in waiting:
+                callback()
+        except Exception:
+            log.failure("Finishing a command failed, so its connection is closed")
+            self._connection.close()
+
+    def when_idle(self, callback: Callable[[], object]) -> None:
+        """Call back once no command is under way."""
+        if self._after_reply is None:
+            callback()
+        else:
+            self._after_reply.append(callback)
+
+    def reply(self, message: Reply | Refusal) -> None:
+        encode = as_json if self.json else as_text
+        try:
+            data = encode(message)
+        except Exception as error:
+            data = encode(message := as_refusal(error))
+        if self._held is not None:  # They follow in the same packet.
+            data += b"".join(map(self._encode_push, self._held))
+            self._held = None
+        self._connection.send_reply(data)
+        if meters := self._meters:
+            if isinstance(message, Refusal):
+                meters.refusals[message.code] += 1
+            if self._timed:
+                (command, since), self._timed = self._timed, None
+                meters.commands[command].add(meters.now() - since)
+        if self.close_after_reply:
+            self._connection.close()
+
+    def push(self, push: Push) -> None:
+        if self._held is not None:
+            self._held.append(push)
+        elif data := self._encode_push(push):
+            self._connection.send_push(data)
+
+    def hold_pushes(self) -> None:
+        """Keep pushes back until the next reply has gone."""
+        self._held = self._held or []
+
+    def _encode_push(self, push: Push) -> bytes:
+        try:
+            if self.json:
+                return as_json(push)
+            return as_text(push) if push.text and not push.redundant else b""
+        except Exception:
+            log.failure("A push could not be sent")
+            return b""
+
+
+def as_refusal(problem: Exception | Failure) -> Refusal:
+    """What the client is told of an exception. Any but a Refusal is a bug, and is logged."""
+    error = problem.value if isinstance(problem, Failure) else problem
+    if isinstance(error, Refusal):
+        return error
+    log.failure("A command failed", problem if isinstance(problem, Failure) else Failure())
+    return Refusal("internal", "The server failed at that. Tell its operator.")

@@ -1,0 +1,62 @@
+"""Keeps the database from growing for ever."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from twisted.application.service import MultiService
+from twisted.logger import Logger
+
+from tlm.background import BackgroundJob, every
+from tlm.rooms.context import RoomContext
+from tlm.session.players import NAME_DAYS
+from tlm.store import players, retention
+from tlm.store.backend import Job
+
+log = Logger(namespace="tlm")
+
+DAY = 24 * 3600
+KEEP_DAYS = 365
+LEAST_ACCOUNT_DAYS = 730
+SWEEP_SECONDS = 10 * 60
+# More than this between two sweeps is taken for a jump of the system's date, and is not disuse.
+LEAP_DAYS = 20
+LEAP_DAYS_AT_START = LEAST_ACCOUNT_DAYS - 1  # The server may really have been off for long.
+
+
+class RetentionService(MultiService):
+    """Frees unused names and deletes old games, a few at a time."""
+
+    def __init__(
+        self, context: RoomContext, in_use: Callable[[], Collection[str]], keep_days: int
+    ) -> None:
+        super().__init__()
+        self._context, self._in_use, self._keep_days = context, in_use, keep_days
+        self._swept_at: float | None = None  # On the monotonic clock.
+        job = BackgroundJob(context.clock, "Clearing out old data", self._sweep)
+        self.addService(every(context.clock, SWEEP_SECONDS, job.trigger))
+        self.addService(job)
+
+    async def _sweep(self) -> None:
+        context, run = self._context, self._context.database.run
+        now, began = context.wall(), context.clock.seconds()
+        if self._swept_at is None:
+            most: float = LEAP_DAYS_AT_START * DAY
+        else:
+            most = LEAP_DAYS * DAY + began - self._swept_at
+        leap, since_leap = await run(partial(retention.note_date, now=now, longest_gap=most))
+        self._swept_at = began
+        if leap:
+            text = "The date has jumped by {days} days. No game is deleted for {hold} days."
+            log.warn(text, days=round(leap / DAY), hold=NAME_DAYS)
+        await run(partial(players.touch, player_ids=self._in_use(), now=now))
+        retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)
+        jobs: list[Job[int]] = [partial(retire, since=now - NAME_DAYS * DAY, registered=False)]
+        if (days := self._keep_days) and not 0 <= since_leap < NAME_DAYS * DAY:
+            jobs += [
+                partial(retire, since=now - max(days, LEAST_ACCOUNT_DAYS) * DAY, registered=True),
+                partial(retention.prune_games, before=now - days * DAY),
+                partial(retention.prune_players, before=now - days * DAY),
+            ]
+        for job in jobs:
+            while self.running and await run(job):
+                pass
