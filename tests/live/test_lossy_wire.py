@@ -50,7 +50,7 @@ def test_every_answer_is_true_and_everyone_catches_up(twins, seed):
             server.wire.is_connected = not server.wire.is_connected
         if random.random() < 0.04:
             server.query(
-                "UPDATE rooms SET owner = ?, epoch = epoch + 1", random.choice(list(server.posts))
+                "UPDATE rooms SET owner = ?, epoch = epoch + 1", random.choice(list(server.buses))
             )
         server.advance(random.choice([0, 0, 0.1, 1]))
         for racer in racers:

@@ -15,15 +15,8 @@ from twisted.internet.error import ReactorNotRunning
 from twisted.logger import ILogObserver, LogEvent, Logger, LogLevel, eventAsText, globalLogBeginner
 from twisted.python.failure import Failure
 
-from tlm.client import stdio
-from tlm.client.connection import (
-    INTERRUPTED,
-    Address,
-    CannotConnect,
-    Exit,
-    ServerConnection,
-    connect,
-)
+from tlm.client import connection, stdio
+from tlm.client.connection import INTERRUPTED, Address, CannotConnect, Exit, ServerConnection
 from tlm.extras import MissingExtra, requiring
 from tlm.reactor import use_monotonic_clock
 
@@ -117,7 +110,7 @@ def _run(play: Callable[[Any, ServerConnection], Awaitable[Exit]], address: Addr
     async def connect_and_play(reactor: Any) -> None:
         nonlocal result
         try:
-            result = await play(reactor, await connect(reactor, address))
+            result = await play(reactor, await connection.connect(reactor, address))
         except CannotConnect as problem:
             result = Exit(1, str(problem))
 

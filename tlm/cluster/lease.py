@@ -7,7 +7,6 @@ checks the epoch in its room's row, so no clock and no pause can give a room two
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from twisted.application.service import MultiService
 from twisted.internet.defer import Deferred, gatherResults
@@ -120,7 +119,7 @@ class Lease(MultiService):
                 raise
         # Other nodes' players could not reach a room here, so those nodes get the first chance.
         if self._bus.is_cut_off and len(self.nodes) > 1:
-            waiting = await self._run(partial(leases.orphans, limit=1))
+            waiting = await self._run(leases.orphans, limit=1)
             if waiting and not self._has_deferred:
                 self._grace_ends = self._clock.seconds() + GRACE_SECONDS
             self._has_deferred = bool(waiting)
@@ -144,15 +143,13 @@ class Lease(MultiService):
 
     async def _audit(self) -> None:
         """Drop the rooms that another node has taken, and rebuild those that were in doubt."""
-        owned, rooms = await self._run(partial(leases.owned, node=self._node)), self._registry.rooms
+        owned, rooms = await self._run(leases.owned, self._node), self._registry.rooms
         stale = [r for r in rooms.values() if r.state.seq and owned.get(r.code) != r.state.epoch]
         await gatherResults([_give_up(room) for room in stale])
         missing = [code for code in owned if code not in rooms]
         while missing and self.running:
             codes, missing = missing[:ROOMS_AT_ONCE], missing[ROOMS_AT_ONCE:]
-            await self._adopt(
-                await self._run(partial(leases.take, node=self._node, codes=codes, own=True))
-            )
+            await self._adopt(await self._run(leases.take, self._node, codes, own=True))
 
     async def _adopt(self, rooms: list[LiveRoom]) -> None:
         for room in rooms:
@@ -169,6 +166,6 @@ class Lease(MultiService):
         rooms = list(self._registry.rooms.values())
         await gatherResults([_give_up(room) for room in rooms])
         with suppress(Refusal):  # Then they move when the lease is over.
-            await self._run(partial(leases.resign, node=self._node))
+            await self._run(leases.resign, self._node)
             self._bus.tell_others("resigned")
             log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))

@@ -42,15 +42,13 @@ class ClusterRoomRegistry(RoomRegistry):
         context.on_lost.append(self._server.room_lost)
 
     async def find(self, code: str) -> RemoteRoom | None:
-        return self._manager.remote_room(
-            (await self._run(partial(listings.locate, codes=[code]))).get(code)
-        )
+        return self._manager.remote_room((await self._run(listings.locate, [code])).get(code))
 
     async def seat_of(self, player: str) -> RemoteRoom | None:
-        return self._manager.remote_room(await self._run(partial(listings.seat_of, player=player)))
+        return self._manager.remote_room(await self._run(listings.seat_of, player))
 
     async def listing(self) -> Reply:
-        shown, total = await self._run(partial(listings.public, limit=listing.MAX_LISTED))
+        shown, total = await self._run(listings.public, listing.MAX_LISTED)
         return listing.reply(shown, total, self.games)
 
     async def _open(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:

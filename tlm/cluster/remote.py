@@ -329,13 +329,11 @@ class RemoteRoomManager:
         except Refusal as refusal:
             if entered != (refusal.code == "outcome_unknown"):
                 now = self._context.wall()
-                self.database.run_eventually(
-                    partial(players.retire, player_id=request.player, outcome="abandoned", now=now)
-                )
+                self.database.run_eventually(players.retire, request.player, "abandoned", now)
             raise
 
     async def stored_glance(self, code: str, player: str) -> Reply:
-        rooms = await self.database.run(partial(live_rooms, codes=[code]))
+        rooms = await self.database.run(live_rooms, [code])
         if not rooms:
             raise RoomClosed
         state = eventlog.replay(rooms[0], self._games[rooms[0].kind])

@@ -50,9 +50,7 @@ async def name(
         try:
             await context.database.run(create)
         except OutcomeUnknown:  # Its token was never sent, so the name must not stay taken.
-            context.database.run_eventually(
-                partial(stored.retire, player_id=player.id, outcome="abandoned", now=context.wall())
-            )
+            context.database.run_eventually(stored.retire, player.id, "abandoned", context.wall())
             raise
         players.attach(session, player)
     elif wanted != player.name:
@@ -149,7 +147,7 @@ async def login(
     by_address, by_name = access.logins_by_address, access.logins_by_name
     suspect = by_address.has_failed(session.origin)
     async with by_address.attempt(session.origin), by_name.attempt(name.lower()):
-        row = await rooms.context.database.run(partial(stored.find_by_name, name=name))
+        row = await rooms.context.database.run(stored.find_by_name, name)
         if not (
             row
             and row.password_hash
@@ -174,7 +172,7 @@ async def login(
 async def logout(context: RoomContext, players: PlayerRegistry, session: Session, _: str) -> Reply:
     player = session.require_name()
     if player.registered:
-        await context.database.run(partial(stored.revoke_token, player_id=player.id))
+        await context.database.run(stored.revoke_token, player.id)
         player.token = ""
         text = f"Logged out. LOGIN {player.name} with your password brings you back."
     else:
@@ -211,14 +209,14 @@ async def _end_games(context: RoomContext, session: Session, player: Player) -> 
 
 
 async def ignore(database: Database, session: Session, name: str) -> Reply:
-    player, job = session.require_name(), partial(ignores.add, name=name) if name else ignores.read
-    return _ignoring(player, await database.run(partial(job, player_id=player.id)))
+    player, run = session.require_name(), database.run
+    ignored = await (run(ignores.add, player.id, name) if name else run(ignores.read, player.id))
+    return _ignoring(player, ignored)
 
 
 async def unignore(database: Database, session: Session, name: str) -> Reply:
     player = session.require_name()
-    job = partial(ignores.remove, player_id=player.id, name=name)
-    return _ignoring(player, await database.run(job))
+    return _ignoring(player, await database.run(ignores.remove, player.id, name))
 
 
 def _ignoring(player: Player, ignored: dict[str, str]) -> Reply:

@@ -34,14 +34,14 @@ async def admin(access: AccessControl, session: Session, token: str) -> Reply:
 
 async def ban(context: RoomContext, bus: NodeBus, session: Session, typed: str) -> Reply:
     target, run = _read_target(typed), context.database.run
-    await run(partial(stored_bans.add, target=target, now=context.wall()))
+    await run(stored_bans.add, target, context.wall())
     _log(session, f"BAN {target}")
     text = f"Banned {target}."
     if "/" in target:
         await bus.ask_all("read_bans")
         if session.host in Networks([ipaddress.ip_network(target)]):
             text += " That covers your own address: UNBAN it before you disconnect."
-    elif player := await run(partial(players.find_by_name, name=target)):
+    elif player := await run(players.find_by_name, target):
         hosts = await bus.ask_all("shut_out", player.id, "banned")
         address = read_address(next(filter(None, hosts), None))
         text += f" They were connected from {address}." if address else ""
@@ -52,7 +52,7 @@ async def ban(context: RoomContext, bus: NodeBus, session: Session, typed: str) 
 
 async def unban(database: Database, bus: NodeBus, session: Session, typed: str) -> Reply:
     target = _read_target(typed)
-    await database.run(partial(stored_bans.remove, target=target))
+    await database.run(stored_bans.remove, target)
     _log(session, f"UNBAN {target}")
     await bus.ask_all("read_bans")
     return Reply(f"Unbanned {target}.", {"target": target})
@@ -75,7 +75,7 @@ async def announce(bus: NodeBus, session: Session, typed: str) -> Reply:
 async def reset(
     context: RoomContext, bus: NodeBus, passwords: Passwords, session: Session, name: str
 ) -> Reply:
-    player = await context.database.run(partial(players.holder_of, name=name))
+    player = await context.database.run(players.holder_of, name)
     password = "-".join(secrets.token_hex(2) for _ in range(3))
     await _replace_password(context, player.id, await passwords.hash(password))
     await bus.ask_all("shut_out", player.id, "reset")
@@ -90,14 +90,14 @@ async def reset(
 async def erase(context: RoomContext, bus: NodeBus, session: Session, name: str) -> Reply:
     """The name goes last, so that an ERASE that was cut short can be sent again."""
     run = context.database.run
-    row = await run(partial(players.holder_of, name=name))
+    row = await run(players.holder_of, name)
     await _replace_password(context, row.id, None)
     await bus.ask_all("shut_out", row.id, "erased")
-    while await run(partial(retention.erase_solo_games, player=row.id)):
+    while await run(retention.erase_solo_games, row.id):
         pass
     done: int | None = 0
     while done is not None:
-        done = await run(partial(retention.erase_name, player=row.id, after=done))
+        done = await run(retention.erase_name, row.id, done)
     retire = partial(players.retire, player_id=row.id, outcome="abandoned", now=context.wall())
     await run(in_one_transaction(retire, partial(players.delete, player_id=row.id)))
     _log(session, "ERASE")

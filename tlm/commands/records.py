@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from functools import partial
 
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
@@ -13,6 +11,7 @@ from tlm.rooms.registry import CODE_LENGTH, RoomRegistry
 from tlm.session.access import AccessControl, find_room
 from tlm.session.command import find_game
 from tlm.session.session import Session
+from tlm.sheets.text import moment
 from tlm.store import history as stored
 from tlm.store import leaderboards, players
 from tlm.store.database import Database
@@ -26,13 +25,11 @@ async def top(
     game = find_game(games, typed)
     board = game.board(context.for_rules())
     if game.rated:
-        found = await context.database.run(partial(leaderboards.by_rating, kind=game.key))
+        found = await context.database.run(leaderboards.by_rating, game.key)
         title = f"{game.title}: ratings"
         empty = "Nobody is rated yet. That takes two registered players and default options."
     else:
-        found = await context.database.run(
-            partial(leaderboards.by_score, kind=game.key, board=board)
-        )
+        found = await context.database.run(leaderboards.by_score, game.key, board)
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
     rows = [
@@ -54,7 +51,7 @@ async def profile(
     database: Database, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
     run = database.run
-    player = await run(partial(players.holder_of, name=typed or session.require_name().name))
+    player = await run(players.holder_of, typed or session.require_name().name)
     totals, ratings, bests = await run(
         lambda cursor: (
             stored.totals(cursor, player.id),
@@ -65,7 +62,7 @@ async def profile(
     registered = player.password_hash is not None
     lines = [
         f"Profile of {player.name}: {'registered' if registered else 'not registered'},"
-        f" here since {_utc(player.created_at):%Y-%m-%d}."
+        f" here since {moment(player.created_at):%Y-%m-%d}."
     ]
     rows = []
     for key, game in games.items():
@@ -94,16 +91,11 @@ async def history(
 ) -> Reply:
     page = _read_page(typed)
     found = await database.run(
-        partial(
-            stored.results,
-            player=session.require_name().id,
-            limit=HISTORY_PAGE + 1,
-            offset=(page - 1) * HISTORY_PAGE,
-        )
+        stored.results, session.require_name().id, HISTORY_PAGE + 1, (page - 1) * HISTORY_PAGE
     )
     shown, more = found[:HISTORY_PAGE], len(found) > HISTORY_PAGE
     lines = [
-        f"{_utc(result.ended_at):%Y-%m-%d %H:%M}  {result.id}  {games[result.game].title}:"
+        f"{moment(result.ended_at):%Y-%m-%d %H:%M}  {result.id}  {games[result.game].title}:"
         f" {plural(result.score, 'point')}"
         + (", unfinished" if result.place is None else "")
         + (f", place {result.place} of {result.players}" if result.place and result.room else "")
@@ -125,8 +117,8 @@ async def replay(rooms: RoomRegistry, access: AccessControl, session: Session, t
     number = _read_page(page.strip())
     if len(key) == CODE_LENGTH:
         room = await find_room(rooms, access, key, session.origin)
-        past = await context.database.run(partial(stored.latest_in_room, code=room.code))
-    elif not (past := await context.database.run(partial(stored.find, game_id=key.lower()))):
+        past = await context.database.run(stored.latest_in_room, room.code)
+    elif not (past := await context.database.run(stored.find, key.lower())):
         raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
     if past is None or past.ended_at is None:
         raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
@@ -138,7 +130,3 @@ def _read_page(typed: str) -> int:
     if not re.fullmatch("[1-9][0-9]{0,3}", typed or "1"):
         raise Refusal("bad_arguments", "A page is a number from 1 to 9999. Try it without one.")
     return int(typed or 1)
-
-
-def _utc(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)

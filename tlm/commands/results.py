@@ -3,13 +3,11 @@
 import io
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import partial
 from typing import NamedTuple
 
 from tlm.messages import Reply, plural
 from tlm.session.session import Session
-from tlm.sheets.cells import moment
-from tlm.sheets.text import write_csv
+from tlm.sheets.text import moment, write_csv
 from tlm.store.database import Database
 from tlm.store.results import Played, in_room
 
@@ -55,8 +53,7 @@ def result_rows(game: Played) -> Iterator[Result]:
 
 async def results(database: Database, session: Session, _: str) -> Reply:
     room, player = session.require_room()
-    query = partial(in_room, code=room.code, max_seats=MAX_ROWS)
-    games, complete = await database.run(query)
+    games, complete = await database.run(in_room, room.code, MAX_ROWS)
     current, seats = await room.standing(player.id)
     games = [g._replace(seats=seats) if g.id == current and not g.outcome else g for g in games]
     csv = io.StringIO()

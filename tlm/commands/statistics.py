@@ -1,7 +1,6 @@
 """The server's figures. Each is read from the store, so it is exact and current in any process."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from tlm.games.game import Game
 from tlm.messages import Push, Reply
@@ -24,7 +23,7 @@ class StatsSession(Session):
 
 async def stats(database: Database, games: Mapping[str, Game], _: Session, typed: str) -> Reply:
     game = find_game(games, typed or DEFAULT_GAME)
-    stored = await database.run(partial(statistics.read, kind=game.key))
+    stored = await database.run(statistics.read, game.key)
     figures = {name: stored.get(name, 0) for name in ("games", *game.statistics)}
     parts = (f"{name.replace('_', ' ').capitalize()}: {n}" for name, n in figures.items())
     return Reply(" | ".join(parts), {"game": game.key, **figures})
@@ -47,7 +46,7 @@ async def highestscore(database: Database, session: Session, _: str) -> Reply:
 
 
 async def _figure(database: Database, name: str, label: str) -> Reply:
-    figure = (await database.run(partial(statistics.read, kind=DEFAULT_GAME))).get(name, 0)
+    figure = (await database.run(statistics.read, DEFAULT_GAME)).get(name, 0)
     return Reply(f"{label}: {figure}", {name: figure})
 
 

@@ -25,8 +25,7 @@ def number(name: str, default: float, lowest: float, highest: float, whole: bool
                 return int(value) if value.is_integer() else value
         noun = "a whole number" if whole else "a number"
         raise Refusal(
-            "bad_option",
-            f"{name} takes {noun} from {lowest} to {highest}, as in {name}={default}.",
+            "bad_option", f"{name} takes {noun} from {lowest} to {highest}, as in {name}={default}."
         )
 
     return Option(name, default, f"{name}={default}", read)

@@ -1,7 +1,6 @@
 """Publishes stored notices. A move never waits for this, so it never waits for the broker."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 
 from twisted.internet.interfaces import IReactorTime
 
@@ -22,6 +21,6 @@ def outbox_job(
         while is_ours() and (batch := await database.run(notices.unpublished)):
             await publish(list(batch.values()))
             # A crash just here sends them twice, with the same ids. None is ever skipped.
-            await database.run(partial(notices.mark_published, numbers=list(batch)))
+            await database.run(notices.mark_published, list(batch))
 
     return BackgroundJob(clock, "Publishing to RabbitMQ", drain)

@@ -71,7 +71,7 @@ def writer_job(
 
     async def update() -> None:
         nonlocal written
-        figures = await database.run(partial(statistics.read, kind=KIND))
+        figures = await database.run(statistics.read, KIND)
         if figures != written:
             await in_thread(
                 partial(_replace, path, {k: figures.get(n, 0) for k, n in KEYS.items()})

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 from twisted.internet.interfaces import IReactorTime
@@ -39,7 +38,7 @@ class Subscriptions:
     async def _catch_up(self) -> None:
         if self._last is None:  # What came before this process is old news.
             self._last = await self._database.run(notices.latest)
-        while batch := await self._database.run(partial(notices.after, number=self._last)):
+        while batch := await self._database.run(notices.after, self._last):
             self._last = max(batch)
             for notice in batch.values():
                 self.publish(notice)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
 
 from twisted.logger import Logger
 
@@ -81,9 +80,7 @@ class RoomRegistry:
         """The code of the running game that this player got when they last asked for the same."""
         if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
             return None
-        games = await self.context.database.run(
-            partial(listings.once_sat_in, player=player, kind=game.key)
-        )
+        games = await self.context.database.run(listings.once_sat_in, player, game.key)
         return next((code for code, options in games if options[game.once_per] == wanted), None)
 
     async def seat_anywhere(self, game: Game, request: JoinRequest) -> Reply:
@@ -135,13 +132,7 @@ class RoomRegistry:
                     continue
             now = self.context.wall()
             self.context.database.run_eventually(
-                partial(
-                    stored.close_room,
-                    code=room.code,
-                    epoch=room.epoch,
-                    game_id=room.game_id,
-                    now=now,
-                )
+                stored.close_room, room.code, room.epoch, room.game_id, now
             )
         for state in reversed(states):
             self._add(state).recover()

@@ -1,7 +1,6 @@
 """A finished game, told again from its log."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from tlm.games.game import Game
 from tlm.games.match.rules import SoloMatch
@@ -86,9 +85,7 @@ async def replay(
     replayer = RoomReplay(context, game, past) if past.room else SoloReplay(past)
     first, steps = (page - 1) * PAGE_EVENTS, []
     seq = read = 0
-    while rows := await context.database.run(
-        partial(games.events_after, game_id=past.id, seq=seq, limit=EVENTS_AT_ONCE)
-    ):
+    while rows := await context.database.run(games.events_after, past.id, seq, EVENTS_AT_ONCE):
         if read == first + PAGE_EVENTS:
             break
         await wait_turn()

@@ -6,18 +6,7 @@ from dataclasses import dataclass
 
 from tlm.games.game import Game
 from tlm.games.rules import Ended, Event, Phase, Started
-from tlm.rooms.events import (
-    ROOM_EVENTS,
-    ChatSet,
-    Dropped,
-    HostChanged,
-    Kicked,
-    Left,
-    Opened,
-    Renamed,
-    Returned,
-    Seated,
-)
+from tlm.rooms import events
 
 NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
 SEATS_PER_PLACE = 4  # Seats that were left are kept. This bounds them where newcomers may join.
@@ -37,7 +26,13 @@ class RoomState:
     """The seats, the host and the game of a room. Only `apply` changes it."""
 
     def __init__(
-        self, code: str, game: Game, game_id: str, opened: Opened, seq: int = 0, epoch: int = 0
+        self,
+        code: str,
+        game: Game,
+        game_id: str,
+        opened: events.Opened,
+        seq: int = 0,
+        epoch: int = 0,
     ) -> None:
         self.epoch = epoch  # The fencing token of the node that owns the room.
         self.code = code
@@ -70,29 +65,29 @@ class RoomState:
         self.seq += 1
         self.time = at
         match event:
-            case Opened():
+            case events.Opened():
                 pass
-            case Seated():
+            case events.Seated():
                 self._seat(event, at)
-            case Left() if self.phase == "lobby":
+            case events.Left() if self.phase == "lobby":
                 del self.seats[event.seat]
-            case Left():
+            case events.Left():
                 self.rules.gone.add(event.seat)  # The seat stays: the game knows it by number.
                 self.left_at[event.seat] = self.seq
-            case Dropped() | Returned():
-                self.seats[event.seat].away = isinstance(event, Dropped)
+            case events.Dropped() | events.Returned():
+                self.seats[event.seat].away = isinstance(event, events.Dropped)
                 self.seats[event.seat].away_since = at
-            case Renamed():
+            case events.Renamed():
                 self.seats[event.seat].name = event.name
-            case HostChanged():
+            case events.HostChanged():
                 self.host = event.player
-            case Kicked():
+            case events.Kicked():
                 if event.seat is not None and self.phase == "playing":
                     self.rated = False  # Or a host could kick their way to a rating.
                 if event.player:
                     bar = (event.player, event.name, event.origin)
                     self.barred = (*self.barred, bar)[-MAX_BARRED:]
-            case ChatSet():
+            case events.ChatSet():
                 self.chat = event.on
             case Started():
                 self.phase = "playing"
@@ -102,18 +97,18 @@ class RoomState:
                 self.rules.turn = self.rules.deadline = None
             case _:
                 self.rules.apply(event, at)
-        if isinstance(event, (Seated, Left)):
+        if isinstance(event, (events.Seated, events.Left)):
             gone = self.rules.gone
             self.people = {
                 s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone
             }
 
-    def after(self, events: Sequence[Event]) -> "RoomState":
+    def after(self, pending: Sequence[Event]) -> "RoomState":
         """The seats and phase as these events will leave them, for storing before they are applied.
 
         It is a copy that has skipped the game's own events, or this state if there are no others.
         """
-        if not (own := [event for event in events if isinstance(event, ROOM_EVENTS)]):
+        if not (own := [event for event in pending if isinstance(event, events.ROOM_EVENTS)]):
             return self
         state = copy(self)
         state.seats, state.left_at = list(map(copy, self.seats)), copy(self.left_at)
@@ -124,7 +119,7 @@ class RoomState:
             state.apply(event, self.time)
         return state
 
-    def _seat(self, event: Seated, at: float) -> None:
+    def _seat(self, event: events.Seated, at: float) -> None:
         if self.host not in self.people:
             self.host = event.player or self.host
         number = self.seat_once_held(event.player)

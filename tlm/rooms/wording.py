@@ -3,17 +3,7 @@
 from tlm.games.game import Game, name_of, score_line
 from tlm.games.rules import Ended, Event, View
 from tlm.messages import Push, Reply, plural
-from tlm.rooms.events import (
-    ChatSet,
-    Dropped,
-    HostChanged,
-    Kicked,
-    Left,
-    Opened,
-    Renamed,
-    Returned,
-    Seated,
-)
+from tlm.rooms import events
 
 
 def tell(event: Event, view: View, game: Game) -> str | None:
@@ -21,26 +11,26 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         return game.wording.tell(event, view)
     covered = " A bot plays that seat." if game.stand_in and view["phase"] == "playing" else ""
     match event:
-        case Opened():
+        case events.Opened():
             return f"Rematch! {_player_list(view)}"
-        case Seated():
+        case events.Seated():
             return f"{event.name} joined."
-        case Left():
+        case events.Left():
             return f"{event.name} left.{covered}"
-        case Kicked():
+        case events.Kicked():
             if event.seat is None or view["phase"] != "playing":
                 return f"The host removed {event.name}."
             unrated = " The game is not rated now." if game.is_rated(view["options"]) else ""
             return f"The host removed {event.name}.{covered}{unrated}"
-        case ChatSet():
+        case events.ChatSet():
             return f"The host turned chat {'on' if event.on else 'off'}."
-        case Dropped():
+        case events.Dropped():
             return f"{name_of(event.seat, view)} lost the connection.{covered}"
-        case Returned():
+        case events.Returned():
             return f"{name_of(event.seat, view)} is back."
-        case Renamed():
+        case events.Renamed():
             return f"{event.old} is now {event.name}."
-        case HostChanged():
+        case events.HostChanged():
             host = view["host"]
             return (
                 "You are now the host."

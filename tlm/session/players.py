@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 from contextlib import suppress
-from functools import partial
 from weakref import WeakValueDictionary
 
 from twisted.internet.defer import Deferred
@@ -88,19 +87,19 @@ class PlayerRegistry:
         )
 
     async def find(self, token: str) -> Player:
-        if (row := await self._run(partial(players.find, token_hash=hash_token(token)))) is None:
+        if (row := await self._run(players.find, hash_token(token))) is None:
             raise unknown_token()
         return await self._load(row, token)
 
     async def log_in(self, checked: players.PlayerRow) -> Player | None:
         """The player whose password was just checked, with a new token."""
         token = secrets.token_hex(18)
-        job = partial(players.log_in, checked=checked, token_hash=hash_token(token))
-        return await self._load(row, token) if (row := await self._run(job)) else None
+        row = await self._run(players.log_in, checked, hash_token(token))
+        return await self._load(row, token) if row else None
 
     async def _load(self, row: players.PlayerRow, token: str) -> Player:
         if node := self._context.node:
-            old = await self._run(partial(players.move_to, player_id=row.id, node=node))
+            old = await self._run(players.move_to, row.id, node)
             if old != node:
                 if old in self._bus.others:
                     asked = self._bus.ask(old, "shut_out", row.id, "resumed")
@@ -113,15 +112,15 @@ class PlayerRegistry:
         player.token, player.registered = token, row.password_hash is not None
         self._touch(player)
         if not player.is_loaded:
-            ignored = await self._run(partial(ignores.read, player_id=row.id))
+            ignored = await self._run(ignores.read, row.id)
             solo = await SoloLog.load(self._context, row.id, row.solo_game)
             if not player.is_loaded:  # Another RESUME may have been quicker.
                 player.solo, player.ignored, player.is_loaded = solo, ignored, True
         return player
 
     def _touch(self, player: Player) -> None:
-        job = partial(players.touch, player_ids=[player.id], now=self._context.wall())
-        self._context.database.run_if_possible(job)
+        now = self._context.wall()
+        in_background("Noting a name's use", self._run(players.touch, [player.id], now))
 
     def in_use(self) -> set[str]:
         return {*self._rooms.seats, *(p.id for p in self._players.values() if p.session)}
@@ -198,11 +197,11 @@ class PlayerRegistry:
 
     async def _reload_player(self, player: Player) -> None:
         # This waits for the row's lock, which the commit in question holds until it is decided.
-        await self._run(partial(players.check_node, player_id=player.id, node=self._context.node))
-        row = await self._run(partial(players.find, token_hash=hash_token(player.token)))
+        await self._run(players.check_node, player.id, self._context.node)
+        row = await self._run(players.find, hash_token(player.token))
         if row is None:
             raise unknown_token()
-        player.ignored = await self._run(partial(ignores.read, player_id=row.id))
+        player.ignored = await self._run(ignores.read, row.id)
         player.solo = await SoloLog.load(self._context, row.id, row.solo_game)
         player.name, player.registered = row.name, row.password_hash is not None
 
@@ -211,7 +210,7 @@ class PlayerRegistry:
         ids = list(self.in_use()) if self._context.node else []
         for start in range(0, len(ids), AUDIT_PLAYERS):
             some = ids[start : start + AUDIT_PLAYERS]
-            stored = await self._run(partial(players.whereabouts, ids=some))
+            stored = await self._run(players.whereabouts, some)
             for id_, reason in [(id_, self._reason_to_go(id_, stored.get(id_))) for id_ in some]:
                 if reason:
                     await self.shut_out(id_, reason)

@@ -43,12 +43,12 @@ class RetentionService(MultiService):
             most: float = LEAP_DAYS_AT_START * DAY
         else:
             most = LEAP_DAYS * DAY + began - self._swept_at
-        leap, since_leap = await run(partial(retention.note_date, now=now, longest_gap=most))
+        leap, since_leap = await run(retention.note_date, now, most)
         self._swept_at = began
         if leap:
             text = "The date has jumped by {days} days. No game is deleted for {hold} days."
             log.warn(text, days=round(leap / DAY), hold=NAME_DAYS)
-        await run(partial(players.touch, player_ids=self._in_use(), now=now))
+        await run(players.touch, self._in_use(), now)
         retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)
         jobs: list[Job[int]] = [partial(retire, since=now - NAME_DAYS * DAY, registered=False)]
         if (days := self._keep_days) and not 0 <= since_leap < NAME_DAYS * DAY:

@@ -31,12 +31,8 @@ class SoloLog:
         log, run = cls(context, player_id, match := SoloMatch()), context.database.run
         log._game_id = game_id
         if game_id is None:
-            match.seq = await run(partial(games.seq_after_solo_games, player_id=player_id))
-        while game_id and (
-            rows := await run(
-                partial(games.events_after, game_id=game_id, seq=match.seq, limit=PAGE)
-            )
-        ):
+            match.seq = await run(games.seq_after_solo_games, player_id)
+        while game_id and (rows := await run(games.events_after, game_id, match.seq, PAGE)):
             for row in rows:
                 match.apply(codec.SOLO.decode(row))
             match.seq = rows[-1].seq
@@ -90,12 +86,9 @@ class SoloLog:
     async def end(self) -> "SoloLog":
         """End this game, and return the next."""
         context, player = self._context, self._player
-        await context.database.run(
-            in_one_transaction(
-                partial(players.check_node, player_id=player, node=context.node),
-                partial(
-                    players.end_solo_game, player_id=player, outcome="finished", now=context.wall()
-                ),
-            )
+        fence = partial(players.check_node, player_id=player, node=context.node)
+        end = partial(
+            players.end_solo_game, player_id=player, outcome="finished", now=context.wall()
         )
+        await context.database.run(in_one_transaction(fence, end))
         return SoloLog(context, player, SoloMatch(self.match.seq + 1))

@@ -1,13 +1,23 @@
-"""CSV and JSON, written a row at a time."""
+"""Rows of cells as CSV and JSON, written a row at a time."""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime
-from typing import Protocol
+from datetime import UTC, datetime
+from typing import Protocol, TypeAlias
 
-from tlm.sheets.cells import Cell, Row, iso
+Cell: TypeAlias = str | int | float | bool | datetime | None
+Row: TypeAlias = Sequence[Cell]
+
+
+def moment(unix_time: float) -> datetime:
+    return datetime.fromtimestamp(unix_time, UTC)
+
+
+def iso(when: datetime) -> str:
+    return when.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
 
 _MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 
-from tlm.sheets.cells import Row
+from tlm.sheets.text import Row
 
 SHEET_ROWS = 1_048_576  # The format's limit, with the heading. The library drops any beyond it.
 

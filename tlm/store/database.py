@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Concatenate, ParamSpec, TypeAlias
 
 from twisted.internet.defer import Deferred, maybeDeferred
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
+from tlm.background import in_background
 from tlm.messages import Refusal
 from tlm.meters import Timings
 from tlm.store.backend import Backend, Cursor, InDoubt, Job, T, Unavailable, Unreachable
@@ -19,6 +20,8 @@ FAILING_SECONDS = 10  # After a failure. A stalled room tries again well within 
 RETRY_SECONDS = 30
 LOG_SECONDS = 60  # Between two log lines about an outage. The log may be on the full disk.
 
+P = ParamSpec("P")
+Query: TypeAlias = Callable[Concatenate[Cursor, P], T]
 Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
 
 
@@ -65,34 +68,24 @@ class Database:
         self._watchdog: IDelayedCall | None = None
         self.commits = Timings()
 
-    def run(self, job: Job[T]) -> Deferred[T]:
-        """The job's result, once it is on disk."""
+    def run(self, job: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Deferred[T]:
+        """The result of `job(cursor, *args)`, once it is on disk."""
         done: Deferred[T] = Deferred()
-        self._queue.append((job, done))
+        bound = (lambda cursor: job(cursor, *args, **kwargs)) if args or kwargs else job
+        self._queue.append((bound, done))
         if not self._busy:
             self._busy = True
             self._plan_batch()
         return done
 
-    def run_if_possible(self, job: Job[object]) -> Deferred[None]:
-        """For housekeeping, which nobody is waiting on and a later pass would repeat."""
+    def run_eventually(self, job: Query[P, object], /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Retry until the store is back. No room opens meanwhile, so these jobs are bounded."""
 
-        def failed(failure: Failure) -> None:
-            if not failure.check(Refusal):
-                log.failure("Housekeeping failed", failure)
+        def retry(failure: Failure) -> None:
+            failure.trap(StoreRefusal, OutcomeUnknown)
+            self._clock.callLater(RETRY_SECONDS, self.run_eventually, job, *args, **kwargs)
 
-        return self.run(job).addCallbacks(lambda _: None, failed)
-
-    def run_eventually(self, job: Job[object]) -> None:
-        """For a room's closing. No room opens while the store is down, so these are bounded."""
-
-        def failed(failure: Failure) -> None:
-            if failure.check(StoreRefusal, OutcomeUnknown):
-                self._clock.callLater(RETRY_SECONDS, self.run_eventually, job)
-            else:
-                log.failure("Housekeeping failed", failure)
-
-        self.run(job).addErrback(failed)
+        in_background("Saving", self.run(job, *args, **kwargs).addErrback(retry))
 
     @property
     def is_failing(self) -> bool:
@@ -104,7 +97,7 @@ class Database:
             self._watchdog.reset(
                 min(seconds, max(0, self._watchdog.getTime() - self._clock.seconds()))
             )
-        return self.run_if_possible(lambda cursor: None)
+        return in_background("The last commit", self.run(lambda cursor: None))
 
     def _plan_batch(self) -> None:
         # After this turn of the reactor at least, so that all its moves share a wait for the disk.

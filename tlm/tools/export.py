@@ -15,8 +15,7 @@ from tlm.commands.results import Result, result_rows
 from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
-from tlm.sheets.cells import Row, iso, moment
-from tlm.sheets.text import write_csv, write_json
+from tlm.sheets.text import Row, iso, moment, write_csv, write_json
 from tlm.store import results
 from tlm.store.backend import Cursor
 from tlm.store.sqlite import sqlite_header

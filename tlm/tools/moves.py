@@ -8,7 +8,7 @@ from tlm.games.catalogue import GAMES
 from tlm.games.match import rules as solo
 from tlm.games.rules import ExportedMove
 from tlm.rooms import codec
-from tlm.sheets.cells import moment
+from tlm.sheets.text import moment
 from tlm.store import results
 from tlm.store.backend import Cursor
 

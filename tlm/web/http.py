@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from twisted.internet.interfaces import IAddress, IReactorTime
 from twisted.web import http, resource, server
 
+from tlm.background import in_background
 from tlm.store import meta
 from tlm.store.database import Database
 
@@ -48,49 +48,39 @@ class Health(Page):
         self._clock = clock
         self._database = database
         self._probed_at = -math.inf
-        self._waiting: list[Any] | None = None  # While a probe is under way.
+        self._probing = False
+        self._waiting: list[Any] = []
 
     def render_GET(self, request: Any) -> Any:
-        now = self._clock.seconds()
-        if self._waiting is not None and now < self._probed_at + PROBE_TIMEOUT:
-            self._waiting.append(request)
-        elif self._waiting is None and now >= self._probed_at + PROBE_SECONDS:
-            self._waiting, self._probed_at = [request], now
-            timer = self._clock.callLater(PROBE_TIMEOUT, self._answer_all)
-            probe = self._database.run_if_possible(partial(meta.put, name="probe", value=str(now)))
-            probe.addCallback(self._probed, timer)
-        else:
-            self._answer(request)
+        self._waiting.append(request)
+        age = self._clock.seconds() - self._probed_at
+        if not self._probing and age >= PROBE_SECONDS:
+            in_background("The health check", self._probe())
+        elif not self._probing or age >= PROBE_TIMEOUT:
+            self._answer_all()
         return server.NOT_DONE_YET
 
-    def render_HEAD(self, request: Any) -> Any:
-        return self.render_GET(request)
+    render_HEAD = render_GET
 
-    def _probed(self, _: None, timer: Any) -> None:
-        if timer.active():
-            timer.cancel()
-        waiting, self._waiting = self._waiting or [], None
-        for request in waiting:
-            self._answer(request)
+    async def _probe(self) -> None:
+        self._probing, self._probed_at = True, self._clock.seconds()
+        timeout = self._clock.callLater(PROBE_TIMEOUT, self._answer_all)
+        await in_background("A probe", self._database.run(meta.put, "probe", str(self._probed_at)))
+        self._probing = False
+        if timeout.active():
+            timeout.cancel()
+        self._answer_all()
 
     def _answer_all(self) -> None:
+        healthy = not (self._probing or self._database.is_failing)
+        body = b"ok\n" if healthy else b"The database is failing.\n"
         while self._waiting:
-            self._answer(self._waiting.pop())
-
-    def _answer(self, request: Any) -> None:
-        if self._waiting is None and not self._database.is_failing:
-            _answer_later(request, b"ok\n")
-        else:
-            request.setResponseCode(http.SERVICE_UNAVAILABLE)
-            _answer_later(request, b"The database is failing.\n")
-
-
-def _answer_later(request: Any, body: bytes) -> None:
-    if request.channel is not None:  # Its client may have gone meanwhile.
-        request.setHeader("content-type", "text/plain")
-        request.setHeader("content-length", str(len(body)))
-        request.write(body)
-        request.finish()
+            if (request := self._waiting.pop()).channel is not None:  # Its client may have gone.
+                request.setResponseCode(http.OK if healthy else http.SERVICE_UNAVAILABLE)
+                request.setHeader("content-type", "text/plain")
+                request.setHeader("content-length", str(len(body)))
+                request.write(body)
+                request.finish()
 
 
 class Missing(Page):

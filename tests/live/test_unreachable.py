@@ -27,7 +27,7 @@ def test_a_late_join_gives_nobody_a_second_seat(server):
     bob.ask(f"RESUME {token}")
     own = bob.ask("NEW CHAIN")["room"]
     for node, body in held:
-        server.posts[node].receive(body)
+        server.buses[node].receive(body)
     server.settle()
     assert len(ann.view["players"]) == 1
     assert sorted(server.query("SELECT room FROM seated")) == sorted([(code,), (own,)])
