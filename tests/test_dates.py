@@ -77,6 +77,11 @@ class LeapTests(SynchronousTestCase):
         self.server.crash(downtime=-10 * YEAR)
         self.assert_nothing_is_lost()
 
+    def test_a_leap_over_an_upgrade(self):
+        self.server.query("DELETE FROM facts")
+        self.server.crash(downtime=10 * YEAR)
+        self.assert_nothing_is_lost()
+
     def test_time_counts_again_after_a_leap(self):
         self.leap(10 * YEAR)
         self.server.crash(downtime=31 * DAY)

@@ -58,6 +58,19 @@ class PlainFactoryTests(SynchronousTestCase):
         self.protocol.connectionLost()
         self.assertEqual(self.factory.sessions, {})
 
+    def test_a_subclass_has_its_own_protocol(self):
+        class Polite(GameProtocol):
+            def connectionMade(self):
+                super().connectionMade()
+                self.sendLine(b"Hello")
+
+        self.factory.protocol, transport = Polite, StringTransport()
+        self.factory.buildProtocol(None).makeConnection(transport)
+        self.assertEqual(transport.value(), b"Hello\n")
+
+    def test_a_password_is_never_dropped_in_silence(self):
+        self.assertRaises(TypeError, GameFactory, access=Server(password="otters").app.access)
+
     def test_long_and_saved_commands_need_no_running_reactor(self):
         self.protocol.dataReceived(b"NAME Ann\nSET kku\nSUBMIT hokku\nLIST\nAGAIN\nHISTORY\n")
         replies = self.transport.value().decode().splitlines()

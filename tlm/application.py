@@ -18,6 +18,7 @@ from tlm.meters import Meters
 from tlm.net.connection import Connection
 from tlm.net.limits import Limits
 from tlm.notifications.subscriptions import Subscriptions
+from tlm.reactor import install_reactor
 from tlm.rooms.context import RoomContext
 from tlm.rooms.registry import MAX_ROOMS
 from tlm.session.access import AccessControl
@@ -92,6 +93,7 @@ class Application(StatsApplication):
         self.commands = table.game_port(
             self.rooms, players, access, passwords, subscriptions, bus, stop_soon
         )
+        self._session_callbacks = players.reload, players.detach
         self._stored_rooms: list[LiveRoom] = []
         context.on_notice.append(subscriptions.reader.trigger)
         bus.on_contact += [access.ban_reader.trigger, players.auditor.trigger]
@@ -109,9 +111,7 @@ class Application(StatsApplication):
     @classmethod
     def in_memory(cls, clock: IReactorTime | None = None) -> "Application":
         """On the bundled dictionary and a store in memory, which answers at once."""
-        from twisted.internet import reactor  # Not at the top, where it would choose the reactor.
-
-        clock, store = clock or IReactorTime(reactor), SQLite(None)
+        clock, store = clock or install_reactor(), SQLite(None)
         store.open()
         context = RoomContext(clock, InlineDatabase(store, clock), _bundled_dictionary())
         return cls(context, Passwords(deferToThread), Settings())
@@ -129,5 +129,4 @@ class Application(StatsApplication):
         super().startService()
 
     def new_session(self, connection: Connection) -> Session:
-        players = self.players
-        return Session(connection, self.commands, self.meters, players.reload, players.detach)
+        return Session(connection, self.commands, self.meters, *self._session_callbacks)

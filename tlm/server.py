@@ -5,9 +5,7 @@ in `commands/solo.py`, and its rules are in `games/match/rules.py`.
 """
 
 from collections.abc import Callable
-from functools import partial
 
-from twisted.application.service import Service
 from twisted.internet.interfaces import IAddress, IHalfCloseableProtocol, IReactorTime
 from twisted.internet.protocol import ServerFactory, connectionDone
 from twisted.protocols.basic import LineReceiver
@@ -45,18 +43,18 @@ class GameProtocol(LineReceiver):
         return self.factory.sessions[self]
 
     def connectionMade(self) -> None:
-        on_close = partial(self.factory.close_session, self)
-        self.connection = Connection(self, self.factory.connections, on_close)
+        self.connection = Connection(self, self.factory.connections)
         self._flow = self.connection.flow
         self._telnet = TelnetFilter(self.connection.send_push)
         self.factory.open_session(self)
 
     def dataReceived(self, data: bytes) -> None:
+        data = self._telnet.feed(data)
         if not self._flow.before_read(data):
             return
-        data = self._telnet.feed(data)
-        while data := LineReceiver.dataReceived(self, data):
-            pass  # The two methods for long lines hand back the bytes that they did not use.
+        unused = LineReceiver.dataReceived(self, data)
+        while unused:  # After a long line, the bytes behind it come back to be fed in again.
+            unused = LineReceiver.dataReceived(self, unused)
         if self._telnet.interrupted and not self.connection.closed:
             self.session.dismiss("interrupted", "Interrupted. Goodbye!")
 
@@ -64,6 +62,10 @@ class GameProtocol(LineReceiver):
         # If the reply has to wait, as for the disk, so does this client's next line.
         pending_reply = self.factory.sessions[self].handle_line(line)
         self._flow.after_line(pending_reply)
+
+    def sendLine(self, line: bytes) -> None:
+        """Every reply leaves through `connection`, which keeps them in order."""
+        self.connection.send_reply(line + self.delimiter)
 
     def lineLengthExceeded(self, line: bytes) -> bytes:
         """Refuse the line and skip to its end. LineReceiver's default is to disconnect."""
@@ -108,6 +110,7 @@ class GameFactory(ServerFactory[GameProtocol]):
     With no arguments it serves the bundled dictionary from a store in memory.
     """
 
+    protocol: type[GameProtocol] = GameProtocol
     noisy = False
 
     def __init__(
@@ -116,24 +119,28 @@ class GameFactory(ServerFactory[GameProtocol]):
         access: AccessControl | None = None,
         new_session: Callable[[Connection], Session] | None = None,
     ) -> None:
-        self._own_service = Service()  # Under twistd the application is started for us.
-        if clock is None or access is None or new_session is None:
-            self._own_service = app = Application.in_memory(clock)
+        self._own_app: Application | None = None  # Under twistd, one is made and started for us.
+        if access is None and new_session is None:
+            self._own_app = app = Application.in_memory(clock)
             clock, access, new_session = app.context.clock, app.access, app.new_session
+        if clock is None or access is None or new_session is None:
+            raise TypeError("GameFactory takes no arguments, a clock, or all three")
         self.sessions: dict[GameProtocol, Session] = {}
-        self.connections = ConnectionGroup(clock, access.limits.rate)
+        self.connections = ConnectionGroup(clock, access.limits.rate, self.close_session)
         self._access = access
         self._new_session = new_session
 
     def startFactory(self) -> None:
-        self._own_service.startService()
         self.connections.queue.start()
+        if self._own_app:
+            self._own_app.startService()
 
     def stopFactory(self) -> None:
-        self._own_service.stopService()
+        if self._own_app:
+            self._own_app.stopService()
 
     def buildProtocol(self, addr: IAddress | None) -> GameProtocol:
-        return GameProtocol(self)
+        return self.protocol(self)
 
     def open_session(self, protocol: GameProtocol) -> None:
         self.sessions[protocol] = self._new_session(protocol.connection)

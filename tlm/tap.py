@@ -239,7 +239,10 @@ def _as_server_user(options: Any) -> Iterator[None]:
     migrations()  # They are read now, in case that user may not read the package.
     with ExitStack() as undo:
         if os.geteuid() == 0 and (uid, gid) != (None, None):
-            gid = pwd.getpwuid(uid or 0).pw_gid if gid is None else gid
+            try:
+                gid = pwd.getpwuid(uid or 0).pw_gid if gid is None else gid
+            except KeyError:
+                raise Unusable(f"No user has the id {uid}. Give --gid too.") from None
             undo.callback(os.setgroups, os.getgroups())
             undo.callback(os.setegid, os.getegid())
             undo.callback(os.seteuid, 0)

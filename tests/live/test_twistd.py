@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.processes import BIN, run
+from tests.live.processes import BIN, connect, run
 from tlm.net.sockopts import set_file_limit
+from tlm.server import GameFactory, GameProtocol
 
 NOBODY = 65534
 TWISTD = (BIN / "twistd", "-n", "--pidfile=")
@@ -125,3 +126,23 @@ async def test_a_step_of_the_date_moves_no_timer(launch, tmp_path, step):
     assert 500 < (await peer.ask("STATE"))["view"]["seconds_left"] <= 600
     peer.transport.write(b"PING\n" * 1100)  # The last hundred wait for the rate limit's timer.
     assert ["PONG" in await peer.line() for _ in range(1100)] == [True] * 1100
+
+
+@ensureDeferred
+async def test_the_plain_factory_on_a_port_and_a_subclass_that_closes():
+    from twisted.internet import reactor
+
+    class Closing(GameProtocol):
+        def lineReceived(self, line):
+            super().lineReceived(line)
+            if line == b"LIST":  # Its reply is too long for the socket to take at once.
+                reactor.callLater(0.01, self.transport.loseConnection)
+
+    factory = GameFactory()
+    factory.protocol = Closing
+    port = reactor.listenTCP(0, factory, interface="127.0.0.1")
+    peer = await connect(f"tcp:127.0.0.1:{port.getHost().port}")
+    await peer.send("SET ing")
+    assert len(await peer.send("LIST")) > 200_000
+    assert await peer.line() is None
+    await port.stopListening()

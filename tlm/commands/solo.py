@@ -30,16 +30,10 @@ def list_(dictionary: Dictionary, session: Session, _: str) -> Answer:
 
 def _play(session: Session, move: SoloEvent, reply: Callable[[], Reply]) -> Answer:
     """Commit before reply: a named player's move is on disk before it counts."""
-    match = session.match
     if session.player is None:  # Nobody could come back to this game, so it is not saved.
-        match.apply(move)
+        session.match.apply(move)
         return reply()
-
-    def apply(_: None) -> Reply:
-        match.apply(move)
-        return reply()
-
-    return session.player.solo.append(move).addCallback(apply)
+    return session.player.solo.commit(move, reply)
 
 
 async def again(session: Session, _: str) -> Reply:

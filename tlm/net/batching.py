@@ -35,8 +35,8 @@ class WriteBatcher:
 class BatchedWriter:
     """Writes to a TCP socket itself, and leaves to the transport only what the socket cannot take.
 
-    It must not overtake bytes that wait in the transport. So it registers as a pull producer,
-    whose `resumeProducing` the transport calls each time its buffer is empty.
+    It must not overtake bytes that wait in the transport. So while there are any, it is registered
+    as a pull producer, whose `resumeProducing` the transport calls when its buffer is empty.
     """
 
     def __init__(self, batcher: WriteBatcher, transport: tcp.Server, producer: IPushProducer):
@@ -44,7 +44,6 @@ class BatchedWriter:
         self._socket = transport.getHandle()
         self._batch = b""
         self._buffered = 0  # Bytes given to the transport since it was last empty.
-        transport.registerProducer(self, False)
 
     def write(self, data: bytes) -> None:
         if not self._batch:
@@ -53,7 +52,8 @@ class BatchedWriter:
         if len(self._batch) > MAX_BATCH_BYTES:
             self._hand_over()
 
-    def flush(self) -> None:
+    def flush(self) -> bool:
+        """Returns whether the socket has taken all that was written."""
         if self._batch and not self._buffered:
             try:  # noqa: SIM105 - `suppress` is slow.
                 self._batch = self._batch[self._socket.send(self._batch) :]
@@ -61,21 +61,27 @@ class BatchedWriter:
                 pass  # It is full, or broken. The transport will find out which.
         if self._batch:
             self._hand_over()
+        return not self._buffered
 
     def _hand_over(self) -> None:
         data, self._batch = self._batch, b""
+        if not self._buffered:
+            self._transport.registerProducer(self, False)  # It calls resumeProducing at once.
         self._transport.write(data)
         self._buffered += len(data)
         if self._buffered > HIGH_WATER_BYTES:
             self._producer.pauseProducing()
 
     def resumeProducing(self) -> None:
-        self._buffered = 0
-        self._producer.resumeProducing()
+        if self._buffered:
+            self._buffered = 0
+            self._transport.unregisterProducer()  # Or loseConnection would never finish.
+            self._producer.resumeProducing()
 
     def stopProducing(self) -> None:
         self._batch = b""
 
     def unregisterProducer(self) -> None:
-        self._hand_over()
+        data, self._batch = self._batch, b""
+        self._transport.write(data)
         self._transport.unregisterProducer()

@@ -6,6 +6,7 @@ from typing import Any, cast
 from twisted.internet import tcp
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.interfaces import IDelayedCall, IPushProducer, IReactorTime
+from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
 from zope.interface import implementer
 
@@ -22,8 +23,9 @@ MAX_LINGERING = 128  # Connections that are closing hold a file each, outside th
 class ConnectionGroup:
     """What the connections of one factory share."""
 
-    def __init__(self, clock: IReactorTime, rate: float) -> None:
+    def __init__(self, clock: IReactorTime, rate: float, on_close: Callable[[Any], None]) -> None:
         self.clock, self.rate = clock, rate
+        self.on_close = on_close  # Is given a protocol, once, as its connection begins to close.
         self.queue = FairQueue(clock)
         self.batcher = WriteBatcher(clock)
         self.live: set[Connection] = set()
@@ -45,16 +47,14 @@ class ConnectionGroup:
 class Connection:
     """A client's connection as its session uses it: to send, and to close.
 
-    It is its transport's producer, so it is paused when the client falls behind in reading. It
+    It is a push producer, which its writer pauses when the client falls behind in reading. It
     then stops serving that client's lines, which stops the replies.
     """
 
-    def __init__(
-        self, protocol: LineReceiver, group: ConnectionGroup, on_close: Callable[[], None]
-    ) -> None:
+    def __init__(self, protocol: LineReceiver, group: ConnectionGroup) -> None:
         self._transport = cast(Any, protocol.transport)
         self._group = group
-        self._on_close = on_close
+        self._protocol = protocol
         self._timer: IDelayedCall | None = None
         self._unread_pushes: int | None = None  # In bytes. None while the client keeps up.
         self._input_ended = self.closed = False
@@ -127,6 +127,10 @@ class Connection:
         patient = len(self._group.lingering) <= MAX_LINGERING
         linger = patient and not self._input_ended and sockopts.can_half_close(self._transport)
         self.flow.stop(discard_input=linger)
+        if not patient and isinstance(self._writer, BatchedWriter) and self._writer.flush():
+            # Its file is freed at once, because a burst of connections could take all the rest.
+            self._transport.connectionLost(connectionDone)
+            return
         self._writer.unregisterProducer()  # A transport stays open for as long as it has one.
         if linger:
             self._transport.loseWriteConnection()
@@ -142,7 +146,7 @@ class Connection:
         self.closed = True
         if self in self._group.live and self not in self._group.lingering:
             self._group.lingering.add(self)
-            self._on_close()
+            self._group.on_close(self._protocol)
 
     def lost(self) -> None:
         self.flow.stop()

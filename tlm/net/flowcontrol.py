@@ -69,6 +69,7 @@ class FlowControl:
         self._reasons = 0
         self._reading = True
         self._stopped = False
+        self._buffered = False  # Whether more than one line may have been received.
         self._slice_ends = 0.0
         self._on_drained: Callable[[], None] | None = None
         self.last_line_at = clock.seconds()
@@ -77,6 +78,7 @@ class FlowControl:
         """Whether these bytes are wanted."""
         if self._stopped:
             return False
+        self._buffered = self._protocol.paused or not 0 <= data.find(b"\n") == len(data) - 1
         if self._protocol.paused:
             # Only now, because most clients wait for their reply, and that saves two system calls.
             self._set_reading(False)
@@ -115,7 +117,8 @@ class FlowControl:
         if self._reasons or self._stopped:
             return
         self._protocol.paused = False
-        self._protocol.dataReceived(b"")  # Serves the lines in its buffer, which may pause it anew.
+        if self._buffered:
+            self._protocol.dataReceived(b"")  # Serves the lines that wait, which may pause it anew.
         if not self._protocol.paused:
             if self._on_drained:
                 self._on_drained()

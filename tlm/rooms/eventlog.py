@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from tlm.games.game import Game
-from tlm.games.rules import Event, Started
+from tlm.games.rules import Context, Event, Started
 from tlm.messages import Notice
 from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
@@ -24,15 +24,13 @@ async def append(
     context: RoomContext,
     state: RoomState,
     events: Sequence[Event],
-    game_time: float,
+    now: Context,
     mover: Mover | None,
     extra_job: Job[None] | None,
 ) -> None:
     """Store events that are not yet applied, and all that follows from them, in one transaction."""
-    now, after = context.for_rules(game_time), state.after(events)
-    rows = [
-        codec.encode(e, seq, now.wall, game_time) for seq, e in enumerate(events, state.seq + 1)
-    ]
+    after = state.after(events)
+    rows = [codec.encode(e, seq, now.wall, now.now) for seq, e in enumerate(events, state.seq + 1)]
     if mover is not None:
         seat, player, response = mover
         points = getattr(events[0], "points", None)

@@ -136,7 +136,7 @@ class Room:
                 score = state.rules.final_score(seat) if self.has_started else None
                 now = self._now()
                 events = seating.leave(state, player, self._listeners, now)
-                await self._commit(events, now.now, extra_job=extra_job, exclude=player)
+                await self._commit(events, now, extra_job=extra_job, exclude=player)
             elif extra_job:
                 await self._context.database.run(extra_job)
             self._remove_listener(player)
@@ -171,7 +171,7 @@ class Room:
         async with self._locked():
             now = self._now()
             kicked, results = seating.kick(self.state, player, name, self._listeners, now)
-            await self._commit([kicked, *results], now.now, actor=player, exclude=kicked.player)
+            await self._commit([kicked, *results], now, actor=player, exclude=kicked.player)
             self._remove_listener(kicked.player, "The host removed you from the room.")
             return Reply(f"Removed {kicked.name}.")
 
@@ -196,7 +196,7 @@ class Room:
 
     async def _start(self, player: str | None) -> None:
         now = self._now()
-        await self._commit(seating.start(self.state, player, now), now.now, actor=player)
+        await self._commit(seating.start(self.state, player, now), now, actor=player)
 
     # Playing.
 
@@ -210,7 +210,7 @@ class Room:
                 opened = Opened(options, False, rematch=True, chat=old.chat, barred=old.barred)
                 new = RoomState(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
                 events = seating.rematch(old, new, self._now())
-                await self._commit(events, 0, new_game=new, actor=player)
+                await self._commit(events, self._context.for_rules(), new_game=new, actor=player)
             elif not (old.phase == "lobby" and old.opened.rematch):
                 raise Refusal("not_over", "This game is not over. AGAIN works once it is.")
             if player == self.state.host and self.state.phase == "lobby":
@@ -237,14 +237,14 @@ class Room:
         self, seat: int, move: Move, arrived: float, player: str | None = None
     ) -> tuple[Event, Views]:
         """Make a person's or a bot's move. Returns its event, and the views after it."""
-        await self._expire(arrived)  # A busy reactor may get to a late move before the timer.
+        now = self._now(arrived)
+        await self._expire(now)  # A busy reactor may get to a late move before the timer.
         if self.state.phase == "lobby":
             raise Refusal("not_started", "The game has not started. The host can START it.")
         if self.state.phase == "over":
             raise Refusal("game_over", "The game is over. AGAIN plays a rematch; LEAVE leaves.")
-        now = self._now(arrived)
         events = self.state.rules.decide(seat, move, now)
-        return events[0], await self._commit(events, now.now, mover=seat, actor=player)
+        return events[0], await self._commit(events, now, mover=seat, actor=player)
 
     def _seat_of(self, player: str) -> int:
         if (seat := self.state.people.get(player)) is None:
@@ -310,7 +310,7 @@ class Room:
         async with self._locked():
             match self._timer.take_due(self.state):
                 case TimerKind.DEADLINE:
-                    await self._expire(self._context.clock.seconds())
+                    await self._expire(self._now())
                 case TimerKind.WARNING:
                     self._listeners.push(wording.warning(self._views()[None], WARNING_SECONDS))
                 case TimerKind.COUNTDOWN:
@@ -327,10 +327,10 @@ class Room:
                 case int(seat):
                     await self._run_bot(seat)
 
-    async def _expire(self, at: float) -> None:
-        rules, game_time = self.state.rules, self._clock.game_time(self.state, at)
-        if rules.deadline is not None and game_time >= round(rules.deadline, 3):
-            await self._commit(rules.expire(self._now(at)), game_time)
+    async def _expire(self, now: Context) -> None:
+        rules = self.state.rules
+        if rules.deadline is not None and now.now >= round(rules.deadline, 3):
+            await self._commit(rules.expire(now), now)
 
     async def _drop_absent(self) -> None:
         seat = seating.longest_away(self.state)
@@ -426,7 +426,7 @@ class Room:
     async def _commit(
         self,
         events: Sequence[Event],
-        game_time: float | None = None,
+        now: Context | None = None,
         *,
         new_game: RoomState | None = None,
         mover: int | None = None,
@@ -440,10 +440,10 @@ class Room:
         player who awaits a reply, and `exclude` one who gets no push, as the reply says it all.
         """
         state, clock, began = new_game or self.state, self._clock, self._context.clock.seconds()
-        at = clock.game_time(state) if game_time is None else game_time
+        at = (now := now or self._now()).now
         move = None if mover is None else (mover, actor, clock.response_time(state, mover, at))
         try:
-            await eventlog.append(self._context, state, events, at, move, extra_job)
+            await eventlog.append(self._context, state, events, now, move, extra_job)
         except (RoomMoved, OutcomeUnknown):
             self._lose()
             raise

@@ -23,7 +23,7 @@ class Views(dict[int | None, View]):
         self._context = context
         self._watchers = watchers
         # A leaver's record says last place, but a seat that a bot played on shows what it earned.
-        places = state.places(leavers_last=not (state.game.stand_in or state.game.shared))
+        places = state.ended and state.places(not (state.game.stand_in or state.game.shared))
         self._shared: View = {
             "game": state.game.key,
             "room": state.code,

@@ -1,6 +1,5 @@
 """From the bytes of a line to its text, and from a message to bytes in either mode."""
 
-import codecs
 import json
 
 import orjson
@@ -12,14 +11,15 @@ _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
 def decode(line: bytes) -> str:
-    if not line.isascii():  # A file that is piped in may begin with a byte-order mark.
-        line = line.rpartition(ERASE_LINE)[2].removeprefix(codecs.BOM_UTF8)
+    if not line.isascii():
+        line = line.rpartition(ERASE_LINE)[2]
     try:
         text = line.decode()
     except UnicodeDecodeError:
         raise Refusal("bad_encoding", "That line is not valid UTF-8. Send plain text.") from None
     if not text.isprintable():
-        text = _erase(text.replace("\t", " ").replace("\xa0", " "))
+        # A file that is piped in may begin with a byte-order mark.
+        text = _erase(text.lstrip("\ufeff").replace("\t", " ").replace("\xa0", " "))
     return text.strip(" \r")
 
 

@@ -6,7 +6,7 @@ from tlm.rooms.interfaces import RoomHandle
 REMINDER = " Here a word alone is a guess; type commands in capitals or with /, as in /help."
 
 
-def are_taken(room: RoomHandle, player: str) -> bool:
+def are_accepted(room: RoomHandle, player: str) -> bool:
     # This holds after the end too, as a word that was being typed then might be `leave`.
     return room.game.bare_guesses and room.has_started and room.is_seated(player)
 

@@ -1,4 +1,8 @@
-"""The state of one connection, and what happens to each line that it sends."""
+"""The state of one connection, and what happens to each line that it sends.
+
+A client is sent *replies*, one for each line, and *pushes*: news that it did not ask for, such as
+another player's move. The `Dispatcher` encodes both, and writes them to the connection.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -65,7 +69,7 @@ class Session:
         self.chat_limit: TokenBucket | None = None
         self.subscriptions: Subscriptions | None = None
         self._on_outcome_unknown, self._on_close = on_outcome_unknown, on_close
-        self._needs_refresh = False
+        self._needs_refresh = False  # The client does not know whether its last move counted.
         self._possible_guess: str | None = None  # The present line, if a bare word is a guess.
 
     def handle_line(self, line: bytes) -> Deferred[None] | None:
@@ -73,10 +77,10 @@ class Session:
         try:
             command, argument = self._parse(decode(line))
             self.dispatcher.begin(command.name)
-            if command.needs_check:
+            if command.needs_check:  # Only a room's host, or the operator, may use it.
                 self._check_permission(command)
             command.check(argument)
-            if command.costly:
+            if command.costly:  # It takes milliseconds, so quicker commands go first.
                 answer: Answer = self._run_in_turn(command, argument)
             else:
                 answer = command.handler(self, argument)
@@ -102,7 +106,7 @@ class Session:
             )
         if self.reloading and self.commands.parse(typed)[0].name not in ("HELP", "MODE", "PING"):
             raise StoreRefusal("the database is away")
-        if room and player and not self.dispatcher.json and guesses.are_taken(room, player.id):
+        if room and player and not self.dispatcher.json and guesses.are_accepted(room, player.id):
             self._possible_guess = typed
             typed = f"{SUBMIT.name} {typed}" if guesses.is_guess(typed) else typed
         return self.commands.parse(typed, room.game if room else None)
@@ -126,7 +130,7 @@ class Session:
             message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
         self.dispatcher.reply(message)
         if isinstance(message, Refusal) and message.code == "outcome_unknown":
-            self._needs_refresh = True
+            self._needs_refresh = True  # The database or a node went away in mid-commit.
             self._on_outcome_unknown(self)
 
     # For the commands.

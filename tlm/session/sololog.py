@@ -1,11 +1,12 @@
 """A named player's solo game in the store. An unnamed player's is only in their session."""
 
+from collections.abc import Callable
 from functools import partial
 
 from twisted.internet.defer import Deferred
 
 from tlm.games.match.rules import SoloEvent, SoloMatch
-from tlm.messages import Refusal
+from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
 from tlm.store import games, leaderboards, players, statistics
@@ -39,8 +40,8 @@ class SoloLog:
             log._moves += len(rows)
         return log
 
-    def append(self, event: SoloEvent) -> Deferred[None]:
-        """Fires once the event is on disk."""
+    def commit(self, event: SoloEvent, reply: Callable[[], Reply]) -> Deferred[Reply]:
+        """Save the event. Once it is on disk, apply it and make the reply."""
         if self._moves >= MAX_STORED_MOVES:
             raise Refusal(
                 "too_many_moves",
@@ -51,12 +52,13 @@ class SoloLog:
         response = None if self._moved_at is None else round(now - self._moved_at, 3)
         seq = self.match.seq + 1
         row = codec.encode(event, seq, context.wall(), 0, 0, self._player, response, points)
-        saved = context.database.run(self._job(game_id, row, event))
-        return saved.addCallback(self._saved, game_id, now)
 
-    def _saved(self, _: None, game_id: str, now: float) -> None:
-        self._game_id, self._moved_at = game_id, now
-        self._moves += 1
+        def apply(_: None) -> Reply:
+            self._game_id, self._moved_at, self._moves = game_id, now, self._moves + 1
+            self.match.apply(event)
+            return reply()
+
+        return context.database.run(self._job(game_id, row, event)).addCallback(apply)
 
     def snapshot_job(self) -> Job[None] | None:
         """Stores what was played before the player had a name, if anything was."""

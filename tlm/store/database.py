@@ -71,8 +71,7 @@ class Database:
     def run(self, job: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Deferred[T]:
         """The result of `job(cursor, *args)`, once it is on disk."""
         done: Deferred[T] = Deferred()
-        bound = (lambda cursor: job(cursor, *args, **kwargs)) if args or kwargs else job
-        self._queue.append((bound, done))
+        self._queue.append((_bind(job, *args, **kwargs) if args or kwargs else job, done))
         if not self._busy:
             self._busy = True
             self._plan_batch()
@@ -166,6 +165,10 @@ class InlineDatabase(Database):
 
     def _plan_batch(self) -> None:
         self._send_batch()
+
+
+def _bind(job: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Job[T]:
+    return lambda cursor: job(cursor, *args, **kwargs)
 
 
 def _attempt(job: Job[T], cursor: Cursor) -> T | Refusal:

@@ -119,8 +119,10 @@ def note_date(cursor: Cursor, now: float, longest_gap: float) -> tuple[float, fl
     Each player's last use moves with a jump, so that the jump does not count as time unused.
     """
     known = dict(cursor.execute("SELECT name, value FROM facts").fetchall())
+    if "swept_at" not in known:
+        known["swept_at"] = cursor.execute("SELECT MAX(seen_at) FROM players").fetchone()[0] or now
     meta.put(cursor, "swept_at", str(now))
-    if (gap := now - float(known.get("swept_at", now))) <= longest_gap:
+    if (gap := now - float(known["swept_at"])) <= longest_gap:
         return 0, now - float(known.get("jumped_at", "-inf"))
     cursor.execute(
         "UPDATE players SET seen_at = seen_at + ? WHERE seen_at < ?", (gap, now - gap / 2)

@@ -50,7 +50,7 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Carried:
-    """All that was played before the log began, as when a player takes a name in mid-game."""
+    """A snapshot of the game so far, which is saved when its player takes a name in mid-game."""
 
     substring: str | None
     points: int
@@ -64,7 +64,7 @@ SOLO_EVENTS = (SubstringSet, Submitted, Listed, Carried)
 
 @dataclass(slots=True)
 class SoloMatch:
-    """One player's game. The dictionary bounds `scored`, and there are 17,576 substrings."""
+    """One player's game. Its sets are bounded, by the dictionary and by the 17,576 substrings."""
 
     seq: int = 0  # Grows with each change.
     substring: str | None = None  # None until the first move.
