@@ -1,4 +1,4 @@
-"""The web port: the page and its WebSocket."""
+"""The web port: the page, its WebSocket and its QR codes."""
 
 import hashlib
 from pathlib import Path
@@ -10,6 +10,7 @@ from twisted.web import http
 from tlm.addresses import Networks
 from tlm.server import GameFactory
 from tlm.web.http import Page
+from tlm.web.qr import QRCode
 from tlm.web.websocket import LineSocketFactory
 
 STATIC = Path(__file__).with_name("static")
@@ -43,4 +44,4 @@ def routes(game: GameFactory, proxies: Networks) -> dict[str, Any]:
         if path.suffix in _TYPES
     }
     socket = WebSocketResource(LineSocketFactory(game, proxies))
-    return {**files, "/": files["/index.html"], "/ws": socket}
+    return {**files, "/": files["/index.html"], "/ws": socket, "/qr.svg": QRCode(game.connections.clock)}

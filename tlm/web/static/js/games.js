@@ -1,6 +1,6 @@
 // How each game is offered: its name, its one-click start and the options of a new room.
 
-/** @import {GameKey} from "./types.js" */
+/** @import {GameInfo, GameKey} from "./types.js" */
 
 /**
  * @typedef {{label: string, choices: Record<string, string>}} Setting
@@ -12,6 +12,20 @@
  * @property {string[]} quick The commands that start it in one click; none for the solo game.
  * @property {Setting[]} settings
  */
+
+/** @type {GameInfo[]} */
+let described = [];
+
+/** @param {GameInfo[]} games As the server describes them. */
+export function learnGames(games) {
+  described = games;
+}
+
+/** @param {string} key */
+export function gameTitle(key) {
+  const title = described.find((game) => game.key === key)?.title;
+  return title ?? GAMES[/** @type {GameKey} */ (key)]?.title ?? key;
+}
 
 /** @type {Record<GameKey, Game>} */
 export const GAMES = {

@@ -8,6 +8,7 @@
 import { GAMES } from "./games.js";
 import { confirmThat } from "./parts/dialog.js";
 import { toast } from "./parts/notices.js";
+import { load, save } from "./storage.js";
 import { refusal } from "./wording.js";
 
 export function route() {
@@ -44,6 +45,7 @@ export class Router {
         if (room !== this.#session.view?.room && (await this.#vacate())) {
           await this.#enter(room, watch);
         }
+        if (load("sessionStorage", "queued") === room && this.#session.view?.sit) await this.#sit();
         this.showRoom();
       }
     });
@@ -64,12 +66,26 @@ export class Router {
     });
   }
 
-  /** Stop watching, and take a seat if one is still free. @param {string} room */
+  /** Take a seat now, or else in the next game. @param {string} room */
   async sit(room) {
     await this.#alone(async () => {
-      if (await this.#vacate()) await this.#enter(room, false);
+      save("sessionStorage", "queued", room);
+      await this.#sit();
       this.showRoom();
     });
+  }
+
+  async #sit() {
+    const reply = await this.#session.send("SIT");
+    if (!reply.ok) toast(refusal(reply));
+  }
+
+  /** Go to the games. A finished game is left, unless its room is this player's to keep. */
+  async goHome() {
+    const { view } = this.#session;
+    const keeps = view?.hosting && (view.options.hosted || view.options.spectate);
+    if (view?.phase === "over" && !keeps) await this.leave();
+    else location.hash = "";
   }
 
   async leave() {
@@ -129,6 +145,7 @@ export class Router {
       if (!kept && !(await confirmLeaving(view.game))) return false;
     }
     const reply = await this.#session.send("LEAVE");
+    save("sessionStorage", "queued", null);
     if (reply.error === "not_in_room") return (await this.#session.send("STATE")).ok;
     if (!reply.ok) toast(refusal(reply));
     return reply.ok;

@@ -1,9 +1,11 @@
 // The player's state on the server: who they are, and their latest view.
 
 /** @import {Outcome, Status} from "./connection.js" */
-/** @import {Push, Reply, View} from "./types.js" */
+/** @import {About, Push, Reply, View} from "./types.js" */
 import { Connection } from "./connection.js";
+import { learnGames } from "./games.js";
 import { Identity } from "./identity.js";
+import { setPublicUrl } from "./parts/invitation.js";
 import { load, save } from "./storage.js";
 import { refusal } from "./wording.js";
 
@@ -14,6 +16,8 @@ const NAMING = ["NAME", "RESUME", "LOGIN", "REGISTER", "NEW", "JOIN", "WATCH"];
 export class Session {
   /** @type {View | null} */
   view = null;
+  /** @type {About} */
+  about = { chat: true, url: null, games: [] };
   #viewedAt = 0;
   /** @type {number | null} When the server stopped the clock, because it cannot save. */
   #stalledAt = null;
@@ -56,6 +60,11 @@ export class Session {
     return then === null ? null : Math.max(0, then - passed);
   }
 
+  /** What the server says of a game. @param {string} key */
+  game(key) {
+    return this.about.games.find((game) => game.key === key);
+  }
+
   /** @param {string} line */
   send(line) {
     return this.connection.send(line);
@@ -94,6 +103,12 @@ export class Session {
       if (!reply.ok) this.#password = "";
       save("sessionStorage", "password", this.#password);
       if (!reply.ok) return ["locked", typed ? refusal(reply) : "The password has changed."];
+    }
+    const about = await send("ABOUT");
+    if (about.ok) {
+      this.about = /** @type {About} */ (/** @type {unknown} */ (about));
+      learnGames(this.about.games);
+      setPublicUrl(this.about.url);
     }
     const { token, name } = this.identity;
     let reply = await send(token ? `RESUME ${token}` : "STATE");

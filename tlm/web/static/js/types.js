@@ -19,6 +19,8 @@
  * @property {number | null} [target]
  * @property {number | null} [level]
  * @property {string} [rules]
+ * @property {boolean} [hosted]
+ * @property {boolean} [spectate]
  * @property {string | null} [date]
  *
  * @typedef {object} View
@@ -36,6 +38,9 @@
  * @property {Options} options
  * @property {boolean} [chat] In a room.
  * @property {boolean} [rated] Whether it counts for the registered players in it.
+ * @property {boolean} [hosting]
+ * @property {"now" | "next" | null} [sit]
+ * @property {string[]} [queued]
  * @property {string[]} [watchers] Only the host is told.
  *
  * @typedef {View & {
@@ -58,6 +63,22 @@
  * }} HeartsView
  *
  * @typedef {{room: string, game: GameKey, phase: Phase, players: number, seats: number}} Listing
+ *
+ * @typedef {{
+ *   name: string, label: string, kind: "flag" | "integer" | "number" | "choice" | "date" | "text",
+ *   default: string | number | boolean | null, usage: string, lowest: number | null,
+ *   highest: number | null, choices: string[] | null,
+ * }} OptionInfo
+ * @typedef {{
+ *   name: string, arguments: string, summary: string, example: string, asks: boolean,
+ *   host_only: boolean,
+ * }} VerbInfo
+ * @typedef {{
+ *   key: GameKey, title: string, min_seats: number, max_seats: number, bots: string[],
+ *   fills_with_bots: boolean, shared: boolean, late_join: boolean, rated: boolean,
+ *   bare_guesses: boolean, rules: string, verbs: VerbInfo[], options: OptionInfo[],
+ * }} GameInfo
+ * @typedef {{chat: boolean, url: string | null, games: GameInfo[]}} About
  *
  * @typedef {{rank: number, name: string, value: number, games: number | null}} Ranking
  * @typedef {{

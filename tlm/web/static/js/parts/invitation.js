@@ -3,25 +3,68 @@
 import { button, el, setText } from "../dom.js";
 import { tiles } from "./letters.js";
 
+const LOCAL = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+const NUMERIC = /^(\d+(\.\d+){3}|\[.*\])$/;
+const QR_RETRY_MS = 2000;
+const QR_TRIES = 3;
+
+/** @type {string | null} */
+let offered = null;
+
+/** @param {string | null} url Where the server says that others can reach it. */
+export function setPublicUrl(url) {
+  offered = url;
+}
+
 /** @param {string} room */
-export function invitation(room) {
+function linkTo(room) {
+  // The server's own guess is a bare address over HTTP. Behind a proxy on its machine everyone is
+  // offered that guess, and the name that they came by is the better link.
+  const url = offered ? new URL(offered) : null;
+  const guessed = url?.protocol === "http:" && NUMERIC.test(url.hostname);
+  const cameByName = !LOCAL.test(location.hostname) && !NUMERIC.test(location.hostname);
+  return new URL(`#${room}`, url && !(guessed && cameByName) ? url : location.href);
+}
+
+/** @param {string} link */
+function qrCode(link) {
+  const src = `qr.svg?text=${encodeURIComponent(link)}`;
+  const image = el("img", { class: "qr", src, alt: "QR code of the link" });
+  let tries = 1;
+  image.addEventListener("load", () => (image.hidden = false));
+  image.addEventListener("error", () => {
+    image.hidden = true;
+    if (tries++ < QR_TRIES) setTimeout(() => (image.src = src), QR_RETRY_MS);
+  });
+  return image;
+}
+
+/** @param {string} room @param {boolean} [large] For a projector, with a QR code. */
+export function invitation(room, large = false) {
+  const url = linkTo(room);
   const link = el("input", { type: "text", readonly: "", "aria-label": "Link to this room" });
-  link.value = new URL(`#${room}`, location.href).href;
+  link.value = url.href;
   link.addEventListener("focus", () => link.select());
-  const outcome = el("p", { class: "soft", role: "status" }, "Send the link, or say the code.");
+  const advice = LOCAL.test(url.hostname)
+    ? "This link works only on this computer."
+    : large
+      ? "Scan the square, or open the link."
+      : "Send the link, or say the code.";
+  const outcome = el("p", { class: "soft", role: "status" }, advice);
+  const copied = `Copied. ${LOCAL.test(url.hostname) ? advice : "Now send it to your friends."}`;
 
   async function copy() {
     try {
       await navigator.clipboard.writeText(link.value);
-      setText(outcome, "Copied. Now send it to your friends.");
+      setText(outcome, copied);
     } catch {
       link.focus(); // There is no clipboard over plain HTTP, but for localhost.
-      const copied = document.execCommand("copy");
-      setText(outcome, copied ? "Copied. Now send it to your friends." : "Copy the selected link.");
+      setText(outcome, document.execCommand("copy") ? copied : "Copy the selected link.");
     }
   }
 
   const code = tiles(room, "Room code");
   const row = el("div", "joined", link, button("Copy link", copy));
-  return el("div", "invitation stack", code, row, outcome);
+  const kind = `invitation stack${large ? " large" : ""}`;
+  return el("div", kind, code, large && qrCode(url.href), row, outcome);
 }
