@@ -42,6 +42,7 @@ class Settings:
     keep_days: int = KEEP_DAYS
     max_rooms: int = MAX_ROOMS
     metrics: bool = False
+    public_url: str | None = None
 
 
 class StatsApplication(MultiService):
@@ -91,8 +92,10 @@ class Application(StatsApplication):
         self.players = players = PlayerRegistry(context, self.rooms, bus)
         stop_soon = partial(clock.callLater, 0, shut_down)  # After the reply to SHUTDOWN.
         self.commands = table.game_port(
-            self.rooms, players, access, passwords, subscriptions, bus, stop_soon
+            self.rooms, players, access, passwords, subscriptions, bus, stop_soon, self._web_url
         )
+        self.local_network_url: Callable[[], str | None] = lambda: None  # Set with a web port.
+        self._public_url = settings.public_url
         self._session_callbacks = players.reload, players.detach
         self._stored_rooms: list[LiveRoom] = []
         context.on_notice.append(subscriptions.reader.trigger)
@@ -103,7 +106,7 @@ class Application(StatsApplication):
             "shut_out": lambda _, player, reason: players.shut_out(player, reason),
             "superseded": lambda _, player: players.auditor.trigger(),
         }
-        retention = RetentionService(context, players.in_use, settings.keep_days)
+        retention = RetentionService(self.rooms, players.in_use, settings.keep_days)
         for service in (players.auditor, retention, self.node, context.bot_pool):
             if service is not None:
                 self.addService(service)
@@ -116,12 +119,16 @@ class Application(StatsApplication):
         context = RoomContext(clock, InlineDatabase(store, clock), _bundled_dictionary())
         return cls(context, Passwords(deferToThread), Settings())
 
+    def _web_url(self, on_this_machine: bool) -> str | None:
+        """Others know an address already, and are not told of the network behind it."""
+        return self._public_url or (self.local_network_url() if on_this_machine else None)
+
     def read_store(self) -> None:
         """Read what must be known before anyone is served. It blocks, so it precedes the start."""
         with self.context.database.backend.transaction() as cursor:
             self.access.set_bans(bans.targets(cursor))
             # In a cluster, rooms are taken over under a lease instead.
-            self._stored_rooms = [] if self.context.node else live_rooms(cursor)
+            self._stored_rooms = [] if self.context.node else live_rooms(cursor, awake=True)
 
     def startService(self) -> None:
         self.rooms.recover(self._stored_rooms)

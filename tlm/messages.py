@@ -27,6 +27,10 @@ class Push:
     redundant: bool = False  # A reply has said it in words; only a program needs the fields.
     speaker: str | None = None  # The id of the player whose words these are.
 
+    def muted(self) -> "Push":
+        """The same change to the view, with no words."""
+        return Push(self.event, "", self.fields | {"parts": []}, redundant=True)
+
 
 class Notice(NamedTuple):
     """News for people outside a room. Until it is stored, `{game}` stands for the game's number."""

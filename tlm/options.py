@@ -114,6 +114,7 @@ class Options(_CommonOptions):
     optParameters: ClassVar = [
         _port("port", 9000, "The game port; 0 picks a free one."),
         _port("web", None, "A port for browsers."),
+        ["public-url", None, None, "The address that invitations give for --web."],
         _port("stats-port", None, "A port that serves only statistics and pangrams."),
         _port("grpc", None, "A port for Spelling Bee over gRPC."),
         _port("metrics", None, "A port for Prometheus."),
@@ -153,6 +154,10 @@ class Options(_CommonOptions):
         if self["stats-json"] and self["stats-json"].resolve() == Path(self["db"]).resolve():
             raise usage.UsageError("--stats-json needs a file of its own, not the database")
         self.admin_token = _secret("TLM_ADMIN_TOKEN", os.environ.get("TLM_ADMIN_TOKEN") or None)
+        if url := self["public-url"]:
+            if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):
+                raise usage.UsageError("--public-url takes a URL such as https://games.example.org")
+            self["public-url"] = url.rstrip("/")
         ports = [self[f] for f in ("port", "web", "stats-port", "grpc", "metrics") if self[f]]
         if len(set(ports)) < len(ports):
             raise usage.UsageError(

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         options["keep-days"],
         options["max-rooms"],
         metrics=options["metrics"] is not None,
+        public_url=options["public-url"],
     )
 
     def shut_down() -> None:
@@ -102,9 +104,10 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         if context.node:
             app.node.bus.transport = RabbitTransport(broker, app.node)
 
-    def listen(label: str, port: int, factory: Any, interface: str | None) -> None:
+    def listen(label: str, port: int, factory: Any, interface: str | None) -> Any:
         opened = endpoints.listen_on_port(reactor, port, interface, factory)
         ports.addService(PortService(label, opened))
+        return opened.getHost()
 
     game, interface = GameFactory(reactor, app.access, app.new_session), options["interface"]
     clients.addService(ClientsService(game))
@@ -112,9 +115,11 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
     health = {"/healthz": Health(reactor, database)}
     if options["web"] is not None:
         with requiring("web", "--web"):
+            from tlm.web.address import local_network_url
             from tlm.web.site import routes
         site = Site(reactor, routes(game, Networks(options["trusted-proxy"])) | health)
-        listen("Web", options["web"], site, interface)
+        bound = listen("Web", options["web"], site, interface)
+        app.local_network_url = partial(local_network_url, bound.port, bound.host)
     if settings.metrics:
         with requiring("metrics", "--metrics"):
             from tlm.web.metrics import Metrics

@@ -9,13 +9,14 @@ from tlm.cluster.remote import RemoteRoom, RemoteRoomManager
 from tlm.cluster.roomserver import RemoteClient, RoomServer
 from tlm.games.game import Game
 from tlm.messages import Refusal, Reply
-from tlm.rooms import listing
+from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
 from tlm.rooms.interfaces import JoinRequest
 from tlm.rooms.registry import TOO_LATE, RoomRegistry
 from tlm.store import listings
 from tlm.store.backend import Cursor, Job
+from tlm.store.database import OutcomeUnknown
 from tlm.store.games import CodeTaken, RoomMoved
 
 MAX_TRIED = 20  # Rooms that JOIN with a game's name tries before it opens one.
@@ -38,14 +39,32 @@ class ClusterRoomRegistry(RoomRegistry):
         self._bus = bus
         self._run = context.database.run
         self._server = RoomServer(context.clock, bus, self.rooms)
-        self._manager = RemoteRoomManager(context, games, bus)
+        self._manager = RemoteRoomManager(context, games, bus, self.wake)
         context.on_lost.append(self._server.room_lost)
 
     async def find(self, code: str) -> RemoteRoom | None:
-        return self._manager.remote_room((await self._run(listings.locate, [code])).get(code))
+        return await self._remote_room(lambda cursor: listings.locate(cursor, [code]).get(code))
 
     async def seat_of(self, player: str) -> RemoteRoom | None:
-        return self._manager.remote_room(await self._run(listings.seat_of, player))
+        return await self._remote_room(partial(listings.seat_of, player=player))
+
+    async def _remote_room(self, locate: Job[listings.Address | None]) -> RemoteRoom | None:
+        address = await self._run(locate)
+        if address and address.owner is None:
+            await self.wake(address.code)
+            address = await self._run(locate)
+        return self._manager.remote_room(address)
+
+    async def wake(self, code: str) -> None:
+        """A room wakes on the node that asks for it."""
+        if self._manager.stopping:
+            return
+        try:
+            await super().wake(code)
+        except OutcomeUnknown:  # The store may say that this node has the room.
+            for callback in self.context.on_lost:
+                callback(code)
+            raise RoomMoved from None
 
     async def listing(self) -> Reply:
         shown, total = await self._run(listings.public, listing.MAX_LISTED)
@@ -62,22 +81,25 @@ class ClusterRoomRegistry(RoomRegistry):
         while not self._manager.stopping:
             room = self._new_room(game, opened)
             remote = RemoteRoom(self._manager, room.code, game, self._bus.node)
-            player, name, listener, _ = request
-            client = listener and RemoteClient(
-                self._server, remote.owner, remote.number, room, player, request.origin
+            client = request.listener and RemoteClient(
+                self._server, remote.owner, remote.number, room, request.player, request.origin
             )
             with suppress(CodeTaken):
                 return await remote.enter(
-                    "join", request, room.join(JoinRequest(player, name, client, check))
+                    "join",
+                    request,
+                    room.join(request._replace(listener=client, create_player=check)),
                 )
         raise RoomMoved
 
-    async def seat_anywhere(self, game: Game, request: JoinRequest) -> Reply:
-        return await self._manager.with_stored_player(request, partial(self._seat_anywhere, game))
+    async def _match(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
+        match = partial(self._match_on_any_node, game, opened)
+        return await self._manager.with_stored_player(request, match)
 
-    async def _seat_anywhere(self, game: Game, request: JoinRequest) -> Reply:
+    async def _match_on_any_node(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
         tried: set[str] = set()
-        waiting = partial(listings.oldest_welcoming, kind=game.key, tried=tried)
+        options = codec.to_json(opened.options)
+        waiting = partial(listings.oldest_welcoming, kind=game.key, options=options, tried=tried)
 
         def none_is_waiting(cursor: Cursor) -> None:
             # Or two people who asked at once on two nodes would each wait in a room of their own.
@@ -97,7 +119,7 @@ class ClusterRoomRegistry(RoomRegistry):
                     if refusal.code not in (*TOO_LATE, "room_unavailable"):
                         raise
             with suppress(RoomJustOpened):
-                return await self._open_here(game, self._for_anyone(game), none_is_waiting, request)
+                return await self._open_here(game, opened, none_is_waiting, request)
 
     def suspend(self) -> None:
         super().suspend()

@@ -16,10 +16,10 @@ from twisted.logger import Logger
 
 from tlm.background import in_background
 from tlm.cluster.bus import NodeBus
-from tlm.games.game import Game
+from tlm.games.game import Game, name_of
 from tlm.games.rules import Move, View
-from tlm.messages import Push, Refusal, Reply
-from tlm.rooms import eventlog, seating, wording
+from tlm.messages import Fields, Push, Refusal, Reply
+from tlm.rooms import eventlog, hosting, wording
 from tlm.rooms.context import RoomContext
 from tlm.rooms.interfaces import JoinRequest, Listener, RoomClosed
 from tlm.rooms.views import Views
@@ -53,12 +53,11 @@ class RemoteRoom:
         self.lost_at: float | None = None
         self.waiting: list[Deferred[None]] = []
         self._view: View | None = None  # The latest.
-        self._watching = False
         self._asking = False
         self._pushed_stalled = False
         self._closed = False
         self._losses = 0
-        self._how = "return"  # How to get back in.
+        self._how = "return"  # How to get in, until there is a view to say.
 
     @property
     def _listener(self) -> Listener | None:
@@ -75,14 +74,19 @@ class RemoteRoom:
         return self._view is not None and self._view["phase"] != "lobby"
 
     def is_seated(self, player: str) -> bool:
-        return not self._watching
+        return self._view is not None and self._view["you"] is not None
+
+    @property
+    def _is_member(self) -> bool:
+        view = self._view
+        return self._how != "watch" if view is None else view["you"] is not None or view["hosting"]
 
     def check_host(self, player: str, action: str) -> None:
         view = self._view
-        if view is None or view["host"] is None:
-            raise seating.not_host(action, "the host")
-        if view["you"] != view["host"]:
-            raise seating.not_host(action, view["players"][view["host"]]["name"])
+        if view is None or not view["hosting"]:
+            is_known = view is not None and view["host"] is not None
+            name = name_of(view["host"], view) if view and is_known else "the host"
+            raise hosting.not_host(action, name)
 
     # Coming and going.
 
@@ -92,7 +96,6 @@ class RemoteRoom:
         )
 
     async def watch(self, request: JoinRequest) -> Reply:
-        self._watching = True
         return await self._manager.with_stored_player(
             request, lambda known: self.enter("watch", known)
         )
@@ -129,7 +132,14 @@ class RemoteRoom:
 
     def _arrive(self, reply: Reply) -> None:
         self._view = reply.fields["view"]
-        self._how = "watch" if self._watching else "return"
+
+    @property
+    def _way_back(self) -> str:
+        if self._view is None or self.request is None:
+            return self._how
+        if self._is_member:
+            return "return"
+        return "queue" if self.request.name in self._view["queued"] else "watch"
 
     def _keep_seat(self) -> None:
         self._manager.remotes[self.number] = self
@@ -137,9 +147,14 @@ class RemoteRoom:
         self.reconnect()
 
     @property
-    def _identity(self) -> tuple[str, str, str | None]:
-        assert self.request is not None
-        return self.request.player, self.request.name, self.request.origin
+    def _identity(self) -> tuple[str, str, str | None, Fields | None]:
+        request = self.request
+        assert request is not None
+        return request.player, request.name, request.origin, request.wanted
+
+    async def sit(self, player: str) -> Reply:
+        self._arrive(reply := await self._call("sit", player))
+        return reply
 
     async def leave(
         self, player: str, extra_job: Job[None] | None = None, for_good: bool = False
@@ -154,10 +169,12 @@ class RemoteRoom:
 
     def disconnect(self, player: str, replaced: bool = False) -> None:
         self._close()
-        self._manager.send_drop(self, later=replaced and not self._watching)
+        self._manager.send_drop(self, later=replaced and self._is_member)
 
     async def rename(self, player: str, name: str, extra_job: Job[None] | None) -> None:
         assert self.request is not None
+        if self._view and not self._view["chat"]:
+            await self._ask("call", "check_name", player, name)
         if extra_job:
             await self._manager.database.run(extra_job)
         self.request = self.request._replace(name=name)
@@ -189,6 +206,9 @@ class RemoteRoom:
 
     async def glance(self, player: str) -> Reply:
         return await self._call("glance", player)
+
+    async def preview(self, player: str, name: str, origin: str | None) -> Reply:
+        return await self._call("preview", player, name, origin)
 
     async def say(self, player: str, name: str, typed: str) -> Reply:
         return await self._call("say", player, name, typed)
@@ -271,7 +291,7 @@ class RemoteRoom:
             return
         try:
             losses = self._losses
-            reply = Reply(*await self._send("enter", self._how, *self._identity))
+            reply = Reply(*await self._send("enter", self._way_back, *self._identity))
         except Refusal as refusal:
             if refusal.code not in ("room_unavailable", "outcome_unknown", "store_unavailable"):
                 self.give_up(refusal.text)
@@ -298,13 +318,20 @@ class RemoteRoom:
 class RemoteRoomManager:
     """Keeps this node's proxies, and finds their rooms again when the owner is unreachable."""
 
-    def __init__(self, context: RoomContext, games: Mapping[str, Game], bus: NodeBus) -> None:
+    def __init__(
+        self,
+        context: RoomContext,
+        games: Mapping[str, Game],
+        bus: NodeBus,
+        wake: Callable[[str], Awaitable[None]],
+    ) -> None:
         self.clock, self.database, self.bus = context.clock, context.database, bus
         self.remotes: dict[int, RemoteRoom] = {}
         self.new_number = count().__next__
         self.stopping = False
         self._context = context
         self._games = games
+        self._wake_room = wake
         self._reconnecting: set[RemoteRoom] = set()
         self._attaching: set[RemoteRoom] = set()
         self._searching = False
@@ -339,7 +366,7 @@ class RemoteRoomManager:
         state = eventlog.replay(rooms[0], self._games[rooms[0].kind])
         deadline, context = state.rules.deadline, self._context.for_rules(state.time)
         left = None if deadline is None else deadline - state.time
-        view = Views(state, context, left, True, self._context.chat)[state.people.get(player)]
+        view = Views(state, context, left, True, self._context.chat).of(player)
         return wording.glance(view, state.game)
 
     def send_drop(self, room: RemoteRoom, later: bool) -> None:
@@ -422,7 +449,9 @@ class RemoteRoomManager:
                 self.bus.tell(self.bus.node, "superseded", player)
             elif room.code not in addresses:
                 room.give_up("That room has closed.")
-            elif (owner := addresses[room.code].owner) and self.bus.can_reach(owner):
+            elif (owner := addresses[room.code].owner) is None:
+                await self._wake_room(room.code)  # If it is asleep, the next search finds it.
+            elif self.bus.can_reach(owner):
                 self._attaching.add(room)
                 attempt = in_background("Reconnecting to a room", room.reattach(owner))
                 attempt.addCallback(lambda _, room: self._attaching.discard(room), room)

@@ -1,20 +1,21 @@
 """The owner's side: lets sessions on any node into this node's rooms."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from twisted.internet.interfaces import IReactorTime
 
 from tlm.cluster.bus import NodeBus
 from tlm.games.rules import Move
-from tlm.messages import Push, Refusal, Reply
+from tlm.messages import Fields, Push, Refusal, Reply
 from tlm.rooms.interfaces import JoinRequest, RoomHandle, awaited
 from tlm.rooms.room import Room
 from tlm.store.games import RoomMoved
 
 RETURN_SECONDS = 2  # After a reset, for a proxy to reconnect before its player counts as away.
 
-_PLAIN_CALLS = ("kick", "set_chat", "add_bot", "start", "again", "glance", "say")
+_PLAIN_CALLS = ("kick", "set_chat", "add_bot", "start", "again", "sit", "glance", "preview", "say")
 
 
 class RemoteClient:
@@ -101,21 +102,26 @@ class RoomServer:
         player: str,
         name: str,
         origin: str | None,
+        wanted: Fields | None,
     ) -> Any:
         room = self._room(code)
         client = None if proxy is None else RemoteClient(self, node, proxy, room, player, origin)
-        request = JoinRequest(player, name, client)
-        if client and room.is_seated(player):
+        request = JoinRequest(player, name, client, wanted=wanted)
+        if client and room.is_member(player):
             reply = await room.resume(request)
             view = reply.fields["view"]
-            if view["players"][view["you"]]["name"] != name:  # Renamed while it was reconnecting.
-                await room.rename(player, name, None)
+            if view["you"] is not None and view["players"][view["you"]]["name"] != name:
+                with suppress(Refusal):
+                    await room.rename(player, name, None)  # It changed while reconnecting.
         elif how == "return":
             raise Refusal("not_in_room", f"You have no seat in {code} any more.")
         elif how == "welcome" and not room.welcomes(request):
             raise Refusal("room_full", "That room takes nobody now.")
         else:
-            reply = await (room.watch if how == "watch" else room.join)(request)
+            reply = await (room.watch if how in ("watch", "queue") else room.join)(request)
+            if how == "queue":
+                with suppress(Refusal):  # The next game has filled meanwhile.
+                    reply = await room.sit(player)
         return _packed(reply)
 
     async def _call(
@@ -134,6 +140,8 @@ class RoomServer:
                 return await room.leave(player, None, *given)
             case "rename":
                 return await room.rename(player, given[0], None)
+            case "check_name":
+                return room.check_name(player, *given)
             case "standing":
                 return await room.standing(player)
         assert call in _PLAIN_CALLS

@@ -5,6 +5,7 @@ from functools import partial
 
 from twisted.internet.interfaces import IReactorTime
 
+from tlm.dictionary.usernames import name_key
 from tlm.games.match.rules import SoloMatch
 from tlm.messages import Refusal, Reply
 from tlm.ratelimit import TokenBucket
@@ -44,7 +45,8 @@ def spend_chat(clock: IReactorTime, session: Session) -> None:
 async def name(
     context: RoomContext, players: PlayerRegistry, session: Session, typed: str
 ) -> Reply:
-    wanted, player = players.read_name(typed), session.player
+    player = session.player
+    wanted = players.read_name(typed, player.name if player else None)
     if player is None:
         player, create = players.new_player(wanted, session.match)
         try:
@@ -62,12 +64,8 @@ async def name(
         if session.room is None:
             await context.database.run(rename)
         else:
-            # The room is told of a new name, so it would be a way round the limits on chat.
-            if player.has_renamed and not (await awaited(session.state())).fields["view"]["chat"]:
-                raise Refusal("chat_off", "Chat is off here, so a name changes only once. Keep it.")
-            spend_chat(context.clock, session)
+            spend_chat(context.clock, session)  # The room is told of a new name.
             await session.room.rename(player.id, wanted, rename)
-            player.has_renamed = True
         player.name = wanted
     return introduction(player)
 
@@ -94,7 +92,7 @@ async def _switch_to(
         if session.room is None and (room := await rooms.seat_of(player.id)):
             state = await room.resume(JoinRequest(player.id, player.name, session))
     except Refusal as refusal:
-        if refusal.code in ("store_unavailable", "outcome_unknown"):
+        if refusal.code in ("store_unavailable", "outcome_unknown", "room_unavailable"):
             players.detach(session)  # They may have a seat, and must not take a second.
             raise
         # Otherwise the room has just closed, or they were removed from it.
@@ -146,7 +144,7 @@ async def login(
         raise Refusal("bad_arguments", "LOGIN needs a name, a space, and then the password.")
     by_address, by_name = access.logins_by_address, access.logins_by_name
     suspect = by_address.has_failed(session.origin)
-    async with by_address.attempt(session.origin), by_name.attempt(name.lower()):
+    async with by_address.attempt(session.origin), by_name.attempt(name_key(name)):
         row = await rooms.context.database.run(stored.find_by_name, name)
         if not (
             row

@@ -10,12 +10,12 @@ from twisted.logger import Logger
 from tlm.addresses import Networks, read_address, subnet_of
 from tlm.cluster.bus import NodeBus
 from tlm.commands.accounts import password_job
+from tlm.dictionary import usernames
 from tlm.messages import Refusal, Reply, plural, quoted
 from tlm.rooms import chat
 from tlm.rooms.context import RoomContext
 from tlm.session.access import AccessControl
 from tlm.session.passwords import Passwords
-from tlm.session.players import NAME
 from tlm.session.session import Session
 from tlm.store import bans as stored_bans
 from tlm.store import players, retention
@@ -117,8 +117,8 @@ def shutdown(stop_soon: Callable[[], object], session: Session, _: str) -> Reply
 
 
 def _read_target(typed: str) -> str:
-    if NAME.fullmatch(typed):
-        return typed.lower()
+    if name := usernames.normalised(typed):
+        return usernames.name_key(name)
     try:
         if "%" in typed:  # An IPv6 zone, which may be any text.
             raise ValueError

@@ -28,12 +28,17 @@ async def new(rooms: RoomRegistry, players: PlayerRegistry, session: Session, ty
 
 
 async def join(
-    rooms: RoomRegistry, players: PlayerRegistry, access: AccessControl, session: Session, code: str
+    rooms: RoomRegistry,
+    players: PlayerRegistry,
+    access: AccessControl,
+    session: Session,
+    typed: str,
 ) -> Reply:
     _require_no_room(session)
-    if game := rooms.games.get(code.lower()):
-        return await _enter(players, session, partial(rooms.seat_anywhere, game))
-    room = await find_room(rooms, access, code, session.origin)
+    key, _, options = typed.partition(" ")
+    if game := rooms.games.get(key.lower()):
+        return await _enter(players, session, partial(rooms.seat_anywhere, game, options))
+    room = await find_room(rooms, access, typed, session.origin)
     return await _enter(players, session, room.join)
 
 
@@ -75,8 +80,20 @@ def _require_no_room(session: Session) -> None:
         raise Refusal("already_in_room", f"You are already in room {code}. LEAVE it first.")
 
 
-def rooms(registry: RoomRegistry, session: Session, _: str) -> Answer:
-    return registry.listing()
+async def rooms(
+    registry: RoomRegistry, access: AccessControl, session: Session, code: str
+) -> Reply:
+    if not code:
+        return await registry.listing()
+    room = await find_room(registry, access, code, session.origin)
+    who = (session.player.id, session.player.name) if session.player else ("", "")
+    return await awaited(room.preview(*who, session.origin))
+
+
+def sit(clock: IReactorTime, session: Session, _: str) -> Answer:
+    room, player = session.require_room()
+    spend_chat(clock, session)  # The room is told, and nothing stored would bound how often.
+    return room.sit(player.id)
 
 
 async def leave(session: Session, _: str) -> Reply:

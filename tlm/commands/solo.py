@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from tlm.dictionary.lexicon import Dictionary
+from tlm.games.match.race import pick_substring
 from tlm.games.match.rules import SoloEvent, SoloMatch, list_reply, verdict_reply
-from tlm.messages import Reply, plural
+from tlm.messages import Refusal, Reply, plural
+from tlm.rooms.context import RoomContext
 from tlm.rooms.interfaces import Answer
 from tlm.session.session import Session
 
@@ -26,6 +28,16 @@ def set_(session: Session, typed: str) -> Answer:
 def list_(dictionary: Dictionary, session: Session, _: str) -> Answer:
     move = session.match.list_words(dictionary)
     return _play(session, move, lambda: list_reply(move.substring, dictionary))
+
+
+def suggest(context: RoomContext, session: Session, _: str) -> Reply:
+    match = session.match
+    used = {*match.spent, match.substring or ""}
+    if any(len(word) >= 3 for word in context.dictionary.common):
+        substring = pick_substring(used, context.for_rules())
+        if substring not in used:
+            return Reply(f"Try SET {substring}", {"substring": substring})
+    raise Refusal("no_puzzle", "This dictionary suggests nothing new. SET letters of your own.")
 
 
 def _play(session: Session, move: SoloEvent, reply: Callable[[], Reply]) -> Answer:

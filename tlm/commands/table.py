@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tlm.cluster.bus import NodeBus
-from tlm.commands import accounts, admin, general, records, results, rooms, solo, statistics
+from tlm.commands import about, accounts, admin, general, records, results, rooms, solo, statistics
 from tlm.games.game import Game
 from tlm.games.options import usage
 from tlm.notifications.subscriptions import Subscriptions
@@ -22,6 +22,9 @@ _before_password = partial(_anyone, permission=Permission.BEFORE_PASSWORD)
 _host = partial(_anyone, permission=Permission.HOST)
 _operator = partial(_anyone, permission=Permission.OPERATOR)
 
+# A game that was written before these commands may have such a verb. In its rooms, the verb wins.
+_GAMES_MAY_USE = {"SIT", "SUGGEST", "ABOUT"}
+
 
 class VerbConflict(Exception):
     """One line that says why a game cannot be served."""
@@ -35,6 +38,7 @@ def game_port(
     subscriptions: Subscriptions,
     bus: NodeBus,
     stop_soon: Callable[[], object],
+    web_url: Callable[[bool], str | None],
 ) -> CommandTable[Session]:
     context, games = registry.context, registry.games
     clock, database, words = context.clock, context.database, context.dictionary
@@ -55,7 +59,9 @@ def game_port(
                     partial(rooms.join, registry, players, access), "JOIN CHAIN"),
             _anyone("WATCH code", "follow a game without playing",
                     partial(rooms.watch, registry, players, access), "WATCH KTRWMB"),
-            _anyone("ROOMS", "list the public rooms", partial(rooms.rooms, registry), costly=True),
+            _anyone("SIT", "stop watching and play, now or next game", partial(rooms.sit, clock)),
+            _anyone("ROOMS [code]", "list the public rooms, or check one",
+                    partial(rooms.rooms, registry, access), "ROOMS KTRWMB", costly=True),
             _host("BOT [easy|hard]", "add a bot (host)", rooms.bot, "BOT hard"),
             _host("START", "start the game (host)", rooms.start),
             _anyone("SAY text", "chat to the room",
@@ -66,7 +72,8 @@ def game_port(
             "Open a room, pass its code to friends or add bots, then START."
             " Every room takes these:\n"
             "private keeps it out of ROOMS, pace=SECONDS sets how slow its bots and pauses are,\n"
-            "and hosted keeps you its host even while your connection is down."
+            "hosted keeps you its host while you are away, and spectate does so without a seat.\n"
+            "JOIN with a game takes that game's options too, as in JOIN CHAIN target=20."
         )),
         "NAMES": Topic("Names", (
             _anyone("NAME name", "take a name and get its token",
@@ -135,6 +142,10 @@ def game_port(
         ), "The token is the server's TLM_ADMIN_TOKEN. ERASE cannot be undone.", brief=True),
         "GENERAL": Topic("Anywhere", (
             _anyone("STATE", "show your game at a glance", general.state),
+            _anyone("SUGGEST", "get three letters to SET",
+                    partial(solo.suggest, context), costly=True),
+            _anyone("ABOUT", "describe this server's games",
+                    partial(about.about, games, context.chat, web_url), costly=True),
             _HELP,
             _before_password("MODE JSON|TEXT", "choose how the server answers",
                              general.mode, "MODE JSON"),
@@ -147,6 +158,7 @@ def game_port(
     # fmt: on
     own = [command for topic in topics.values() for command in topic.commands]
     reserved = {name for command in own for name in (command.name, *command.aliases)}
+    reserved -= _GAMES_MAY_USE
     by_game = {key: _game_topic(game, reserved) for key, game in games.items()}
     verbs: dict[str, Command[Session]] = {}
     for topic in by_game.values():

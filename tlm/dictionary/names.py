@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Set
 from pathlib import Path
 
+from tlm.dictionary.usernames import keys
+
 _EXCLUSIONS = Path(__file__).with_name("exclusions")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LOOKALIKES = str.maketrans("013457", "oieast")
@@ -23,7 +25,9 @@ class NameFilter:
         self._words = listed - allowed | operators_words
 
     def objects_to(self, name: str) -> bool:
-        readings = list(_readings(name))
+        # Its keys take off the accents, or the letters of another script, that would hide a word.
+        spellings = [name] if name.isascii() else keys(name)
+        readings = [reading for spelling in spellings for reading in _readings(spelling)]
         return not self._words.isdisjoint(readings) or any(
             part in reading for part in self._anywhere for reading in readings
         )

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.options import EVERY_ROOM, Option, read_options
-from tlm.games.rules import Context, Event, Move, Rules, View
+from tlm.games.rules import NO_SEAT, Context, Event, Move, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
 
@@ -92,6 +92,11 @@ class Game:
     least_bot_seconds: float = 0  # Without turns, a bot at pace=0 would otherwise never pause.
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
+    late_join: bool = False  # Its rules allow for seats that are taken while it runs.
+
+    @property
+    def takes_latecomers(self) -> bool:
+        return self.late_join or self.shared
 
     @property
     def options(self) -> tuple[Option, ...]:
@@ -113,7 +118,7 @@ class Game:
 
 def name_of(seat: int | None, view: View) -> str:
     assert seat is not None  # A view's `turn` or `host`, say, which the caller knows to be set.
-    return view["players"][seat]["name"]
+    return "The host" if seat == NO_SEAT else view["players"][seat]["name"]
 
 
 def signed_points(points: int) -> str:

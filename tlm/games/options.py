@@ -3,21 +3,31 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from tlm.messages import Fields, Refusal, quoted
 
 
 @dataclass(frozen=True)
 class Option:
+    """One option of NEW: how it is read, and what a client needs to make a form field for it."""
+
     name: str
     default: Any
     usage: str
     read: Callable[[str], Any] | None = None  # None: a bare key, which means True.
     secret: bool = False  # Kept out of views.
+    label: str = ""
+    kind: Literal["text", "integer", "number", "choice", "date"] = "text"
+    lowest: float | None = None
+    highest: float | None = None
+    choices: tuple[str, ...] | None = None
+    only_if_given: bool = False  # A room's options leave it out, in place of its default.
 
 
-def number(name: str, default: float, lowest: float, highest: float, whole: bool = False) -> Option:
+def number(
+    name: str, default: float, lowest: float, highest: float, whole: bool = False, label: str = ""
+) -> Option:
     def read(typed: str) -> float:
         if re.fullmatch(r"[0-9]+" if whole else r"[0-9]*\.?[0-9]+", typed):
             value = float(typed)
@@ -28,10 +38,19 @@ def number(name: str, default: float, lowest: float, highest: float, whole: bool
             "bad_option", f"{name} takes {noun} from {lowest} to {highest}, as in {name}={default}."
         )
 
-    return Option(name, default, f"{name}={default}", read)
+    return Option(
+        name,
+        default,
+        f"{name}={default}",
+        read,
+        label=label,
+        kind="integer" if whole else "number",
+        lowest=lowest,
+        highest=highest,
+    )
 
 
-def choice(name: str, *values: str) -> Option:
+def choice(name: str, *values: str, label: str = "") -> Option:
     """The first value is the default."""
 
     def read(typed: str) -> str:
@@ -39,13 +58,15 @@ def choice(name: str, *values: str) -> Option:
             raise Refusal("bad_option", f"{name} takes {' or '.join(values)}.")
         return typed
 
-    return Option(name, values[0], f"{name}={'|'.join(values)}", read)
+    usage = f"{name}={'|'.join(values)}"
+    return Option(name, values[0], usage, read, label=label, kind="choice", choices=values)
 
 
 EVERY_ROOM = (
-    Option("private", False, "private"),
-    Option("hosted", False, "hosted"),
-    number("pace", 1, 0, 10),
+    Option("private", False, "private", label="Keep it out of the list of rooms"),
+    Option("hosted", False, "hosted", label="I stay the host while I am away"),
+    Option("spectate", False, "spectate", label="I host without playing", only_if_given=True),
+    number("pace", 1, 0, 10, label="Pace of bots and pauses, in seconds"),
 )
 
 
@@ -69,4 +90,4 @@ def read_options(options: Sequence[Option], typed: str) -> Fields:
         if option.read is None and equals:
             raise Refusal("bad_option", f"{name} takes no value. Give it alone, or leave it out.")
         given[name] = option.read(value) if option.read else True
-    return {option.name: option.default for option in options} | given
+    return {option.name: option.default for option in options if not option.only_if_given} | given

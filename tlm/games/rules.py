@@ -18,6 +18,9 @@ from tlm.messages import Fields, Notice, Reply
 
 Phase: TypeAlias = Literal["lobby", "playing", "over"]
 OwnFields: TypeAlias = Mapping[str, object]  # A game's part of a view, usually a TypedDict.
+Chance: TypeAlias = Literal["now", "next"] | None  # When a spectator could have a seat.
+
+NO_SEAT = -1  # The seat given with a `host_only` verb, if the host does not play.
 
 
 class Event(Protocol):
@@ -33,6 +36,12 @@ class PlayerView(TypedDict):
     connected: bool
     left: bool
     place: int | None
+    covered: bool
+
+
+class MoveView(TypedDict):
+    move: str
+    text: str
 
 
 class View(TypedDict):
@@ -54,6 +63,13 @@ class View(TypedDict):
     winners: list[int]
     options: Fields
     watchers: list[str]
+    hosting: bool
+    host_away: str | None
+    free_seats: int
+    sit: Chance
+    queued: list[str]
+    rated_seats: list[int]
+    played_for_you: list[MoveView]
 
 
 class Move(NamedTuple):
@@ -94,10 +110,11 @@ class Rules(ABC):
     """The base class of a game's state machine. An instance is one game, from its lobby on."""
 
     events: ClassVar[tuple[type, ...]]
-    unsent_moves: ClassVar[tuple[type, ...]] = ()  # Exported even when no player sent them.
+    unsent_moves: ClassVar[tuple[type, ...]] = ()  # Moves that the server may make for a seat.
 
     def __init__(self, options: Fields) -> None:
         self.options = options
+        self.games_before = 0  # In this room. It is set before `begin`.
         self.scores: list[int] = []
         self.gone: set[int] = set()  # Seats whose players left.
         self.turn: int | None = None

@@ -1,24 +1,39 @@
 """Everyone who is connected to a room, seated or watching, and what each is told."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
-from tlm.games.rules import Ended, Event, Started, View
-from tlm.messages import Push
+from tlm.games.rules import NO_SEAT, Ended, Event, Started, View
+from tlm.messages import Fields, Push, Refusal
 from tlm.rooms import wording
-from tlm.rooms.events import HostChanged, Kicked, Left, Opened, Seated
+from tlm.rooms.events import (
+    HostChanged,
+    HostEntered,
+    HostKept,
+    HostLeft,
+    Kicked,
+    Left,
+    Opened,
+    Renamed,
+    Seated,
+)
 from tlm.rooms.interfaces import Listener
 from tlm.rooms.state import RoomState
 from tlm.rooms.views import Views
 
 PAST_VISITORS = 50
 
+_HOST_EVENTS = (HostChanged, HostKept, HostEntered, HostLeft)
+
 
 class Visitor(NamedTuple):
     name: str
     origin: str | None
+    has_renamed: bool
 
 
 class Broadcaster(dict[str, Listener]):
@@ -26,14 +41,16 @@ class Broadcaster(dict[str, Listener]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.watchers: dict[str, str] = {}  # The names of those who have no seat.
+        self.watchers: dict[str, str] = {}  # The names of the spectators.
+        self.queued: dict[str, str] = {}  # Those of them who have asked to play the next game.
         # Also those who have gone, so that leaving first is no way round a kick.
         self.visitors: dict[str, Visitor] = {}
 
     def add(self, player: str, name: str, listener: Listener) -> None:
         self[player] = listener
-        self.visitors.pop(player, None)
-        self.visitors[player] = Visitor(name, listener.origin)
+        seen = self.visitors.pop(player, None)
+        has_renamed = seen is not None and (seen.has_renamed or seen.name != name)
+        self.visitors[player] = Visitor(name, listener.origin, has_renamed)
         gone = [visitor for visitor in self.visitors if visitor not in self]
         if len(gone) > PAST_VISITORS:
             del self.visitors[gone[0]]
@@ -41,11 +58,26 @@ class Broadcaster(dict[str, Listener]):
     def rename(self, player: str, name: str) -> None:
         if player in self:
             self.add(player, name, self[player])
-        if player in self.watchers:
-            self.watchers[player] = name
+        for names in (self.watchers, self.queued):
+            if player in names:
+                names[player] = name
+
+    def is_new_name(self, player: str, name: str) -> bool:
+        return player in self.visitors and self.visitors[player].name != name
+
+    def check_name(self, player: str, name: str, chat: bool) -> None:
+        """Others read a name, so a string of them would be a way to chat."""
+        if not chat and self.is_new_name(player, name) and self.visitors[player].has_renamed:
+            old = self.visitors[player].name
+            raise Refusal("chat_off", f"Chat is off here, so a name changes only once. Stay {old}.")
+
+    def stop_watching(self, players: Iterable[str]) -> None:
+        for player in players:
+            self.watchers.pop(player, None)
+            self.queued.pop(player, None)
 
     def remove(self, player: str) -> Listener | None:
-        self.watchers.pop(player, None)
+        self.stop_watching([player])
         return self.pop(player, None)
 
     def push(self, push: Push, exclude: str | None = None) -> None:
@@ -59,13 +91,12 @@ class Broadcaster(dict[str, Listener]):
                 listener.push(Push("room_closed", reason))
             listener.left()
 
-    def refresh(self, state: RoomState, views: Views, exclude: str | None) -> None:
-        """The view again, so that a program whose move was refused makes it anew."""
-        people = state.people
+    def push_views(self, push: Push, views: Views, exclude: str | None) -> None:
+        """The same words to all, each with their own view."""
         for player, listener in list(self.items()):
             if player != exclude:
-                fields = {"view": views[people.get(player)]}
-                listener.push(Push("refresh", "The game as it stands.", fields, redundant=True))
+                fields = push.fields | {"view": views.of(player, player in self.queued)}
+                listener.push(replace(push, fields=fields))
 
     def announce(
         self,
@@ -76,52 +107,77 @@ class Broadcaster(dict[str, Listener]):
         exclude: str | None,
     ) -> None:
         """One push each for a whole change, so that a program sees each view once."""
-        waiting = state.phase == "lobby"
-        if isinstance(events[0], Opened):
+        first, waiting = events[0], state.phase == "lobby"
+        if isinstance(first, Opened):
             # It names the players, who need no announcing one by one.
-            events = [event for event in events if not isinstance(event, Seated | HostChanged)]
-            waiting &= not (
-                actor == state.host and state.can_start
-            )  # Otherwise it is about to start.
-        if isinstance(events[0], Kicked):
+            events = [event for event in events if not isinstance(event, (Seated, *_HOST_EVENTS))]
+            waiting &= not (actor == state.host and state.can_start)  # Or it is about to start.
+        if isinstance(first, Kicked):
             events = [event for event in events if not isinstance(event, Left)]
         reply_covers_first = not any(isinstance(event, (Opened, Started)) for event in events)
-        told: dict[int | None, Push] = {}  # Spectators share one.
+        speaker = self._renamer(first, actor)
+        told: dict[tuple[int | None, bool], tuple[Push, list[str | None]]] = {}
         for player, listener in list(self.items()):
             if player == exclude:
                 continue
-            view = views[seat := state.people.get(player)]
-            if seat not in told:
-                told[seat] = news(state, events, view, waiting)
-            push = told[seat]
+            kind = state.viewer(player), player in self.queued  # Spectators share a push.
+            if kind not in told:
+                view = views.of(player, kind[1])
+                lines = _lines(state, events, view, waiting)
+                told[kind] = _push(events, lines, view), lines
+            push, lines = told[kind]
             if player == actor:
                 listener.hold_pushes()
                 if reply_covers_first:
-                    rest = _text(state, events[1:], view, waiting)
+                    rest = "\n".join(filter(None, lines[1:]))
                     push = Push(push.event, rest or push.text, push.fields, redundant=not rest)
+            elif speaker:
+                push = (
+                    replace(push, speaker=speaker) if push.fields["view"]["chat"] else push.muted()
+                )
             listener.push(push)
 
+    def _renamer(self, event: Event, actor: str | None) -> str | None:
+        """Whose new name this event shows, also if they left to change it. That counts as chat."""
+        if isinstance(event, Seated) and self.is_new_name(event.player or "", event.name):
+            return event.player
+        return actor if isinstance(event, Renamed) else None
 
-def news(state: RoomState, events: Sequence[Event], view: View, waiting: bool = False) -> Push:
-    """A change as one viewer is told it, named for the event that matters most."""
+
+def news(state: RoomState, events: Sequence[Event], view: View) -> Push:
+    """A change as one viewer is told it."""
+    return _push(events, _lines(state, events, view, waiting=False), view)
+
+
+def _lines(
+    state: RoomState, events: Sequence[Event], view: View, waiting: bool
+) -> list[str | None]:
+    """The words for each event, if it has any, and then perhaps for what a lobby waits for."""
+    lines = [wording.tell(state.rules.redact(event, view), view, state.game) for event in events]
+    # That is news to its host, and to everyone when a start is near.
+    concerned = view["hosting"] or view["seconds_left"] is not None or state.opened.rematch
+    if waiting and concerned and state.members:
+        lines.append(wording.next_step(view, state.game))
+    return lines
+
+
+def _push(events: Sequence[Event], lines: Sequence[str | None], view: View) -> Push:
+    """It is named for the event that matters most."""
     headline = events[0]
-    for event in events:
+    parts: list[Fields] = []
+    for event, text in zip_longest(events, lines):
         if isinstance(event, (Started, Ended)):
             headline = event
-    name = _snake_case(type(headline).__name__)
-    return Push(name, _text(state, events, view, waiting), {"view": view})
-
-
-def _text(state: RoomState, events: Sequence[Event], view: View, waiting: bool) -> str:
-    known = (state.rules.redact(event, view) for event in events)
-    lines = [wording.tell(event, view, state.game) for event in known]
-    # What a lobby waits for is news to its host, and to everyone when a start is near.
-    concerned = view["you"] == view["host"] or view["seconds_left"] is not None
-    if waiting and view["host"] is not None and (concerned or state.opened.rematch):
-        lines.append(wording.next_step(view, state.game))
-    return "\n".join(filter(None, lines))
+        if text:
+            seat = getattr(event, "seat", None)
+            name = _push_name(type(event).__name__) if event else "next_step"
+            parts.append({"event": name, "seat": None if seat == NO_SEAT else seat, "text": text})
+    text = "\n".join(filter(None, lines))
+    return Push(_push_name(type(headline).__name__), text, {"view": view, "parts": parts})
 
 
 @cache
-def _snake_case(name: str) -> str:
+def _push_name(class_name: str) -> str:
+    is_about_host = any(class_name == kind.__name__ for kind in _HOST_EVENTS)
+    name = HostChanged.__name__ if is_about_host else class_name
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()

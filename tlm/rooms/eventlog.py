@@ -4,6 +4,7 @@ Rows are made here, on the reactor, so the writer thread never reads a room that
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from tlm.games.game import Game
@@ -11,7 +12,7 @@ from tlm.games.rules import Context, Event, Started
 from tlm.messages import Notice
 from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import Left, Opened, Seated
+from tlm.rooms.events import MEMBER_EVENTS, Opened, Seated
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import games, leaderboards, meta, notices, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
@@ -38,11 +39,14 @@ async def append(
     started = any(isinstance(event, Started) for event in events)
     figures = {"games": 1} if started else state.rules.tally(events) if events else {}
     news = state.rules.notices(events, now) if events else []
-    jobs = [extra_job, _events_job(state, rows, now.wall, context.node)]
+    new_code = None if state.seq else partial(games.check_code, code=state.code)
+    jobs = [new_code, extra_job, _events_job(state, rows, now.wall, context.node)]
     if after is not state:
+        if mover and mover[1]:  # Their first move may be the one that ends the game.
+            after.note_move(mover[1])
         jobs.append(_seats_job(state, after, events, now.wall))
         if context.node:
-            reseated = any(isinstance(event, Seated | Left) for event in events)
+            reseated = any(isinstance(event, MEMBER_EVENTS) for event in events)
             jobs.append(listing.save_job(after, reseated))
     if figures or news:
         jobs.append(_stats_job(state, figures, news, context.outbox))
@@ -64,8 +68,6 @@ def _events_job(
     def write(cursor: Cursor) -> None:
         if node and seq:  # A server that is alone needs no fence.
             games.advance_room(cursor, code, epoch, seq, last_seq, now)
-        elif node:
-            games.check_code(cursor, code)
         if options is not None:
             games.open_game(cursor, game_id, kind, code, options, now)
             games.seat_game(cursor, code, game_id, last_seq, now, node)
@@ -92,7 +94,7 @@ def _seats_job(
     game_id, started = state.game_id, state.phase == "lobby" != after.phase
     ended = None if state.ended else after.ended
     places = after.places(leavers_last=True) if ended else []
-    ranks = after.ranks(places) if ended and after.rated else []
+    ranks = after.ranks(places) if ended and after.rated else {}
     joined = state.phase == "playing" and any(isinstance(event, Seated) for event in events)
     changed = started or joined or ended
     seats = _seat_rows(after, ended.scores if ended else (), places) if changed else []
@@ -126,7 +128,7 @@ def close(state: RoomState, now: float) -> Job[None]:
     code, epoch, game_id = state.code, state.epoch, state.game_id
     seats = seats_so_far(state) if state.phase == "playing" else []
     # A game that was abandoned still counts against those who walked out of it.
-    ranks = state.ranks([1] * len(seats)) if seats and state.rated and state.left_at else []
+    ranks = state.ranks([1] * len(seats)) if seats and state.rated and state.left_at else {}
 
     def write(cursor: Cursor) -> None:
         if games.close_room(cursor, code, epoch, game_id, now):
@@ -166,7 +168,7 @@ def rebuild(
         if state is None:
             assert isinstance(event, Opened)
             state = RoomState(code, game, game_id, event, row.seq - 1, epoch)
-        state.apply(event, row.clock)
+        state.apply(event, row.clock, row.player)
     assert state is not None
     return state
 

@@ -18,6 +18,7 @@ class Opened:
     rematch: bool
     chat: bool = True
     barred: tuple[Bar, ...] = ()  # From this room's earlier games.
+    games_before: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Seated:
     name: str
     bot: str | None = None
     away: bool = False
+    matched: bool = False  # They asked for any room of this game, not for this one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,20 @@ class Returned:
 
 
 @dataclass(frozen=True, slots=True)
+class Covered:
+    """Its player was away when their time ran out, so a bot moves at once until they return."""
+
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """It follows the start of a game that can move these seats' ratings."""
+
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Renamed:
     seat: int
     old: str
@@ -53,6 +69,26 @@ class Renamed:
 
 @dataclass(frozen=True, slots=True)
 class HostChanged:
+    player: str
+    standing_in_for: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HostKept:
+    """The host who dropped did not return in time, so their stand-in keeps the role."""
+
+
+@dataclass(frozen=True, slots=True)
+class HostEntered:
+    """The host is in the room, without a seat."""
+
+    player: str
+
+
+@dataclass(frozen=True, slots=True)
+class HostLeft:
+    """The host has left the room, and has the role again on entering it."""
+
     player: str
 
 
@@ -71,8 +107,9 @@ class ChatSet:
     on: bool
 
 
+MEMBER_EVENTS = (Seated, Left, HostEntered, HostLeft)  # They change who belongs to the room.
 ROOM_EVENTS = (
-    *(Opened, Started, Ended),
-    *(Seated, Left, Dropped, Returned, Renamed),
-    *(HostChanged, Kicked, ChatSet),
+    *(Opened, Started, Rated, Ended),
+    *(Seated, Left, Dropped, Returned, Covered, Renamed),
+    *(HostChanged, HostKept, HostEntered, HostLeft, Kicked, ChatSet),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from twisted.logger import Logger
 
@@ -15,12 +16,14 @@ from tlm.rooms.interfaces import JoinRequest, RoomClosed, RoomHandle
 from tlm.rooms.room import Room
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import games as stored
-from tlm.store import listings
+from tlm.store import listings, sleeping
+from tlm.store.backend import Job
 from tlm.store.retention import ERASED
 
 log = Logger()
 
-MAX_ROOMS = 10_000
+MAX_ROOMS = 10_000  # Awake. One that wakes is never refused, so there may be more.
+ROOMS_AT_ONCE = 20
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 6
@@ -37,17 +40,38 @@ class RoomRegistry:
         self.context = context
         self.games = games
         self.rooms: dict[str, Room] = {}
-        self.seats: dict[str, Room] = {}  # By player, connected or not.
+        self.seats: dict[str, Room] = {}  # By member, connected or not.
         self._indexed: dict[Room, set[str]] = {}  # Who `seats` has in each room.
         self._max_rooms = max_rooms
         for game in games.values():
             game.prepare(context.dictionary)
 
     async def find(self, code: str) -> RoomHandle | None:
+        if _may_be_asleep(self.rooms.get(code)):
+            await self.wake(code)
         return self.rooms.get(code)
 
     async def seat_of(self, player: str) -> RoomHandle | None:
+        if _may_be_asleep(self.seats.get(player)):
+            await self._wake(partial(sleeping.wake_for, player=player, node=self.context.node))
         return self.seats.get(player)
+
+    async def wake(self, code: str) -> None:
+        await self._wake(partial(sleeping.wake, code=code, node=self.context.node))
+
+    async def _wake(self, job: Job[list[stored.LiveRoom]]) -> None:
+        """The store runs jobs in order, so a room that was falling asleep has done so by then."""
+        for room in await self.context.database.run(job):
+            if state := self._rebuild(room):
+                self._add(state).wake()
+
+    async def close_asleep(self, before: float) -> bool:
+        """Close some of the rooms that have slept since then. Returns whether there were any."""
+        run = self.context.database.run
+        rooms = await run(sleeping.asleep_since, before, ROOMS_AT_ONCE)
+        for state in filter(None, map(self._rebuild, rooms)):
+            await run(eventlog.close(state, self.context.wall()))
+        return bool(rooms)
 
     async def open(self, game: Game, typed: str, request: JoinRequest) -> Reply:
         options = self._options(game, typed)
@@ -61,7 +85,9 @@ class RoomRegistry:
         return await self._open(game, Opened(options, countdown=False, rematch=False), request)
 
     async def _open(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
-        return await self._new_room(game, opened).join(request)
+        while True:
+            with suppress(stored.CodeTaken):
+                return await self._new_room(game, opened).join(request)
 
     def _new_room(self, game: Game, opened: Opened) -> Room:
         """It is listed here at once, and stored with its first player."""
@@ -78,13 +104,24 @@ class RoomRegistry:
 
     async def earlier_game(self, game: Game, typed: str, player: str) -> str | None:
         """The code of the running game that this player got when they last asked for the same."""
-        if game.once_per is None or (wanted := self._options(game, typed)[game.once_per]) is None:
+        if game.once_per is None:
+            return None
+        asked = self._options(game, typed)
+        if (wanted := asked[game.once_per]) is None or asked.get("spectate"):
             return None
         games = await self.context.database.run(listings.once_sat_in, player, game.key)
         return next((code for code, options in games if options[game.once_per] == wanted), None)
 
-    async def seat_anywhere(self, game: Game, request: JoinRequest) -> Reply:
-        """A seat in the oldest public room that is waiting for one, or in a new room."""
+    async def seat_anywhere(self, game: Game, typed: str, request: JoinRequest) -> Reply:
+        """A seat in the oldest public room that has these options, or in a new room."""
+        options = self._options(game, typed)
+        if any(options.get(name) for name in ("private", "hosted", "spectate")):
+            key = game.key.upper()
+            raise Refusal("bad_option", f"Strangers cannot be matched there. Use NEW {key} for it.")
+        opened = Opened(options, countdown=not game.shared, rematch=False)
+        return await self._match(game, opened, request._replace(wanted=options))
+
+    async def _match(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
         while room := next(
             (r for r in self.rooms.values() if r.game is game and r.welcomes(request)), None
         ):
@@ -93,14 +130,11 @@ class RoomRegistry:
             except Refusal as refusal:
                 if refusal.code not in TOO_LATE:
                     raise
-        return await self._open(game, self._for_anyone(game), request)
-
-    def _for_anyone(self, game: Game) -> Opened:
-        return Opened(self._options(game, ""), countdown=not game.shared, rematch=False)
+        return await self._open(game, opened, request)
 
     async def listing(self) -> Reply:
         public = [r.state for r in self.rooms.values() if r.state.seq and not r.state.is_private]
-        public.sort(key=lambda state: (not state.takes_newcomers, state.phase == "over"))
+        public.sort(key=lambda state: (not state.is_yet_to_fill, state.phase == "over"))
         shown = [listing.describe(state) for state in public[: listing.MAX_LISTED]]
         return listing.reply(shown, len(public), self.games)
 
@@ -120,22 +154,28 @@ class RoomRegistry:
         states = []
         taken: set[str] = set()
         for room in sorted(live, key=lambda room: -room.events[-1].at):
-            try:
-                state = eventlog.replay(room, self.games[room.kind])
-            except Exception:
-                log.failure("Game {game} cannot be rebuilt, so it is closed", game=room.game_id)
-            else:
-                # If a player has sat down elsewhere since, it closed while the disk was full.
-                if self.context.node or taken.isdisjoint(state.people):
-                    taken.update(state.people.keys() - {NOBODY})
-                    states.append(state)
-                    continue
-            now = self.context.wall()
-            self.context.database.run_eventually(
-                stored.close_room, room.code, room.epoch, room.game_id, now
-            )
+            if (state := self._rebuild(room)) is None:
+                continue
+            if self.context.node or taken.isdisjoint(state.members):
+                taken.update(state.members - {NOBODY})
+                states.append(state)
+            else:  # A player has sat down elsewhere since, so it closed while the disk was full.
+                self._close_stored(room)
         for state in reversed(states):
             self._add(state).recover()
+
+    def _rebuild(self, room: stored.LiveRoom) -> RoomState | None:
+        try:
+            return eventlog.replay(room, self.games[room.kind])
+        except Exception:
+            log.failure("Game {game} cannot be rebuilt, so it is closed", game=room.game_id)
+            self._close_stored(room)
+            return None
+
+    def _close_stored(self, room: stored.LiveRoom) -> None:
+        self.context.database.run_eventually(
+            stored.close_room, room.code, room.epoch, room.game_id, self.context.wall()
+        )
 
     def suspend(self) -> None:
         for room in self.rooms.values():
@@ -146,7 +186,7 @@ class RoomRegistry:
         return room
 
     def _update_index(self, room: Room) -> None:
-        seated = set() if room.closed else room.state.people.keys() - {NOBODY}
+        seated = set() if room.closed else room.state.members - {NOBODY}
         for player in self._indexed.pop(room, set()) - seated:
             if self.seats.get(player) is room:
                 del self.seats[player]
@@ -161,3 +201,7 @@ class RoomRegistry:
             code = "".join(self.context.random.choices(CODE_LETTERS, k=CODE_LENGTH))
             if code not in self.rooms:
                 return code
+
+
+def _may_be_asleep(room: Room | None) -> bool:
+    return room is None or room.is_falling_asleep

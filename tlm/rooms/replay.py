@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from tlm.games.game import Game
 from tlm.games.match.rules import SoloMatch
 from tlm.games.match.wording import solo_recount
-from tlm.games.rules import Ended, Event
+from tlm.games.rules import NO_SEAT, Ended, Event
 from tlm.messages import Fields, Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
@@ -36,10 +36,10 @@ class RoomReplay:
         self._state.apply(event, row.clock)
         if not (shown and was_playing and (text := self._recount(event))):
             return None
-        rules = self._state.rules
+        rules, seat = self._state.rules, getattr(event, "seat", None)
         return {
             "text": text,
-            "seat": getattr(event, "seat", None),
+            "seat": None if seat == NO_SEAT else seat,
             "scores": rules.scores.copy(),
             **rules.laid_open(self._context),
         }
@@ -56,8 +56,8 @@ class RoomReplay:
             case Ended():
                 scores = (f"{name} {n}" for name, n in zip(names, event.scores, strict=True))
                 winners = " and ".join(names[seat] for seat in event.winners)
-                verdict = "" if self._game.shared else f" Won by {winners}."
-                return f"Game over.{verdict} Scores: {', '.join(scores)}."
+                verdict = "" if self._game.shared else f" Won by {winners or 'nobody'}."
+                return f"Game over.{verdict} Scores: {', '.join(scores) or 'none'}."
         return self._game.wording.recount(event, names)
 
 

@@ -17,17 +17,26 @@ from twisted.logger import Logger
 
 from tlm.background import in_background
 from tlm.games.game import Game
-from tlm.games.rules import Context, Event, Move
+from tlm.games.rules import NO_SEAT, Context, Event, Move
 from tlm.messages import Push, Refusal, Reply
-from tlm.rooms import chat, codec, eventlog, seating, wording
+from tlm.rooms import chat, codec, eventlog, hosting, listing, seating, wording
 from tlm.rooms.broadcast import Broadcaster
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import ChatSet, Left, Opened, Renamed, Seated
+from tlm.rooms.events import (
+    MEMBER_EVENTS,
+    ChatSet,
+    HostEntered,
+    HostKept,
+    Opened,
+    Rated,
+    Renamed,
+    Seated,
+)
 from tlm.rooms.interfaces import JoinRequest, Listener, RoomClosed
-from tlm.rooms.state import RoomState
+from tlm.rooms.state import NOBODY, RoomState
 from tlm.rooms.timers import WARNING_SECONDS, GameClock, RoomTimer, TimerKind
 from tlm.rooms.views import Views
-from tlm.store import listings
+from tlm.store import listings, players, sleeping
 from tlm.store.backend import Job, in_one_transaction
 from tlm.store.database import OutcomeUnknown, StoreRefusal
 from tlm.store.games import RoomMoved, SeatRow
@@ -49,6 +58,7 @@ class Room:
     ) -> None:
         self.state = state
         self.closed = False
+        self.is_falling_asleep = False
         self._context = context
         self._on_seating = on_seating  # Called when people come or go, and at the close.
         self._lock = DeferredLock()  # Each connection waits for it at most once.
@@ -74,8 +84,11 @@ class Room:
     def is_seated(self, player: str) -> bool:
         return player in self.state.people
 
+    def is_member(self, player: str) -> bool:
+        return player in self.state.members
+
     def check_host(self, player: str, action: str) -> None:
-        seating.check_host(self.state, player, action)
+        hosting.check_host(self.state, player, action)
 
     # Coming and going.
 
@@ -83,39 +96,79 @@ class Room:
         self._joining += 1
         try:
             async with self._locked():
-                if not self.is_seated(request.player):  # Two callers may ask for one seat at once.
-                    await self._seat(request)
+                if not self.is_member(request.player):  # Two callers may ask for one seat at once.
+                    await self._admit(request, to_play=True)
                 return self.glance(request.player)
         finally:
             self._joining -= 1
 
-    async def _seat(self, request: JoinRequest) -> None:
-        player, name, listener, job = request
-        seating.check_not_kicked(self.state, request)
-        arrival = Seated(player, name, away=listener is None)
-        events = seating.join(self.state, arrival, self._context.for_rules())
-        if listener and not self._clock.in_grace:
-            events += seating.replace_host(self.state, self._listeners, [player])
-        if self._context.node:
-            unseated = partial(listings.check_unseated, player=player, room=self.code)
-            job = in_one_transaction(unseated, job)
-        await self._commit(events, extra_job=job)
-        self._add_listener(request)
-
     async def watch(self, request: JoinRequest) -> Reply:
         async with self._locked():
-            seating.check_not_kicked(self.state, request)
-            if len(self._listeners.watchers) >= MAX_SPECTATORS:
-                raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
-            if request.create_player:
-                await self._context.database.run(request.create_player)
-            self._add_listener(request)
-            self._listeners.watchers[request.player] = request.name
+            await self._admit(request, to_play=False)
             return self.glance(request.player)
+
+    async def _admit(self, request: JoinRequest, to_play: bool) -> None:
+        state, player = self.state, request.player
+        seating.check_not_kicked(state, player, request.name, request.origin)
+        self._listeners.check_name(player, request.name, self._allows_chat)
+        if player == state.host and state.host_is_unseated:
+            may_play = not state.opened.options.get("spectate") and state.chance_to_sit(0) == "now"
+            if not (to_play and may_play):
+                return await self._enter(request, [HostEntered(player)])
+        if not to_play:
+            await self._add_watcher(request)
+        elif state.phase == "over" and request.listener and request.wanted is None:
+            seating.check_next_game(state, len(self._listeners.queued))
+            await self._add_watcher(request)
+            self._queue(player)
+        else:
+            await self._seat(request)
+        return None
+
+    async def _seat(self, request: JoinRequest) -> None:
+        away, matched = request.listener is None, request.wanted is not None
+        arrival = Seated(request.player, request.name, None, away, matched)
+        events = seating.join(self.state, arrival, self._context.for_rules())
+        if not away and not self._clock.in_grace:
+            events += hosting.stand_in(self.state, self._listeners, [request.player])
+        await self._enter(request, events)
+
+    async def _enter(self, request: JoinRequest, events: Sequence[Event]) -> None:
+        job = request.create_player
+        if self._context.node:
+            unseated = partial(listings.check_unseated, player=request.player, room=self.code)
+            job = in_one_transaction(unseated, job)
+        await self._commit(events, extra_job=job, exclude=request.player)
+        self._add_listener(request)
+
+    async def _add_watcher(self, request: JoinRequest) -> None:
+        if len(self._listeners.watchers) >= MAX_SPECTATORS:
+            raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
+        if request.create_player:
+            await self._context.database.run(request.create_player)
+        self._add_listener(request)
+        self._listeners.watchers[request.player] = request.name
+
+    async def sit(self, player: str) -> Reply:
+        """Give a spectator a seat: now, or else in the next game."""
+        async with self._locked():
+            present = self._listeners
+            if player not in present.watchers:
+                raise Refusal("already_seated", "You are not a spectator here. See STATE.")
+            if self.state.chance_to_sit(0) == "now":
+                await self._seat(JoinRequest(player, present.watchers[player], present[player]))
+            elif player not in present.queued:
+                seating.check_next_game(self.state, len(present.queued))
+                self._queue(player)
+            return self.glance(player)
+
+    def _queue(self, player: str) -> None:
+        name = self._listeners.queued[player] = self._listeners.watchers[player]
+        self._listeners.push_views(wording.queue_changed(name, True), self._views(), player)
 
     async def resume(self, request: JoinRequest) -> Reply:
         async with self._locked():
-            self._seat_of(request.player)  # The host may have removed them meanwhile.
+            self._check_member(request.player)  # The host may have removed them meanwhile.
             self._add_listener(request)
             with suppress(Refusal):  # A full disk must keep nobody from their seat.
                 await self._sync_presence(exclude=request.player)
@@ -124,6 +177,7 @@ class Room:
     def _add_listener(self, request: JoinRequest) -> None:
         if request.listener:
             self._listeners.add(request.player, request.name, request.listener)
+            self._clock.set_deserted(self.state, False)
             request.listener.entered(self)
 
     async def leave(
@@ -132,8 +186,9 @@ class Room:
         """Returns the player's score; None if they were watching, or no game had started."""
         async with self._locked():
             state, score = self.state, None
-            if (seat := state.people.get(player)) is not None:
-                score = state.rules.final_score(seat) if self.has_started else None
+            if (seat := state.people.get(player)) is not None and self.has_started:
+                score = state.rules.final_score(seat)
+            if player in state.members:
                 now = self._now()
                 events = seating.leave(state, player, self._listeners, now)
                 await self._commit(events, now, extra_job=extra_job, exclude=player)
@@ -145,19 +200,35 @@ class Room:
             return score
 
     def _remove_listener(self, player: str | None, reason: str | None = None) -> None:
+        queued = self._listeners.queued.get(player or "")
         self._listeners.dismiss(player, reason)
+        self._announce_unqueued(queued)
         if self._clock.in_grace:  # They may be the last that a restarted room was waiting for.
             self._sync_presence_soon()
 
     def disconnect(self, player: str, replaced: bool = False) -> None:
         """The player's connection is gone. Their seat waits for them."""
-        if replaced and self.is_seated(player):
+        if replaced and self.is_member(player):
             return
-        if self._listeners.remove(player) and self.is_seated(player):
+        queued = self._listeners.queued.get(player)
+        if self._listeners.remove(player) and (self.is_member(player) or not self._listeners):
             self._sync_presence_soon()
+        self._announce_unqueued(queued)
+
+    def _announce_unqueued(self, name: str | None) -> None:
+        if name:
+            self._listeners.push_views(wording.queue_changed(name, False), self._views(), None)
+
+    def check_name(self, player: str, name: str) -> None:
+        self._listeners.check_name(player, name, self._allows_chat)
+
+    @property
+    def _allows_chat(self) -> bool:
+        return self._context.chat and self.state.chat
 
     async def rename(self, player: str, name: str, extra_job: Job[None] | None) -> None:
         async with self._locked():
+            self.check_name(player, name)
             if (seat := self.state.people.get(player)) is not None:
                 renamed = Renamed(seat, self.state.seats[seat].name, name)
                 await self._commit([renamed], extra_job=extra_job, actor=player)
@@ -195,21 +266,27 @@ class Room:
             return Reply(f"Starting {self.game.title}.")
 
     async def _start(self, player: str | None) -> None:
-        now = self._now()
-        await self._commit(seating.start(self.state, player, now), now, actor=player)
+        people, registered = self.state.people, set[str]()
+        if self.state.rated and len(people) > 1 and not self.has_started:
+            with suppress(Refusal):  # The commit will then say that the store is away.
+                registered = await self._context.database.run(players.registered_among, [*people])
+        events = seating.start(self.state, player, now := self._now())
+        if len(registered) > 1:
+            events.append(Rated(tuple(people[p] for p in people if p in registered)))
+        await self._commit(events, now, actor=player)
 
     # Playing.
 
     async def again(self, player: str) -> Reply:
         """Anyone may set up the rematch. It starts when the host says so."""
         async with self._locked():
-            self._seat_of(player)
+            self._check_member(player)
             old = self.state
             if old.phase == "over":
-                options = old.game.afresh(old.opened.options)
-                opened = Opened(options, False, rematch=True, chat=old.chat, barred=old.barred)
+                options, played = old.game.afresh(old.opened.options), old.opened.games_before + 1
+                opened = Opened(options, False, True, old.chat, old.barred, games_before=played)
                 new = RoomState(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
-                events = seating.rematch(old, new, self._now())
+                events = seating.rematch(old, new, self._listeners.queued, self._now())
                 await self._commit(events, self._context.for_rules(), new_game=new, actor=player)
             elif not (old.phase == "lobby" and old.opened.rematch):
                 raise Refusal("not_over", "This game is not over. AGAIN works once it is.")
@@ -221,9 +298,12 @@ class Room:
     async def play(self, player: str, move: Move) -> Reply:
         arrived = self._context.clock.seconds()  # The wait for the lock is not the player's time.
         async with self._locked():
-            seat = self._seat_of(player)
+            self._check_member(player)
+            seat = self.state.people.get(player, NO_SEAT)
             if self.game.verb(move.verb).host_only:
                 self.check_host(player, move.verb)
+            elif seat == NO_SEAT:
+                raise Refusal("watching", "You host this room without a seat, so you have no move.")
             if self._moves[player] >= MAX_MOVES:
                 raise Refusal(
                     "too_many_moves", f"A game takes {MAX_MOVES:,} moves each. Wait for its end."
@@ -246,22 +326,28 @@ class Room:
         events = self.state.rules.decide(seat, move, now)
         return events[0], await self._commit(events, now, mover=seat, actor=player)
 
-    def _seat_of(self, player: str) -> int:
-        if (seat := self.state.people.get(player)) is None:
-            raise Refusal("watching", "You are only watching. LEAVE, then JOIN a room to play.")
-        return seat
+    def _check_member(self, player: str) -> None:
+        if player not in self.state.members:
+            raise Refusal("watching", "You are only watching. SIT asks for a seat.")
 
     # What changes nothing, and so needs no lock.
 
     def glance(self, player: str) -> Reply:
-        return wording.glance(self._views()[self.state.people.get(player)], self.game)
+        return wording.glance(self._views().of(player, player in self._listeners.queued), self.game)
+
+    def preview(self, player: str, name: str, origin: str | None) -> Reply:
+        state = self.state
+        seating.check_not_kicked(state, player, name, origin)
+        has_place = player in state.members or player == state.host
+        chance = "now" if has_place else state.chance_to_sit(len(self._listeners.queued))
+        return listing.preview(state, chance)
 
     def ask(self, player: str, question: Move) -> Reply:
         return self.state.rules.answer(self.state.people.get(player), question, self._now())
 
     def say(self, player: str, name: str, typed: str) -> Reply:
         chat.check_on(self._context.chat, self.state.chat)
-        push = chat.line(player, name, typed, watching=not self.is_seated(player))
+        push = chat.line(player, name, typed, watching=not self.is_member(player))
         self._listeners.push(push, exclude=player)
         return Reply("Sent.", {"message": push.fields["message"]})
 
@@ -271,13 +357,10 @@ class Room:
 
     def welcomes(self, request: JoinRequest) -> bool:
         """Whether to seat someone here who asked for the game by its name."""
-        state = self.state
         return (
-            state.takes_newcomers
-            and state.is_for_anyone
-            and self._joining < state.free_seats
+            seating.welcomes(self.state, request)
+            and self._joining < self.state.free_seats
             and (self._joining > 0 or self._attended)
-            and not state.bars(request.player, request.name, request.origin)
         )
 
     def listener_of(self, player: str) -> Listener | None:
@@ -285,7 +368,7 @@ class Room:
 
     @property
     def _attended(self) -> bool:
-        return not self._listeners.keys().isdisjoint(self.state.people)
+        return not self._listeners.keys().isdisjoint(self.state.members)
 
     def _now(self, at: float | None = None) -> Context:
         return self._context.for_rules(self._clock.game_time(self.state, at))
@@ -299,6 +382,7 @@ class Room:
             paused=clock.is_stopped and state.rules.deadline is not None,
             chat=self._context.chat,
             watchers=list(self._listeners.watchers.values()),
+            queued=list(self._listeners.queued.values()),
         )
 
     # What the room does by itself. If the store refuses it, the timer brings it round again.
@@ -319,6 +403,10 @@ class Room:
                     await self._sync_presence()
                 case TimerKind.DROP_ABSENT:
                     await self._drop_absent()
+                case TimerKind.KEEP_STAND_IN:
+                    await self._commit([HostKept()])
+                case TimerKind.SLEEP | TimerKind.ABANDON if self.state.sleeper:
+                    await self._sleep(self.state.sleeper)
                 case TimerKind.ABANDON:
                     away = self.game.abandon_minutes
                     self._close(f"No player came back for {away} minutes, so the room is closed.")
@@ -330,7 +418,7 @@ class Room:
     async def _expire(self, now: Context) -> None:
         rules = self.state.rules
         if rules.deadline is not None and now.now >= round(rules.deadline, 3):
-            await self._commit(rules.expire(now), now)
+            await self._commit(seating.expire(self.state, now), now)
 
     async def _drop_absent(self) -> None:
         seat = seating.longest_away(self.state)
@@ -344,8 +432,10 @@ class Room:
         if clock.in_grace and present.keys() >= clock.awaited & state.people.keys():
             clock.end_grace(state)
         events = seating.presence_changes(state, present)
-        if not clock.in_grace:  # A host who is slow to reconnect after our restart is still host.
-            events += seating.replace_host(state, present)
+        if returned := hosting.give_back(state, present):
+            events += returned
+        elif not clock.in_grace:  # A host who is slow to reconnect after a restart is still host.
+            events += hosting.stand_in(state, present)
         if events or clock.stalled:  # With no events, this only asks whether the store is back.
             await self._commit(events, exclude=exclude)
 
@@ -412,10 +502,13 @@ class Room:
                 self._lock.release()
 
     def _close_or_set_timer(self) -> None:
+        if self.closed:
+            return
         state = self.state
-        if not state.people and not (
-            state.phase == "playing"
-            and (self.game.stand_in or state.rules.keep_until > self._context.wall())
+        self._clock.set_deserted(state, not self._listeners and NOBODY not in state.members)
+        plays_on = self.game.stand_in and self._listeners  # For its spectators.
+        if not state.members and not (
+            state.phase == "playing" and (plays_on or state.rules.keep_until > self._context.wall())
         ):
             self._close("The last player has left, so the room is closed.")
         elif state.seq - state.first_seq >= MAX_EVENTS:
@@ -442,6 +535,8 @@ class Room:
         state, clock, began = new_game or self.state, self._clock, self._context.clock.seconds()
         at = (now := now or self._now()).now
         move = None if mover is None else (mover, actor, clock.response_time(state, mover, at))
+        if state.is_void:
+            events = seating.without_winner(events)
         try:
             await eventlog.append(self._context, state, events, now, move, extra_job)
         except (RoomMoved, OutcomeUnknown):
@@ -456,8 +551,9 @@ class Room:
         if new_game:
             self.state, self._moves = new_game, Counter()
         for event in events:
-            state.apply(event, at)
-        if any(isinstance(event, (Seated, Left)) for event in events):
+            state.apply(event, at, actor if move and event is events[0] else None)
+        if any(isinstance(event, MEMBER_EVENTS) for event in events):
+            self._listeners.stop_watching(state.members)
             self._on_seating(self)
         if (was_stalled := clock.stalled) or new_game:
             clock.resume(state)
@@ -470,7 +566,9 @@ class Room:
         if events:
             self._listeners.announce(state, events, views, actor, exclude)
         elif was_stalled and state.phase == "playing":
-            self._listeners.refresh(state, views, exclude)
+            # So that a program whose move was refused makes it anew.
+            refresh = Push("refresh", "The game as it stands.", redundant=True)
+            self._listeners.push_views(refresh, views, exclude)
         return views
 
     def _push_news(self, event: str, text: str, actor: str | None) -> None:
@@ -487,6 +585,29 @@ class Room:
         self._clock.begin_grace(self.state)
         self._sync_presence_soon()
 
+    def wake(self) -> None:
+        """Carry on from a sleep. The clock stands until someone enters."""
+        self._on_seating(self)
+        self._clock.set_deserted(self.state, True)
+        self._close_or_set_timer()
+
+    async def _sleep(self, player: str) -> None:
+        if self._lock.waiting:  # Someone is on their way in.
+            return
+        state, self.is_falling_asleep = self.state, True
+        try:
+            now = self._context.wall()
+            await self._context.database.run(
+                sleeping.put_to_sleep, state.code, state.epoch, player, now
+            )
+        except (RoomMoved, OutcomeUnknown):
+            self._lose()
+            raise
+        finally:
+            self.is_falling_asleep = False
+        self._lost = True  # Whoever still holds this copy must find the room again.
+        self._end("Its player is away, so the game is put aside until they are back.")
+
     def suspend(self) -> None:
         """The server is stopping. The room stays in the store as it is."""
         self._timer.stop()
@@ -501,17 +622,20 @@ class Room:
     def _lose(self) -> None:
         """The store may be ahead of this copy of the room, so it will be rebuilt from there."""
         if not self.closed:
-            self.closed = self._lost = True
-            self._timer.stop()
-            self._on_seating(self)
+            self._lost = True
+            self._end()
             for callback in self._context.on_lost:
                 callback(self.code)
 
     def _close(self, reason: str) -> None:
         if not self.closed:
-            self.closed = True
-            self._timer.stop()
-            self._on_seating(self)
             self._context.database.run_eventually(eventlog.close(self.state, self._context.wall()))
-            for player in list(self._listeners):
-                self._listeners.dismiss(player, reason)
+            self._end(reason)
+
+    def _end(self, reason: str | None = None) -> None:
+        """Stop running the room. Given a reason, send everyone out with it."""
+        self.closed = True
+        self._timer.stop()
+        self._on_seating(self)
+        for player in list(self._listeners) if reason else ():
+            self._listeners.dismiss(player, reason)

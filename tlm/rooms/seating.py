@@ -1,12 +1,15 @@
 """Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, islice
 
-from tlm.games.rules import Context, Event, Started
+from tlm.dictionary.usernames import name_key
+from tlm.games.rules import Context, Ended, Event, Started
 from tlm.messages import Refusal, plural, quoted
+from tlm.rooms import hosting
 from tlm.rooms.broadcast import Broadcaster
-from tlm.rooms.events import Dropped, HostChanged, Kicked, Left, Returned, Seated
+from tlm.rooms.events import Covered, Dropped, HostEntered, Kicked, Left, Returned, Seated
 from tlm.rooms.interfaces import JoinRequest
 from tlm.rooms.state import NOBODY, RoomState, Seat
 
@@ -14,31 +17,45 @@ ABSENT_SECONDS = 60  # Away for longer, a player does not hold up a game that is
 
 
 def join(state: RoomState, arrival: Seated, context: Context) -> list[Event]:
-    _check_room_for_one_more(state, f"WATCH {state.code}, or JOIN {state.game.key.upper()}.")
-    if state.seq:
-        return [arrival]
-    return [state.opened, arrival, *_start_if_shared(state, 1, context)]
+    if not state.seq:
+        if arrival.player and state.opened.options.get("spectate"):
+            return [state.opened, HostEntered(arrival.player), *_start_if_shared(state, 0, context)]
+        return [state.opened, arrival, *_start_if_shared(state, 1, context)]
+    if (seat := state.bot_to_replace) is not None:
+        return [Left(seat, state.seats[seat].name), arrival]
+    advice = f"WATCH {state.code}, or JOIN {state.game.key.upper()}."
+    if state.chance_to_sit(queued=0) == "next":
+        advice = f"WATCH {state.code}, then SIT to play the next game."
+    may_sit = state.is_open_to_anyone if arrival.matched else state.takes_newcomers
+    _check_room_for_one_more(state, may_sit, advice)
+    return [arrival]
 
 
 def _start_if_shared(state: RoomState, seats: int, context: Context) -> list[Event]:
     return [Started(seats), *state.rules.begin(seats, context)] if state.game.shared else []
 
 
+def check_next_game(state: RoomState, queued: int) -> None:
+    if state.chance_to_sit(queued) is None:
+        raise _full(state, "Its next game is full too. Try another of ROOMS.")
+
+
 def add_bot(state: RoomState, player: str, level: str) -> list[Event]:
-    check_host(state, player, "add a bot")
+    hosting.check_host(state, player, "add a bot")
     if not state.game.bots:
         raise Refusal("wrong_game", f"{state.game.title} has no bots. Invite a friend instead.")
     if level not in state.game.bots:
         levels = " or ".join(f"BOT {known}" for known in state.game.bots)
         raise Refusal("bad_arguments", f"No bot is called {quoted(level)}. Use {levels}.")
-    _check_room_for_one_more(state, "Bots join a NEW room that has a free seat.")
+    advice = "Bots join a NEW room that has a free seat."
+    _check_room_for_one_more(state, state.is_yet_to_fill, advice)
     return _bots(state, level, 1)
 
 
 def _bots(state: RoomState, level: str, number: int) -> list[Event]:
-    taken = {seat.name.lower() for seat in state.seats}
+    taken = {name_key(seat.name) for seat in state.seats}
     names = (f"{level.title()}Bot{n if n > 1 else ''}" for n in count(1))
-    free = (name for name in names if name.lower() not in taken)
+    free = (name for name in names if name_key(name) not in taken)
     return [Seated(None, name, level) for name in islice(free, number)]
 
 
@@ -49,11 +66,12 @@ def start(state: RoomState, player: str | None, context: Context) -> list[Event]
     if state.phase == "over":
         raise Refusal("game_over", "This game is over. AGAIN plays another.")
     if player is not None:
-        check_host(state, player, "start the game")
+        hosting.check_host(state, player, "start the game")
     if not state.can_start:
+        least = 1 if state.game.stand_in else state.game.min_seats
         raise Refusal(
             "too_few_players",
-            f"{state.game.title} needs at least {plural(state.game.min_seats, 'player')}."
+            f"{state.game.title} needs at least {plural(least, 'player')}."
             f" Add a BOT, or have a friend JOIN {state.code}.",
         )
     seats = max(len(state.seats), state.game.min_seats)
@@ -62,33 +80,28 @@ def start(state: RoomState, player: str | None, context: Context) -> list[Event]
 
 
 def leave(state: RoomState, player: str, present: Collection[str], context: Context) -> list[Event]:
-    seat = state.people[player]
-    events: list[Event] = [Left(seat, state.seats[seat].name)]
-    if player == state.host:
-        candidates = _after_host(state)
-        successor = next(
-            (other for other in candidates if other in present),
-            candidates[0] if candidates else None,
-        )
-        events += [HostChanged(successor)] if successor else []
-    if state.phase == "playing":
-        events += state.rules.resign(seat, context)
-    return events
+    role = hosting.on_leaving(state, player, present)
+    if (seat := state.people.get(player)) is None:
+        return role
+    results = state.rules.resign(seat, context) if state.phase == "playing" else []
+    return [Left(seat, state.seats[seat].name), *role, *results]
 
 
 def kick(
     state: RoomState, host: str, name: str, present: Broadcaster, context: Context
 ) -> tuple[Kicked, list[Event]]:
-    check_host(state, host, "remove someone")
+    hosting.check_host(state, host, "remove someone")
     gone = state.rules.gone
     here = [(s.player, s.name, n) for n, s in enumerate(state.seats) if n not in gone]
     others = [(player, seen.name, None) for player, seen in reversed(present.visitors.items())]
-    matches = [who for who in [*here, *others] if who[1].lower() == name.lower()]
+    matches = [who for who in [*here, *others] if name_key(who[1]) == name_key(name)]
     if not matches:
         raise Refusal("no_such_player", f"Nobody called {quoted(name)} has been here. See STATE.")
     player, name, seat = min(matches, key=lambda who: (who[0] == host, who[0] is None))
     if player == host:
         raise Refusal("bad_arguments", "That is you. LEAVE gives up your own seat.")
+    if player and player == state.absent_host:
+        raise Refusal("not_host", f"You only stand in for {name}. Wait two minutes for them.")
     if player is None and state.phase == "playing" and state.game.stand_in:
         raise Refusal("already_started", "This game needs every seat, so its bots play on.")
     origin = present.visitors[player].origin if player and player in present.visitors else None
@@ -98,12 +111,26 @@ def kick(
     if seat is not None:
         events.append(Left(seat, name))
         events += state.rules.resign(seat, context) if state.phase == "playing" else []
-    return Kicked(player, name, origin, seat), events
+    kicked = Kicked(player, name, origin, seat)
+    return kicked, without_winner(events) if state.host_is_a_rival else events
 
 
-def check_not_kicked(state: RoomState, request: JoinRequest) -> None:
-    if state.bars(request.player, request.name, request.origin):
+def without_winner(events: Sequence[Event]) -> list[Event]:
+    return [replace(e, winners=()) if isinstance(e, Ended) else e for e in events]
+
+
+def check_not_kicked(state: RoomState, player: str, name: str, origin: str | None) -> None:
+    if player != state.host and state.bars(player, name, origin):
         raise Refusal("kicked", f"The host of {state.code} removed you from it. Try another room.")
+
+
+def welcomes(state: RoomState, request: JoinRequest) -> bool:
+    """Whether this is the room that someone means who asked for a game by its name."""
+    return (
+        state.is_open_to_anyone
+        and state.opened.options == request.wanted
+        and not state.bars(request.player, request.name, request.origin)
+    )
 
 
 def presence_changes(state: RoomState, present: Collection[str]) -> list[Event]:
@@ -115,57 +142,51 @@ def presence_changes(state: RoomState, present: Collection[str]) -> list[Event]:
     ]
 
 
-def replace_host(
-    state: RoomState, present: Collection[str], newcomers: Sequence[str] = ()
+def expire(state: RoomState, context: Context) -> Sequence[Event]:
+    """What happens at the deadline. Whoever was away for it is not waited for again."""
+    events = state.rules.expire(context)
+    if not state.game.stand_in or any(isinstance(event, Ended) for event in events):
+        return events
+    late = [seat for seat in state.people.values() if state.rules.awaits(seat)]
+    return [*events, *(Covered(n) for n in late if state.seats[n].away and not state.bot_at(n))]
+
+
+def rematch(
+    old: RoomState, new: RoomState, queued: Mapping[str, str], context: Context
 ) -> list[Event]:
-    """If the host is not connected, the next person who is becomes host."""
-    if (
-        state.host not in state.people
-        or state.host in present
-        or state.opened.options.get("hosted")
-    ):
-        return []
-    candidates = [*(player for player in _after_host(state) if player in present), *newcomers]
-    return [HostChanged(candidates[0])] if candidates else []
-
-
-def rematch(old: RoomState, new: RoomState, context: Context) -> list[Event]:
-    """Seat the same players for a new game, under the same host, but for those long gone."""
-    stayed = [
-        seat
+    """Seat the same players but for those long gone, and then the spectators who asked to play."""
+    seats = [
+        Seated(seat.player, seat.name, seat.bot, seat.away)
         for seat in map(old.seats.__getitem__, old.rules.remaining())
-        if seat.player != NOBODY
-        and (not seat.away or context.now < seat.away_since + ABSENT_SECONDS)
+        if seat.player != NOBODY and not _is_long_gone(old, seat, context.now)
     ]
-    events: list[Event] = [new.opened, *(Seated(s.player, s.name, s.bot, s.away) for s in stayed)]
-    if old.host and old.host in [seat.player for seat in stayed if seat.player][1:]:
-        events.append(HostChanged(old.host))
-    return events + _start_if_shared(new, len(stayed), context._replace(now=0))
+    for player, name in queued.items():
+        bots = [seat for seat in seats if seat.bot]
+        if len(seats) == old.game.max_seats and bots:
+            seats.remove(bots[-1])
+        if len(seats) < old.game.max_seats:
+            seats.append(Seated(player, name))
+    host = hosting.in_rematch(old, [seat.player for seat in seats if seat.player])
+    return [new.opened, *seats, *host, *_start_if_shared(new, len(seats), context._replace(now=0))]
+
+
+def _is_long_gone(state: RoomState, seat: Seat, now: float) -> bool:
+    is_awaited = seat.player == state.absent_host
+    return seat.away and now >= seat.away_since + ABSENT_SECONDS and not is_awaited
 
 
 def longest_away(state: RoomState) -> Seat | None:
     return min((s for s in state.seats if s.away), key=lambda s: s.away_since, default=None)
 
 
-def _after_host(state: RoomState) -> list[str]:
-    people = list(state.people)
-    position = people.index(state.host or "")
-    return people[position + 1 :] + people[:position]
-
-
-def check_host(state: RoomState, player: str, action: str) -> None:
-    if player != state.host:
-        raise not_host(action, state.host_name)
-
-
-def not_host(action: str, host_name: str) -> Refusal:
-    return Refusal("not_host", f"Only the host can {action}. Ask {host_name}.")
-
-
-def _check_room_for_one_more(state: RoomState, advice: str) -> None:
+def _check_room_for_one_more(state: RoomState, may_sit: bool, advice: str) -> None:
     if state.is_full:
-        seats = plural(state.game.max_seats, "player")
-        raise Refusal("room_full", f"Room {state.code} is full ({seats}). {advice}")
-    if not state.takes_newcomers:
+        raise _full(state, advice)
+    if not may_sit:
         stage = "is over" if state.phase == "over" else "has already started"
         raise Refusal("already_started", f"The game in {state.code} {stage}. {advice}")
+
+
+def _full(state: RoomState, advice: str) -> Refusal:
+    seats = plural(state.game.max_seats, "player")
+    return Refusal("room_full", f"Room {state.code} is full ({seats}). {advice}")

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 
+from tlm.dictionary.usernames import keys
 from tlm.games.game import Game
-from tlm.games.rules import Ended, Event, Phase, Started
+from tlm.games.rules import NO_SEAT, Chance, Ended, Event, MoveView, Phase, Started
 from tlm.rooms import events
 
 NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
 SEATS_PER_PLACE = 4  # Seats that were left are kept. This bounds them where newcomers may join.
 MAX_BARRED = 200  # The latest to be kicked.
+MAX_PLAYED_FOR = 20  # The latest moves made for a person, of which they are told.
 
 
 @dataclass(slots=True)
@@ -20,6 +22,10 @@ class Seat:
     bot: str | None
     away: bool
     away_since: float = 0
+    matched: bool = False
+    covered: bool = False
+    has_moved: bool = False
+    played_for: tuple[MoveView, ...] = ()  # Since the person's own last move.
 
 
 class RoomState:
@@ -40,33 +46,56 @@ class RoomState:
         self.game_id = game_id
         self.opened = opened
         self.rules = game.rules(opened.options)
+        self.rules.games_before = opened.games_before
         self.phase: Phase = "lobby"
         self.seats: list[Seat] = []
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
+        self.members: set[str] = set()  # Those people, and a host who is here without a seat.
         self.host: str | None = None
+        self.absent_host: str | None = None  # The one for whom `host` only stands in.
+        self.host_is_unseated = False
+        self._host_is_inside = False
+        self.is_hosted = bool(opened.options.get("hosted") or opened.options.get("spectate"))
         self.ended: Ended | None = None
         self.left_at: dict[int, int] = {}  # The seq at which each leaver went.
         self.chat = opened.chat
         self.barred = opened.barred
         self.rated = game.is_rated(opened.options)
-        # Whether JOIN with the game's name may lead here.
-        self.is_for_anyone = opened.options == game.default_options and (
-            game.shared or not opened.rematch
-        )
+        self.rated_seats: tuple[int, ...] = ()
+        self.is_void = False  # The host removed a rival, so nobody wins.
         self.shown_options = {
             option.name: opened.options.get(option.name, option.default)
             for option in game.options
-            if not option.secret
+            if not option.secret and (option.name in opened.options or not option.only_if_given)
         }
         self.first_seq = self.seq = seq
         self.time = 0.0  # Of the latest event, on the game's own clock.
 
-    def apply(self, event: Event, at: float) -> None:
+    def apply(self, event: Event, at: float, mover: str | None = None) -> None:
+        """`mover` is the person who sent this move, if it is a move and a person did."""
         self.seq += 1
         self.time = at
+        if isinstance(event, events.ROOM_EVENTS):
+            self._apply_own(event, at)
+            return
+        self.rules.apply(event, at)
+        if mover is not None:
+            self.note_move(mover)
+        elif isinstance(event, self.rules.unsent_moves):
+            self._note_played_for(event)
+
+    def note_move(self, player: str) -> None:
+        if (number := self.people.get(player)) is not None:
+            self.seats[number].has_moved, self.seats[number].played_for = True, ()
+
+    def _note_played_for(self, event: Event) -> None:
+        number, made = getattr(event, "seat", None), self.rules.export_move(event, False, True)
+        if number is not None and (seat := self.seats[number]).player and made and made.text:
+            move = MoveView(move=made.move, text=made.text)
+            seat.played_for = (*seat.played_for, move)[-MAX_PLAYED_FOR:]
+
+    def _apply_own(self, event: Event, at: float) -> None:
         match event:
-            case events.Opened():
-                pass
             case events.Seated():
                 self._seat(event, at)
             case events.Left() if self.phase == "lobby":
@@ -75,15 +104,26 @@ class RoomState:
                 self.rules.gone.add(event.seat)  # The seat stays: the game knows it by number.
                 self.left_at[event.seat] = self.seq
             case events.Dropped() | events.Returned():
-                self.seats[event.seat].away = isinstance(event, events.Dropped)
-                self.seats[event.seat].away_since = at
+                seat = self.seats[event.seat]
+                seat.away, seat.away_since = isinstance(event, events.Dropped), at
+                seat.covered = False
+            case events.Covered():
+                self.seats[event.seat].covered = True
             case events.Renamed():
                 self.seats[event.seat].name = event.name
             case events.HostChanged():
-                self.host = event.player
+                self.host, self.absent_host = event.player, event.standing_in_for
+            case events.HostKept():
+                self.absent_host = None
+            case events.HostEntered() | events.HostLeft():
+                self.host, self.host_is_unseated = event.player, True
+                self._host_is_inside = isinstance(event, events.HostEntered)
+            case events.Rated():
+                self.rated_seats = event.seats
             case events.Kicked():
                 if event.seat is not None and self.phase == "playing":
                     self.rated = False  # Or a host could kick their way to a rating.
+                    self.is_void |= self.host_is_a_rival
                 if event.player:
                     bar = (event.player, event.name, event.origin)
                     self.barred = (*self.barred, bar)[-MAX_BARRED:]
@@ -95,13 +135,17 @@ class RoomState:
             case Ended():
                 self.phase, self.ended = "over", event
                 self.rules.turn = self.rules.deadline = None
-            case _:
-                self.rules.apply(event, at)
-        if isinstance(event, (events.Seated, events.Left)):
-            gone = self.rules.gone
-            self.people = {
-                s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone
-            }
+        if isinstance(event, events.MEMBER_EVENTS):
+            self._count_members()
+
+    def _count_members(self) -> None:
+        gone = self.rules.gone
+        self.people = {s.player: n for n, s in enumerate(self.seats) if s.player and n not in gone}
+        self.members = set(self.people)
+        if self.host and self.host_is_unseated and self._host_is_inside:
+            self.members.add(self.host)
+        if self.absent_host not in self.people:
+            self.absent_host = None
 
     def after(self, pending: Sequence[Event]) -> "RoomState":
         """The seats and phase as these events will leave them, for storing before they are applied.
@@ -120,15 +164,19 @@ class RoomState:
         return state
 
     def _seat(self, event: events.Seated, at: float) -> None:
-        if self.host not in self.people:
+        if self.host_is_unseated:
+            self.host_is_unseated = event.player != self.host
+        elif self.host not in self.people:
             self.host = event.player or self.host
+        seat = Seat(event.player, event.name, event.bot, event.away, matched=event.matched)
         number = self.seat_once_held(event.player)
         if number is None:
             number = len(self.seats)
-            self.seats.append(Seat(event.player, event.name, event.bot, event.away))
+            self.seats.append(seat)
         else:  # Someone who left has come back, and keeps their score.
-            self.seats[number] = Seat(event.player, event.name, event.bot, event.away)
+            self.seats[number] = seat
             self.rules.gone.discard(number)
+            del self.left_at[number]
         if self.phase == "playing":
             self.rules.scores += [0] * (len(self.seats) - len(self.rules.scores))
             self.rules.joined_at[number] = at
@@ -140,7 +188,7 @@ class RoomState:
 
     def places(self, leavers_last: bool) -> list[int]:
         """Each seat's place, once the game has ended."""
-        if (ended := self.ended) is None:
+        if (ended := self.ended) is None or (self.is_void and not ended.winners):
             return []
         gone = self.rules.gone if leavers_last else set()
         keys = [
@@ -149,23 +197,28 @@ class RoomState:
         ]
         return [1 + sum(other < key for other in keys) for key in keys]
 
-    def ranks(self, places: Sequence[int]) -> list[int]:
-        """For ratings, by seat. Of two who leave, the first to go ranks lower."""
+    def ranks(self, places: Sequence[int]) -> dict[int, int]:
+        """For ratings, by the seats that have moved. Of two who leave, the first ranks lower."""
         order = sorted(self.left_at, key=self.left_at.__getitem__, reverse=True)
-        return [
-            len(places) + 1 + order.index(n) if n in order else place
+        return {
+            n: len(places) + 1 + order.index(n) if n in order else place
             for n, place in enumerate(places)
-        ]
+            if self.seats[n].has_moved
+        }
 
     def bars(self, player: str, name: str, origin: str | None) -> bool:
         return any(
-            player == other or name.lower() == old.lower() or (origin and origin == address)
+            player == other or keys(name) & keys(old) or (origin and origin == address)
             for other, old, address in self.barred
         )
 
+    def viewer(self, player: str) -> int | None:
+        """Which view is this player's: a seat's, an unseated host's, or a spectator's."""
+        return self.people.get(player, NO_SEAT if player in self.members else None)
+
     @property
-    def host_name(self) -> str:
-        return next(seat.name for seat in self.seats if seat.player == self.host)
+    def host_is_a_rival(self) -> bool:
+        return self.host in self.people and not self.game.shared
 
     @property
     def is_full(self) -> bool:
@@ -173,7 +226,7 @@ class RoomState:
 
     @property
     def taken_seats(self) -> int:
-        return len(self.seats) - (len(self.rules.gone) if self.game.shared else 0)
+        return len(self.seats) - (len(self.rules.gone) if self.game.takes_latecomers else 0)
 
     @property
     def free_seats(self) -> int:
@@ -182,17 +235,48 @@ class RoomState:
 
     @property
     def takes_newcomers(self) -> bool:
+        return self.phase == "lobby" or (self.phase == "playing" and self.game.takes_latecomers)
+
+    @property
+    def is_yet_to_fill(self) -> bool:
+        """Whether a newcomer would be at no disadvantage."""
         return self.phase == "lobby" or (self.phase == "playing" and self.game.shared)
 
     @property
+    def is_open_to_anyone(self) -> bool:
+        """Whether JOIN with the game's name may lead here."""
+        is_new = self.game.shared or not self.opened.rematch
+        return self.is_yet_to_fill and is_new and not (self.is_private or self.is_hosted)
+
+    @property
+    def bot_to_replace(self) -> int | None:
+        """A rematch seats its bots again unasked, so there they give way to people."""
+        if not (self.phase == "lobby" and self.opened.rematch and self.is_full):
+            return None
+        return max((n for n, seat in enumerate(self.seats) if seat.bot), default=None)
+
+    def chance_to_sit(self, queued: int) -> Chance:
+        if (self.takes_newcomers and not self.is_full) or self.bot_to_replace is not None:
+            return "now"
+        people = len(self.people) - (NOBODY in self.people)
+        return "next" if people + queued < self.game.max_seats else None
+
+    @property
+    def sleeper(self) -> str | None:
+        """The one person in a running game, for whom it can wait in the store."""
+        if self.phase != "playing" or len(self.members) != 1 or NOBODY in self.members:
+            return None
+        return next(iter(self.members))
+
+    @property
     def can_start(self) -> bool:
-        return bool(self.game.stand_in) or len(self.seats) >= self.game.min_seats
+        return len(self.seats) >= (1 if self.game.stand_in else self.game.min_seats)
 
     def bot_at(self, seat: int) -> str | None:
         """The level of the bot that plays this seat now, if one does."""
         if seat in self.rules.gone:
             return self.game.stand_in
-        return self.seats[seat].bot or (self.game.stand_in if self.seats[seat].away else None)
+        return self.seats[seat].bot or (self.game.stand_in if self.seats[seat].covered else None)
 
     @property
     def is_private(self) -> bool:

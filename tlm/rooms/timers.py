@@ -6,26 +6,27 @@ from typing import TypeAlias
 
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
-from tlm.rooms import seating
+from tlm.games.rules import NO_SEAT
+from tlm.rooms import hosting, seating
 from tlm.rooms.context import RoomContext
 from tlm.rooms.state import RoomState
 from tlm.rooms.views import Views
 
 WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
-EMPTY_SECONDS = 60  # How long bots play on after the last person has left.
-RELOAD_PACES = 5  # A bot's wait after a player drops, so that reloading a page costs no card.
+EMPTY_SECONDS = 60  # How long bots play on for spectators, after the last person has left.
+SLEEP_SECONDS = 2  # So that a room is not put away between being found and being entered.
 RECONNECT_SECONDS = 30
-LEAST_AFTER_RESTART = 5  # Seconds that whoever is on turn has, once everyone is back.
+LEAST_AFTER_STOP = 5  # Seconds that whoever is on turn has, when the clock goes on.
 RETRY_SECONDS = 3
 MAX_LAG_SECONDS = 1  # A commit or a timer that is later than this does not count as playing time.
 
 
 class GameClock:
-    """A game's own time, which stands still while the server is at fault.
+    """A game's own time, which stands still while nobody can play.
 
-    That is while the store refuses to write, and in the grace period after a restart, until the
-    players are back. Rules see only this time, so downtime costs nobody a turn or a bonus.
+    That is while nobody is connected, while the store refuses to write, and in the grace period
+    after a restart. Rules see only this time, so downtime costs nobody a turn or a bonus.
     """
 
     def __init__(self, clock: IReactorTime) -> None:
@@ -34,6 +35,7 @@ class GameClock:
         self.grace_ends = 0.0
         self.awaited: set[str] = set()  # Who was connected when the server went down.
         self.stalled = False
+        self.deserted = False  # Nobody is connected.
         self._interrupted_at = -1.0
 
     @property
@@ -41,16 +43,21 @@ class GameClock:
         return self._clock.seconds() < self.grace_ends
 
     @property
+    def is_frozen(self) -> bool:
+        """Whether it is stopped with no time set for it to go on."""
+        return self.stalled or self.deserted
+
+    @property
     def is_stopped(self) -> bool:
-        return self.stalled or self.in_grace
+        return self.is_frozen or self.in_grace
 
     def game_time(self, state: RoomState, at: float | None = None) -> float:
         at = self._clock.seconds() if at is None else at
-        return max(state.time, 0 if self.stalled else round(at - self.zero, 3))
+        return max(state.time, 0 if self.is_frozen else round(at - self.zero, 3))
 
     def response_time(self, state: RoomState, seat: int, moved_at: float) -> float | None:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""
-        since = state.rules.waiting_since(seat)
+        since = -1 if seat == NO_SEAT else state.rules.waiting_since(seat)
         return None if since <= self._interrupted_at else round(moved_at - since, 3)
 
     def add_pause(self, seconds: float) -> None:
@@ -61,9 +68,23 @@ class GameClock:
     def stall(self, state: RoomState) -> None:
         self.stalled, self._interrupted_at = True, state.time
 
+    def set_deserted(self, state: RoomState, deserted: bool) -> None:
+        if deserted == self.deserted:
+            return
+        self.deserted = deserted
+        if deserted:
+            self._interrupted_at = state.time
+            return
+        self._go_on(state)
+        if any(map(state.rules.awaits, state.people.values())):
+            self.zero = max(self.zero, self._after_least_turn(state) - state.time)
+
     def resume(self, state: RoomState) -> None:
-        """Let time go on from the last stored event, once any grace period is over."""
         self.stalled = False
+        self._go_on(state)
+
+    def _go_on(self, state: RoomState) -> None:
+        """Let time go on from the last stored event, once any grace period is over."""
         self._interrupted_at = min(
             self._interrupted_at, state.time if state.phase == "playing" else -1
         )
@@ -78,11 +99,14 @@ class GameClock:
         self.resume(state)
 
     def end_grace(self, state: RoomState) -> None:
+        self.grace_ends = min(self.grace_ends, self._after_least_turn(state))
+        self._go_on(state)
+
+    def _after_least_turn(self, state: RoomState) -> float:
+        """When the clock must go on for the present turn to have its least seconds left."""
         deadline = state.rules.deadline
-        short_by = 0 if deadline is None else LEAST_AFTER_RESTART - (deadline - state.time)
-        self.grace_ends = min(self.grace_ends, self._clock.seconds() + max(0, short_by))
-        if not self.stalled:
-            self.resume(state)
+        short_by = 0 if deadline is None else LEAST_AFTER_STOP - (deadline - state.time)
+        return self._clock.seconds() + max(0, short_by)
 
 
 class TimerKind(StrEnum):  # A plain Enum is slow to hash.
@@ -91,6 +115,8 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     COUNTDOWN = auto()
     SYNC_PRESENCE = auto()
     DROP_ABSENT = auto()
+    KEEP_STAND_IN = auto()
+    SLEEP = auto()  # Nobody is connected, and the game has one person.
     ABANDON = auto()  # No player is connected.
     EMPTY = auto()  # No player has a seat.
 
@@ -117,7 +143,7 @@ class RoomTimer:
             return self._due[TimerKind.COUNTDOWN] - self._now()
         if (deadline := state.rules.deadline) is None:
             return None
-        return deadline - (state.time if self._clock.stalled else self._now() - self._clock.zero)
+        return deadline - (state.time if self._clock.is_frozen else self._now() - self._clock.zero)
 
     def update(self, state: RoomState, attended: bool, views: Callable[[], Views]) -> None:
         """Set the timer for whatever comes next. Called after every change."""
@@ -126,15 +152,26 @@ class RoomTimer:
         clock, running = self._clock, not self._clock.is_stopped
         kept = state.rules.keep_until - self._context.wall()
         self._set(TimerKind.ABANDON, not attended, max(kept, state.game.abandon_minutes * 60))
-        self._set(TimerKind.EMPTY, not state.people, max(kept, EMPTY_SECONDS))
+        self._set(TimerKind.EMPTY, not state.members, max(kept, EMPTY_SECONDS))
+        may_sleep = clock.deserted and state.sleeper and not (clock.stalled or clock.in_grace)
+        self._set(TimerKind.SLEEP, bool(may_sleep), SLEEP_SECONDS)
         self._set(TimerKind.SYNC_PRESENCE, clock.stalled, RETRY_SECONDS)
         if clock.in_grace:
             self._due.setdefault(TimerKind.SYNC_PRESENCE, clock.grace_ends)
-        matchmaking = running and state.phase == "lobby" and state.opened.countdown
-        self._set_countdown(state, matchmaking)
+        waiting = running and state.phase == "lobby"
+        self._set_countdown(state, waiting)
         self.cancel(TimerKind.DROP_ABSENT)
-        if matchmaking and attended and (seat := seating.longest_away(state)):
+        if (
+            waiting
+            and state.opened.countdown
+            and attended
+            and (seat := seating.longest_away(state))
+        ):
             self._due[TimerKind.DROP_ABSENT] = clock.zero + seat.away_since + seating.ABSENT_SECONDS
+        self.cancel(TimerKind.KEEP_STAND_IN)
+        if running and state.absent_host:
+            since = state.seats[state.people[state.absent_host]].away_since
+            self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
         self._set_deadline(state.rules.deadline if running else None)
         for number in range(len(state.seats)):
             level = state.bot_at(number) if running and state.phase == "playing" else None
@@ -145,12 +182,15 @@ class RoomTimer:
                 self._set(number, seconds is not None, seconds or 0)
         self._schedule()
 
-    def _set_countdown(self, state: RoomState, wanted: bool) -> None:
-        ready = wanted and (
-            state.is_full or sum(not seat.away for seat in state.seats) >= state.game.min_seats
-        )
+    def _set_countdown(self, state: RoomState, waiting: bool) -> None:
+        if not waiting:
+            ready = False
+        elif state.opened.countdown:
+            ready = state.is_full or sum(not s.away for s in state.seats) >= state.game.min_seats
+        else:  # Strangers have no way to call a host who has walked away.
+            ready = state.is_full and any(seat.matched for seat in state.seats)
         self._set(TimerKind.COUNTDOWN, ready, COUNTDOWN_SECONDS)
-        if ready and state.is_full:
+        if ready and state.is_full and state.opened.countdown:
             self._due[TimerKind.COUNTDOWN] = self._now()
 
     def _set_deadline(self, deadline: float | None) -> None:
@@ -170,9 +210,6 @@ class RoomTimer:
             return None
         pace, left = float(state.opened.options["pace"]), self.seconds_left(state)
         seconds = max(state.game.least_bot_seconds, paces * pace)
-        if state.seats[seat].away:
-            away_for = self._clock.game_time(state) - state.seats[seat].away_since
-            seconds = max(seconds, RELOAD_PACES * pace - away_for)
         # However slow the pace is, a bot does not time out.
         return min(seconds, left * 0.8) if left and state.rules.awaits(seat) else seconds
 

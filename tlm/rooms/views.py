@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import cast
 
-from tlm.games.rules import Context, View
+from tlm.games.rules import NO_SEAT, Context, View
 from tlm.rooms.state import RoomState
 
 
 class Views(dict[int | None, View]):
-    """A room at one moment, by the viewer's seat (None: a spectator), each made on demand."""
+    """A room at one moment, by `RoomState.viewer`, each made on demand."""
 
     def __init__(
         self,
@@ -18,12 +18,15 @@ class Views(dict[int | None, View]):
         paused: bool = False,
         chat: bool = True,
         watchers: Sequence[str] = (),
+        queued: Sequence[str] = (),
     ) -> None:
         self._rules = rules = state.rules
         self._context = context
-        self._watchers = watchers
+        self._state, self._watchers = state, watchers
         # A leaver's record says last place, but a seat that a bot played on shows what it earned.
         places = state.ended and state.places(not (state.game.stand_in or state.game.shared))
+        covers = state.game.stand_in is not None and state.phase == "playing"
+        absent = state.absent_host and state.seats[state.people[state.absent_host]].name
         self._shared: View = {
             "game": state.game.key,
             "room": state.code,
@@ -37,6 +40,7 @@ class Views(dict[int | None, View]):
                     "connected": not seat.away and number not in rules.gone,
                     "left": number in rules.gone,
                     "place": places[number] if places else None,
+                    "covered": covers and (seat.covered or number in rules.gone),
                 }
                 for number, seat in enumerate(state.seats)
             ],
@@ -51,11 +55,32 @@ class Views(dict[int | None, View]):
             "options": state.shown_options,
             "you": None,
             "watchers": [],
+            "hosting": False,
+            "host_away": absent,
+            "free_seats": max(0, state.free_seats) if state.takes_newcomers else 0,
+            "sit": None,
+            "queued": list(queued),
+            "rated_seats": _rated_seats(state) if state.rated_seats else [],
+            "played_for_you": [],
         }
 
     def __missing__(self, viewer: int | None) -> View:
-        own = self._rules.censor(self._rules.view(viewer), viewer, self._context)
-        view = self[viewer] = cast(View, {**self._shared, "you": viewer, **own})
-        if viewer is not None and viewer == view["host"]:
-            view["watchers"] = list(self._watchers)
+        seat = None if viewer == NO_SEAT else viewer
+        own = self._rules.censor(self._rules.view(seat), seat, self._context)
+        view = self[viewer] = cast(View, {**self._shared, "you": seat, **own})
+        if viewer is None:
+            view["sit"] = self._state.chance_to_sit(len(view["queued"]))
+        elif seat == view["host"]:
+            view["hosting"], view["watchers"] = True, list(self._watchers)
+        if seat is not None:
+            view["played_for_you"] = list(self._state.seats[seat].played_for)
         return view
+
+    def of(self, player: str, is_queued: bool = False) -> View:
+        view = self[self._state.viewer(player)]
+        return {**view, "sit": None} if is_queued else view
+
+
+def _rated_seats(state: RoomState) -> list[int]:
+    seats = [n for n in state.rated_seats if not state.ended or state.seats[n].has_moved]
+    return seats if state.rated and len(seats) > 1 else []

@@ -71,7 +71,8 @@ class AccessControl(MultiService):
             self.check_address(session.host)
             self._caps.add(session, session.origin)
         except Refusal as refusal:
-            session.answer(refusal)
+            # The client has not chosen JSON yet, so a program gets the code in the text.
+            session.answer(Refusal(refusal.code, f"{refusal.text} [{refusal.code}]"))
             session.connection.close()
 
     def remove(self, session: Session) -> None:

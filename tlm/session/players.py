@@ -1,7 +1,6 @@
 """Named players: finding them, and which connection each is on."""
 
 import hashlib
-import re
 import secrets
 from contextlib import suppress
 from weakref import WeakValueDictionary
@@ -11,6 +10,7 @@ from twisted.internet.task import deferLater
 
 from tlm.background import RETRY_SECONDS, BackgroundJob, in_background, wait_at_most
 from tlm.cluster.bus import NodeBus
+from tlm.dictionary import usernames
 from tlm.dictionary.names import NameFilter
 from tlm.games.match.rules import SoloMatch
 from tlm.messages import Push, Refusal
@@ -27,7 +27,6 @@ NAME_DAYS = 30
 AUDIT_PLAYERS = 500  # In one query.
 MOVE_SECONDS = 1  # A node that takes longer to let a player go may be dead, and is fenced anyway.
 
-NAME = re.compile(r"[A-Za-z0-9_-]{2,20}")
 _GUESTS = (
     *("Badger", "Finch", "Fox", "Gecko", "Heron", "Koala", "Lark", "Lemur", "Lynx", "Moose"),
     *("Newt", "Otter", "Owl", "Panda", "Puffin", "Raven", "Robin", "Seal", "Tiger", "Wren"),
@@ -64,12 +63,16 @@ class PlayerRegistry:
         self._filter = NameFilter(context.dictionary.blocked)
         self.auditor = BackgroundJob(context.clock, "Catching up with other nodes", self._audit)
 
-    def read_name(self, typed: str) -> str:
-        if not NAME.fullmatch(typed):
+    def read_name(self, typed: str, own: str | None = None) -> str:
+        if typed == own:  # It may be from before a rule that would refuse it.
+            return typed
+        if (name := usernames.normalised(typed)) is None:
             raise Refusal("bad_name", "A name is 2 to 20 letters, digits, _ or -, as in NAME Ann.")
-        if self._filter.objects_to(typed):
+        if usernames.is_reserved(name):
+            raise Refusal("bad_name", "That name is kept for the server. Choose another.")
+        if self._filter.objects_to(name):
             raise Refusal("bad_name", "That name has a word that is blocked here. Choose another.")
-        return typed
+        return name
 
     def guest_name(self, digits: int) -> str:
         random = self._context.random

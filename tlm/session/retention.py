@@ -7,7 +7,7 @@ from twisted.application.service import MultiService
 from twisted.logger import Logger
 
 from tlm.background import BackgroundJob, every
-from tlm.rooms.context import RoomContext
+from tlm.rooms.registry import RoomRegistry
 from tlm.session.players import NAME_DAYS
 from tlm.store import players, retention
 from tlm.store.backend import Job
@@ -16,6 +16,7 @@ log = Logger(namespace="tlm")
 
 DAY = 24 * 3600
 KEEP_DAYS = 365
+SLEEP_DAYS = 30
 LEAST_ACCOUNT_DAYS = 730
 SWEEP_SECONDS = 10 * 60
 # More than this between two sweeps is taken for a jump of the system's date, and is not disuse.
@@ -24,13 +25,14 @@ LEAP_DAYS_AT_START = LEAST_ACCOUNT_DAYS - 1  # The server may really have been o
 
 
 class RetentionService(MultiService):
-    """Frees unused names and deletes old games, a few at a time."""
+    """Frees unused names, and clears out old games and sleeping rooms, a few at a time."""
 
     def __init__(
-        self, context: RoomContext, in_use: Callable[[], Collection[str]], keep_days: int
+        self, rooms: RoomRegistry, in_use: Callable[[], Collection[str]], keep_days: int
     ) -> None:
         super().__init__()
-        self._context, self._in_use, self._keep_days = context, in_use, keep_days
+        self._rooms, self._in_use, self._keep_days = rooms, in_use, keep_days
+        self._context = context = rooms.context
         self._swept_at: float | None = None  # On the monotonic clock.
         job = BackgroundJob(context.clock, "Clearing out old data", self._sweep)
         self.addService(every(context.clock, SWEEP_SECONDS, job.trigger))
@@ -49,6 +51,8 @@ class RetentionService(MultiService):
             text = "The date has jumped by {days} days. No game is deleted for {hold} days."
             log.warn(text, days=round(leap / DAY), hold=NAME_DAYS)
         await run(players.touch, self._in_use(), now)
+        while self.running and await self._rooms.close_asleep(now - SLEEP_DAYS * DAY):
+            pass
         retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)
         jobs: list[Job[int]] = [partial(retire, since=now - NAME_DAYS * DAY, registered=False)]
         if (days := self._keep_days) and not 0 <= since_leap < NAME_DAYS * DAY:

@@ -37,7 +37,6 @@ class Player:
     solo: SoloLog
     is_loaded: bool = True  # False while `solo` and `ignored` are being read from the store.
     session: "Session | None" = None
-    has_renamed: bool = False
     registered: bool = False
     ignored: dict[str, str] = field(default_factory=dict)  # Names by id.
 
@@ -166,6 +165,8 @@ class Session:
         self._needs_refresh &= push.event != "refresh"
         if not (push.speaker and self.player and push.speaker in self.player.ignored):
             self.dispatcher.push(push)
+        elif "view" in push.fields:  # A program needs every change to its view.
+            self.dispatcher.push(push.muted())
 
     def hold_pushes(self) -> None:
         self.dispatcher.hold_pushes()

@@ -1,5 +1,6 @@
-"""The operator's bans. A target is a name in lower case, or a network."""
+"""The operator's bans. A target is a name's key, or a network."""
 
+from tlm.dictionary.usernames import look_key, name_key
 from tlm.messages import Refusal
 from tlm.store.backend import Cursor
 
@@ -25,5 +26,6 @@ def targets(cursor: Cursor) -> list[str]:
 
 
 def check_name(cursor: Cursor, name: str) -> None:
-    if cursor.execute("SELECT 1 FROM bans WHERE target = ?", (name.lower(),)).fetchone():
+    cursor.execute("SELECT 1 FROM bans WHERE target IN (?, ?)", (name_key(name), look_key(name)))
+    if cursor.fetchone():
         raise Refusal("banned", f"The name {name} is banned here. Ask the server's operator.")

@@ -10,7 +10,7 @@ from tlm.store.bulk import Insert
 
 # Callers know a game by its id, which they can make up before anything is stored.
 _NUMBER = "(SELECT number FROM games WHERE id = ?)"
-_EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock"
+_EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock, e.seat, e.player"
 _APPEND = Insert(
     "events",
     "game, seq, version, type, data, at, clock, seat, player, response, points",
@@ -50,10 +50,10 @@ class LiveRoom(NamedTuple):
 
 
 class CodeTaken(Refusal):
-    """Another node opened a room with the same code first."""
+    """A room that is asleep, or on another node, has the same code."""
 
     def __init__(self) -> None:
-        super().__init__("room_unavailable", "Another node has just used that code. Try again.")
+        super().__init__("room_unavailable", "Another room has that code. Try again.")
 
 
 class RoomMoved(Refusal):
@@ -148,9 +148,10 @@ def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) 
     return True
 
 
-def live_rooms(cursor: Cursor, codes: Sequence[str] = ()) -> list[LiveRoom]:
+def live_rooms(cursor: Cursor, codes: Sequence[str] = (), awake: bool = False) -> list[LiveRoom]:
     """Returns the rooms with these codes, or all rooms if none are given."""
     only = f"AND r.code IN ({', '.join('?' * len(codes))})" if codes else ""
+    only += " AND r.asleep_at IS NULL" if awake else ""
     # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
     cursor.execute(
         f"SELECT r.code, g.id, g.kind, r.epoch, {_EVENT}"

@@ -1,5 +1,6 @@
 """Each player's list of others whose chat is hidden. It holds ids, so it survives a rename."""
 
+from tlm.dictionary.usernames import name_key
 from tlm.messages import Refusal, quoted
 from tlm.store import players
 from tlm.store.backend import Cursor
@@ -34,7 +35,7 @@ def remove(cursor: Cursor, player_id: str, name: str) -> dict[str, str]:
     cursor.execute(
         "DELETE FROM ignores WHERE player = ?"
         " AND ignored = (SELECT id FROM players WHERE name_key = ?)",
-        (player_id, name.lower()),
+        (player_id, name_key(name)),
     )
     if not cursor.rowcount:
         raise Refusal("not_listed", f"You do not ignore {quoted(name)}. IGNORE shows whom you do.")

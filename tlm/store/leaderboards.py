@@ -1,9 +1,11 @@
 """Ratings and best scores. Each changes in the transaction of the move that changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, permutations, product
+from statistics import fmean
 from typing import NamedTuple
 
-from openskill.models import PlackettLuce
+from openskill.models import PlackettLuce, PlackettLuceRating
 
 from tlm.store.backend import Cursor
 from tlm.store.bulk import Insert
@@ -11,6 +13,7 @@ from tlm.store.bulk import Insert
 SHOWN = 10
 FIRST_RATING = 1000
 POINTS_PER_ORDINAL = 40
+MAX_ORDERS = 120  # Enough for a tie of five, which is a full table of Word Chain.
 
 _MODEL = PlackettLuce()
 _BEST = Insert(
@@ -22,7 +25,7 @@ _BEST = Insert(
     max,
     key=3,
 )
-_NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = LOWER(p.name))"
+_NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = COALESCE(p.name_key, LOWER(p.name)))"
 
 
 class Leader(NamedTuple):
@@ -31,8 +34,8 @@ class Leader(NamedTuple):
     games: int | None = None
 
 
-def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
-    """Rate a game, by its seats' ranks, among those who were registered when it began."""
+def rate(cursor: Cursor, game_id: str, ranks: Mapping[int, int]) -> None:
+    """Rate a game, by these seats' ranks, among those who were registered when it began."""
     cursor.advisory_lock()  # A player who left one game may be in two that end at once.
     cursor.execute(
         "SELECT g.number, g.kind, s.player, s.seat, r.mu, r.sigma, r.rating FROM games g"
@@ -42,12 +45,12 @@ def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
         " ORDER BY s.seat",
         (game_id,),
     )
-    rows = cursor.fetchall()
+    rows = [row for row in cursor.fetchall() if row[3] in ranks]
     if len(rows) < 2:
         return
-    before = [[_MODEL.rating(mu, sigma)] for *_, mu, sigma, _ in rows]
-    after = _MODEL.rate(before, ranks=[ranks[row[3]] for row in rows])
-    for (game, kind, player, *_, old), (skill,) in zip(rows, after, strict=True):
+    before = [_MODEL.rating(mu, sigma) for *_, mu, sigma, _ in rows]
+    after = skills_after(before, [ranks[row[3]] for row in rows])
+    for (game, kind, player, *_, old), skill in zip(rows, after, strict=True):
         # The ordinal is a cautious estimate, so one lucky game does not top the table.
         rating = FIRST_RATING + round(POINTS_PER_ORDINAL * skill.ordinal())
         cursor.execute(
@@ -60,6 +63,35 @@ def rate(cursor: Cursor, game_id: str, ranks: Sequence[int]) -> None:
             "UPDATE seats SET rating_change = ? WHERE game = ? AND player = ?",
             (rating - (FIRST_RATING if old is None else old), game, player),
         )
+
+
+def skills_after(
+    before: Sequence[PlackettLuceRating], ranks: Sequence[int]
+) -> list[PlackettLuceRating]:
+    """A tie counts as the mean of every order in which it could have been broken.
+
+    The model's own way divides the gain by the size of the tie, so that of places 1, 1, 3 and 4
+    the third gains most.
+    """
+    outcomes = [
+        _MODEL.rate(
+            [[_MODEL.rating(skill.mu, skill.sigma)] for skill in before],
+            ranks=[order.index(player) for player in range(len(before))],
+        )
+        for order in _orders(ranks)
+    ]
+    return [
+        _MODEL.rating(fmean(skill.mu for (skill,) in own), fmean(skill.sigma for (skill,) in own))
+        for own in zip(*outcomes, strict=True)
+    ]
+
+
+def _orders(ranks: Sequence[int]) -> Iterator[list[int]]:
+    """The players from best to worst, once for each way to order those who tie."""
+    levels = sorted(set(ranks))
+    ties = [[player for player, rank in enumerate(ranks) if rank == level] for level in levels]
+    for choice in islice(product(*map(permutations, ties)), MAX_ORDERS):
+        yield [player for tie in choice for player in tie]
 
 
 def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, now: float) -> None:

@@ -42,8 +42,8 @@ def resign(cursor: Cursor, node: str) -> None:
 def orphans(cursor: Cursor, limit: int) -> dict[str, str | None]:
     """Locks rooms whose owner's lease is over, and returns that owner by code."""
     cursor.execute(
-        f"SELECT code, owner FROM rooms WHERE owner IS NULL OR owner NOT IN ({_LIVE})"
-        " LIMIT ? FOR UPDATE SKIP LOCKED",
+        f"SELECT code, owner FROM rooms WHERE (owner IS NULL OR owner NOT IN ({_LIVE}))"
+        " AND asleep_at IS NULL LIMIT ? FOR UPDATE SKIP LOCKED",
         (limit,),
     )
     return dict(cursor.fetchall())

@@ -57,7 +57,7 @@ def public(cursor: Cursor, limit: int) -> tuple[list[Listing], int]:
     cursor.execute(
         "SELECT l.room, l.kind, l.phase, l.taken, l.public, l.joinable, l.welcoming,"
         " COUNT(*) OVER () FROM listings l JOIN rooms r ON r.code = l.room WHERE l.public = 1"
-        " ORDER BY l.joinable DESC, l.phase = 'over', r.first_game LIMIT ?",
+        " AND r.asleep_at IS NULL ORDER BY l.joinable DESC, l.phase = 'over', r.first_game LIMIT ?",
         (limit,),
     )
     rows = cursor.fetchall()
@@ -75,10 +75,13 @@ def seat_of(cursor: Cursor, player: str) -> Address | None:
     return Address(*row) if row else None
 
 
-def oldest_welcoming(cursor: Cursor, kind: str, tried: Collection[str]) -> Address | None:
+def oldest_welcoming(
+    cursor: Cursor, kind: str, options: str, tried: Collection[str]
+) -> Address | None:
     cursor.execute(
-        f"{_ADDRESS} WHERE l.kind = ? AND l.welcoming = 1 ORDER BY r.first_game LIMIT ?",
-        (kind, len(tried) + 1),
+        f"{_ADDRESS} JOIN games g ON g.number = r.game"
+        " WHERE l.kind = ? AND l.welcoming = 1 AND g.options = ? ORDER BY r.first_game LIMIT ?",
+        (kind, options, len(tried) + 1),
     )
     return next((Address(*row) for row in cursor.fetchall() if row[0] not in tried), None)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tlm.dictionary.usernames import keys, look_key, name_key
 from tlm.messages import Refusal, quoted
 from tlm.store import bans, games
 from tlm.store.backend import Cursor
@@ -26,13 +27,19 @@ _SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
 
 
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
-    cursor.advisory_lock(f"name {name.lower()}")
+    alike = sorted(keys(name))
+    for key in alike:
+        cursor.advisory_lock(f"name {key}")
     bans.check_name(cursor, name)
-    holder = find_by_name(cursor, name)
-    if holder and holder.id != player_id:
+    cursor.execute(
+        "SELECT name FROM players WHERE (name_key IN (?, ?) OR look_key IN (?, ?)) AND id <> ?",
+        (alike[0], alike[-1], alike[0], alike[-1], player_id),
+    )
+    if row := cursor.fetchone():
+        why = "" if row[0].lower() == name.lower() else f", as it is too like {row[0]}"
         raise Refusal(
             "name_taken",
-            f"The name {name} is taken. Choose another, or LOGIN or RESUME if it is yours.",
+            f"The name {name} is taken{why}. Choose another, or LOGIN or RESUME if it is yours.",
         )
 
 
@@ -41,16 +48,17 @@ def enrol(
 ) -> None:
     _check_free(cursor, player_id, name)
     cursor.execute(
-        "INSERT INTO players (id, name, name_key, token_hash, created_at, seen_at, node)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (player_id, name, name.lower(), token_hash, now, now, node),
+        "INSERT INTO players (id, name, name_key, look_key, token_hash, created_at, seen_at, node)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (player_id, name, name_key(name), look_key(name), token_hash, now, now, node),
     )
 
 
 def rename(cursor: Cursor, player_id: str, name: str) -> None:
     _check_free(cursor, player_id, name)
     cursor.execute(
-        "UPDATE players SET name = ?, name_key = ? WHERE id = ?", (name, name.lower(), player_id)
+        "UPDATE players SET name = ?, name_key = ?, look_key = ? WHERE id = ?",
+        (name, name_key(name), look_key(name), player_id),
     )
 
 
@@ -63,7 +71,7 @@ def find(cursor: Cursor, token_hash: str) -> PlayerRow | None:
 
 
 def find_by_name(cursor: Cursor, name: str) -> PlayerRow | None:
-    row = cursor.execute(f"{_SELECT} WHERE name_key = ?", (name.lower(),)).fetchone()
+    row = cursor.execute(f"{_SELECT} WHERE name_key = ?", (name_key(name),)).fetchone()
     return PlayerRow(*row) if row else None
 
 
@@ -71,6 +79,15 @@ def holder_of(cursor: Cursor, name: str) -> PlayerRow:
     if row := find_by_name(cursor, name):
         return row
     raise Refusal("no_such_player", f"Nobody has the name {quoted(name)}. Check its spelling.")
+
+
+def registered_among(cursor: Cursor, ids: Sequence[str]) -> set[str]:
+    cursor.execute(
+        "SELECT id FROM players WHERE password_hash IS NOT NULL"
+        f" AND id IN ({', '.join('?' * len(ids))})",
+        ids,
+    )
+    return {player for (player,) in cursor.fetchall()}
 
 
 def set_password(cursor: Cursor, player_id: str, password_hash: str | None, now: float) -> None:
@@ -160,7 +177,8 @@ def retire(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
     """Free a name. Its history stays with the id, so the next holder inherits nothing."""
     end_solo_game(cursor, player_id, outcome, now)
     cursor.execute(
-        "UPDATE players SET name_key = NULL, token_hash = NULL, password_hash = NULL WHERE id = ?",
+        "UPDATE players SET name_key = NULL, look_key = NULL, token_hash = NULL,"
+        " password_hash = NULL WHERE id = ?",
         (player_id,),
     )
     cursor.execute("DELETE FROM ratings WHERE player = ?", (player_id,))

@@ -116,7 +116,7 @@ def _erase_from_game(cursor: Cursor, player: str, game: int) -> None:
 def note_date(cursor: Cursor, now: float, longest_gap: float) -> tuple[float, float]:
     """Record the date. Returns how far it has jumped, if it has, and the time since it last did.
 
-    Each player's last use moves with a jump, so that the jump does not count as time unused.
+    The last use of each name and sleeping room moves too, so that a jump is not time unused.
     """
     known = dict(cursor.execute("SELECT name, value FROM facts").fetchall())
     if "swept_at" not in known:
@@ -126,6 +126,9 @@ def note_date(cursor: Cursor, now: float, longest_gap: float) -> tuple[float, fl
         return 0, now - float(known.get("jumped_at", "-inf"))
     cursor.execute(
         "UPDATE players SET seen_at = seen_at + ? WHERE seen_at < ?", (gap, now - gap / 2)
+    )
+    cursor.execute(
+        "UPDATE rooms SET asleep_at = asleep_at + ? WHERE asleep_at < ?", (gap, now - gap / 2)
     )
     meta.put(cursor, "jumped_at", str(now))
     return gap, 0

@@ -52,7 +52,7 @@ def move_rows(
             when=moment(row.at),
             game=game.kind,
             room=game.room,
-            name=names[seat],
+            name=names.get(seat, "(host)"),
             move=move,
             text=text,
             verdict=verdict,

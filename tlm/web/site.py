@@ -44,4 +44,9 @@ def routes(game: GameFactory, proxies: Networks) -> dict[str, Any]:
         if path.suffix in _TYPES
     }
     socket = WebSocketResource(LineSocketFactory(game, proxies))
-    return {**files, "/": files["/index.html"], "/ws": socket, "/qr.svg": QRCode(game.connections.clock)}
+    return {
+        **files,
+        "/": files["/index.html"],
+        "/ws": socket,
+        "/qr.svg": QRCode(game.connections.clock),
+    }

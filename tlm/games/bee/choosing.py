@@ -48,11 +48,13 @@ def _read_date(typed: str) -> str:
 
 
 OPTIONS = (
-    Option("daily", False, "daily"),
-    Option("date", None, "date=YYYY-MM-DD", _read_date),
-    Option("pangram", None, "pangram=WORD", read_letters, secret=True),
-    Option("letters", None, "letters=abcdefg", read_letters, secret=True),
-    Option("center", None, "center=a", _read_center, secret=True),
+    Option("daily", False, "daily", label="Today's puzzle"),
+    Option(
+        "date", None, "date=YYYY-MM-DD", _read_date, label="An earlier day's puzzle", kind="date"
+    ),
+    Option("pangram", None, "pangram=WORD", read_letters, secret=True, label="Pangram"),
+    Option("letters", None, "letters=abcdefg", read_letters, secret=True, label="Seven letters"),
+    Option("center", None, "center=a", _read_center, secret=True, label="Centre letter"),
 )
 
 

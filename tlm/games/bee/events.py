@@ -52,6 +52,7 @@ class BeeFields(TypedDict):
     ranks: dict[str, int]
     answers: list[str]
     veiled: bool  # The words are hidden from this viewer.
+    daily_secret: bool  # These are today's letters, whose answers are not shown yet.
 
 
 class BeeView(View, BeeFields): ...

@@ -102,12 +102,14 @@ class SpellingBee(Rules):
             "ranks": scoring.thresholds(puzzle.max_score),
             "answers": list(puzzle.answers) if self.revealed else [],
             "veiled": False,
+            "daily_secret": False,
         }
 
     def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
-        if viewer is None and self._is_todays(context):
-            return {**view, "found": [], "answers": [], "veiled": True}
-        return view
+        if not self._is_todays(context):
+            return view
+        veil = {"found": [], "answers": [], "veiled": True} if viewer is None else {}
+        return {**view, **veil, "daily_secret": True}
 
     def redact(self, event: Event, view: View) -> Event:
         match event:

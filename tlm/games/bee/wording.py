@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from tlm.games.bee.events import BeeFields, BeeView, Found, Missed, PuzzleSet, Revealed
 from tlm.games.bee.scoring import is_pangram, rank
 from tlm.games.game import name_of, signed_points
-from tlm.games.rules import Event
+from tlm.games.rules import NO_SEAT, Event
 from tlm.messages import Notice, Reply, plural
 
 RULES = """\
@@ -69,7 +69,7 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
         case Missed(seat, _, reason):
             return f"{names[seat]} missed ({reason})."
         case Revealed(seat):
-            return f"{names[seat]} revealed the answers."
+            return f"{'The host' if seat == NO_SEAT else names[seat]} revealed the answers."
     return None
 
 

@@ -31,7 +31,10 @@ WORD_CHAIN = Game(
     rules=WordChain,
     wording=wording,
     verbs=(SUBMIT,),
-    own_options=(number("target", 50, 1, 100_000, whole=True), number("seconds", 30, 0.1, 3600)),
+    own_options=(
+        number("target", 50, 1, 100_000, whole=True, label="Points to win"),
+        number("seconds", 30, 0.1, 3600, label="Seconds for a turn"),
+    ),
     # Easy is too slow for the speed bonus, so anyone who knows five-letter words outscores it.
     bots={"easy": ChainBot(length=4, paces=(5.5, 8)), "hard": ChainBot(length=12, paces=(1, 2))},
     statistics=WORD_STATISTICS,

@@ -70,7 +70,8 @@ class WordChain(Rules):
         self.timeouts_in_a_row = 0
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
-        return [TurnBegan(0, None)]
+        # Going first is a large advantage, so it passes round the table.
+        return [TurnBegan(self.games_before % seats, None)]
 
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
         if seat != self.turn:

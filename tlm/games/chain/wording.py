@@ -32,7 +32,7 @@ def reply(event: Played | Missed, view: ChainView) -> Reply:
 def tell(event: Event, view: ChainView) -> str | None:
     match event:
         case Started():
-            return f"Game starting! {name_of(0, view)} goes first."
+            return f"Game starting! {name_of(view['turn'], view)} goes first."
         case TurnBegan():
             return _whose_turn(view)
         case Played():

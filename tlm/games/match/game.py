@@ -36,13 +36,21 @@ RACE = Game(
         Verb("LIST", "", "show every answer, which ends the round", asks=True, costly=True),
     ),
     own_options=(
-        number("rounds", 3, 1, 20, whole=True),
-        number("seconds", 60, 0.1, 3600),
-        Option("substring", None, "substring=abc", read_substring, secret=True),
+        number("rounds", 3, 1, 20, whole=True, label="Rounds"),
+        number("seconds", 60, 0.1, 3600, label="Seconds for a round"),
+        Option(
+            "substring",
+            None,
+            "substring=abc",
+            read_substring,
+            secret=True,
+            label="Three letters, for one round",
+        ),
     ),
     # Easy finds about four words a minute.
     bots={"easy": RaceBot(length=4, paces=(10, 16)), "hard": RaceBot(length=6, paces=(2, 4))},
     statistics=WORD_STATISTICS,
     settle=race.settle,
+    late_join=True,
     least_bot_seconds=0.1,
 )

@@ -88,7 +88,7 @@ class Race(Rules):
         self.claimed: set[str] = set()
         self.found: list[str] = []  # The claimed words that contain this round's substring.
         self.missed: tuple[str, ...] = ()
-        self.ready_since: list[float] = []
+        self.guessed_at: dict[int, float] = {}
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
         return [RoundBegan(self.options["substring"] or pick_substring(self.substrings, context))]
@@ -131,11 +131,10 @@ class Race(Rules):
                 self.substrings.append(substring)
                 self.running, self.round_began, self.missed = True, at, ()
                 self.found = sorted(word for word in self.claimed if substring in word)
-                self.ready_since = [at] * len(self.scores)
                 self.deadline = at + self.options["seconds"]
             case Guessed():
                 self.scores[event.seat] += event.points
-                self.ready_since[event.seat] = at
+                self.guessed_at[event.seat] = at
                 if event.verdict == "valid":
                     self.claimed.add(event.word)
                     self.found.append(event.word)
@@ -158,7 +157,7 @@ class Race(Rules):
         return word_tally(self.scores[guess.seat] + guess.points)
 
     def waiting_since(self, seat: int) -> float:
-        return self.ready_since[seat]
+        return max(self.round_began, self.guessed_at.get(seat, 0), self.joined_at.get(seat, 0))
 
     @staticmethod
     def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
