@@ -50,7 +50,9 @@ class FigureTests(StatisticsCase):
         ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob")
         ann.ask("SUBMIT late")
         bob.ask("SUBMIT eat")
-        self.server.room("NEW HEARTS pace=0", "Cy")[0].ask("LEAVE")
+        (cy,) = self.server.room("NEW HEARTS pace=0", "Cy")
+        self.server.player("Wes").ask(f"WATCH {self.server.code}")
+        cy.ask("LEAVE")
         self.server.room("NEW TLM substring=ate", "Di")[0].ask("SUBMIT late")
         solo = self.server.connect()
         for line in ("SET ate", "SUBMIT late", "NAME Ed", "SET eat", "SUBMIT eat"):

@@ -229,6 +229,8 @@ class OperatorTests(SynchronousTestCase):
 
     def test_a_banned_name_loses_its_seat_and_every_way_in_until_unbanned(self):
         ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob", registered=True)
+        ann.ask("SUBMIT late")
+        bob.ask("SUBMIT late")
         self.assertIn("127.0.0.1", self.operator.ask("BAN BOB")["text"])
         self.operator.ask("BAN Zed")
         self.assertEqual((bob.pushes()[-1]["reason"], bob.closed), ("banned", True))

@@ -1,11 +1,14 @@
 """Ratings, best scores, profiles, history, replays and retention."""
 
+from itertools import combinations, product
+
 from openskill.models import PlackettLuce
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.games.test_hearts_table import next_move
 from tests.harness import PASSWORD, Server, bundled_words
 from tlm.games.hearts.cards import DECK
+from tlm.store.leaderboards import skills_after
 
 DAY = 24 * 3600
 
@@ -28,6 +31,23 @@ def play_out(players):
         players[0].server.advance(1)
 
 
+def each_moves(*players):
+    """A game is rated only between those who have moved."""
+    waiting = list(players)
+    while waiting:
+        for player in players:
+            view = player.view
+            if view["game"] == "hearts":
+                move = next_move(view)
+            else:
+                move = view["turn"] == view["you"] and "SUBMIT zzz"
+            if move and player in waiting:
+                player.ask(move)
+                waiting.remove(player)
+        if waiting:
+            players[0].server.advance(30)
+
+
 class RatingTests(SynchronousTestCase):
     def table(self, new="NEW CHAIN", names=("Ann", "Bob"), **more):
         self.server = Server()
@@ -36,6 +56,7 @@ class RatingTests(SynchronousTestCase):
     def test_leaving_is_last_place_even_for_the_leader(self):
         ann, bob = self.table("NEW CHAIN private pace=2")
         ann.ask("SUBMIT late")
+        bob.ask("SUBMIT late")
         ann.ask("LEAVE")
         loser, winner = expected(2, 1)
         self.assertEqual(top(ann, "chain"), [("Bob", winner, 1), ("Ann", loser, 1)])
@@ -45,6 +66,7 @@ class RatingTests(SynchronousTestCase):
 
     def test_a_game_is_rated_once_through_a_failed_write_and_a_crash(self):
         ann, bob = self.table()
+        each_moves(ann, bob)
         with self.server.unwritable():
             self.assertEqual(ann.error("LEAVE"), "store_unavailable")
         self.assertEqual(top(ann, "chain"), [])
@@ -63,8 +85,11 @@ class RatingTests(SynchronousTestCase):
         self.assertEqual(ratings, expected(*places))
 
     def test_the_first_to_walk_out_of_hearts_loses_even_if_the_other_follows(self):
-        for pace in (0, 10):  # The bots finish it, or it is abandoned.
-            ann, bob = self.table(f"NEW HEARTS pace={pace}")
+        for is_watched in (True, False):  # The bots finish it, or it is abandoned.
+            ann, bob = self.table("NEW HEARTS pace=0")
+            each_moves(ann, bob)
+            if is_watched:
+                self.server.player("Wes").ask(f"WATCH {self.server.code}")
             ann.ask("LEAVE")
             bob.ask("LEAVE")
             self.server.advance(61)
@@ -84,24 +109,70 @@ class RatingTests(SynchronousTestCase):
         ann.ask("START")
         self.server.advance(1)
         bob.ask(f"REGISTER {PASSWORD}")
+        each_moves(ann, bob)
         ann.ask("LEAVE")
         self.assertEqual(top(ann, "chain"), [])
 
     def test_a_kick_in_mid_game_unrates_that_game_alone(self):
         ann, bob, _ = self.table(names=("Ann", "Bob", "Cy"))
+        each_moves(ann, bob)
         ann.ask("KICK Cy")
         self.server.crash()
         ann, bob = self.server.resume(ann), self.server.resume(bob)
         self.server.advance(600)
         self.assertEqual((ann.view["phase"], top(ann, "chain")), ("over", []))
         ann.ask("AGAIN")
+        each_moves(ann, bob)
         bob.ask("LEAVE")
         self.assertEqual([name for name, *_ in top(ann, "chain")], ["Ann", "Bob"])
 
-    def test_a_kick_that_ends_the_game_unrates_it(self):
-        ann, _ = self.table()
+    def test_a_host_who_kicks_the_leader_does_not_win(self):
+        ann, bob = self.table()
+        each_moves(ann, bob)
         ann.ask("KICK Bob")
-        self.assertEqual((ann.view["phase"], top(ann, "chain")), ("over", []))
+        self.server.crash()
+        ann = self.server.resume(ann)
+        view = ann.view
+        self.assertEqual((view["phase"], view["winners"], top(ann, "chain")), ("over", [], []))
+        self.assertEqual([player["place"] for player in view["players"]], [None, None])
+        self.assertEqual(ann.ask("PROFILE")["games"][0]["won"], 0)
+        self.assertIn("Nobody wins.", ann.ask("STATE")["text"])
+        self.assertIn("Won by nobody.", ann.ask(f"REPLAY {self.server.code}")["text"])
+
+    def test_nor_does_one_who_kicks_a_rival_and_plays_on(self):
+        self.server = Server()
+        ann, *_ = self.server.room("NEW CHAIN target=5", "Ann", "Bob", "Cy")
+        ann.ask("KICK Cy")
+        ann.ask("SUBMIT plate")
+        self.assertEqual((ann.view["phase"], ann.view["winners"]), ("over", []))
+
+    def test_start_then_leave_rates_nobody(self):
+        ann, bob = self.table()
+        ann.ask("SUBMIT late")
+        self.assertEqual(ann.view["rated_seats"], [0, 1])
+        bob.ask("LEAVE")
+        self.assertEqual((top(ann, "chain"), ann.view["rated_seats"]), ([], []))
+
+    def test_one_who_never_moves_does_not_spoil_it_for_the_others(self):
+        ann, bob, cy = self.table(names=("Ann", "Bob", "Cy"))
+        each_moves(ann, bob)
+        cy.ask("LEAVE")
+        bob.ask("LEAVE")
+        self.assertEqual([name for name, *_ in top(ann, "chain")], ["Ann", "Bob"])
+
+    def test_a_game_against_a_guest_is_not_shown_as_rated(self):
+        (ann,) = self.table(names=["Ann"], start=False)
+        self.server.player("Bob").ask(f"JOIN {self.server.code}")
+        ann.ask("START")
+        self.assertEqual(ann.view["rated_seats"], [])
+
+    def test_a_better_place_always_gains_more_and_a_tie_gains_the_same(self):
+        model = PlackettLuce()
+        for places in product(range(1, 5), repeat=4):
+            after = skills_after([model.rating() for _ in places], places)
+            gains = [round(skill.ordinal(), 6) for skill in after]
+            for (place, gain), (other, others) in combinations(zip(places, gains, strict=True), 2):
+                self.assertEqual((place < other, place == other), (gain > others, gain == others))
 
 
 class ScoreTests(SynchronousTestCase):
@@ -133,6 +204,7 @@ class ScoreTests(SynchronousTestCase):
         server = Server()
         ann, bob = server.room("NEW CHAIN target=5", "Ann", "Bob")
         for _ in range(21):
+            server.advance(30 * ann.view["turn"])
             ann.ask("SUBMIT plate")
             ann.ask("AGAIN")
         record = {"game": "chain", "played": 21, "won": 21, "best": 7, "rating": None}
@@ -224,6 +296,7 @@ class RetentionTests(SynchronousTestCase):
     def rows_after(self, days, **policy):
         server = Server(**policy)
         ann, bob = server.room("NEW CHAIN", "Ann", "Bob", registered=True)
+        each_moves(ann, bob)
         for player in (ann, bob):
             player.ask("LEAVE")
         for number in range(30):

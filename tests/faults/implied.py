@@ -1,6 +1,8 @@
 """The statistics and ratings that the logs imply, worked out afresh by the manual's rules."""
 
 from collections import Counter, defaultdict
+from itertools import permutations
+from statistics import fmean
 
 from openskill.models import PlackettLuce
 
@@ -40,12 +42,18 @@ def ratings(logs: list[Log], registered_at: dict[str, float]) -> tuple[dict, dic
     table, changes = {}, {}
     for log in sorted((log for log in logs if _is_rated(log)), key=lambda log: log.ended_at):
         began = log.first("Started").at
-        keys = {p: key for p, key in _standing(log).items() if registered_at.get(p, 1e99) <= began}
+        rated = {e.player for e in log.events if registered_at.get(e.player, 1e99) <= began}
+        keys = {player: key for player, key in _standing(log).items() if player in rated}
         if len(keys) < 2:
             continue
-        ranks = [sum(other < key for other in keys.values()) for key in keys.values()]
-        rated = model.rate([[skills[player, log.kind]] for player in keys], ranks=ranks)
-        for player, (skill,) in zip(keys, rated, strict=True):
+        orders = [o for o in permutations(keys) if [*map(keys.get, o)] == sorted(keys.values())]
+        outcomes = defaultdict(list)  # For each way to break the ties.
+        for order in orders:
+            before = [[model.rating(s.mu, s.sigma)] for s in (skills[p, log.kind] for p in order)]
+            for player, (skill,) in zip(order, model.rate(before), strict=True):
+                outcomes[player].append((skill.mu, skill.sigma))
+        for player in keys:
+            skill = model.rating(*map(fmean, zip(*outcomes[player], strict=True)))
             *_, old, games = table.get((player, log.kind), (1000, 0))
             new = 1000 + round(40 * (skill.mu - 3 * skill.sigma))
             skills[player, log.kind] = skill

@@ -109,25 +109,30 @@ class NeverStallTests(SynchronousTestCase):
         self.server.advance(52 * 61)
         self.assertEqual((ann.view["phase"], sum(ann.scores)), ("over", 26))
 
-    def test_a_bot_covers_a_drop_until_the_player_has_the_hand_back(self):
+    def test_a_dropped_seat_waits_for_its_clock(self):
         ann, *others = self.players
-        dealt = set(ann.view["hand"])
+        hand = ann.view["hand"]
         ann.drop()
-        self.play(others, 20)
-        ann = self.server.resume(ann)
+        self.play(others, 59)
+        view = self.server.resume(ann).view
+        self.assertEqual((view["hand"], view["passing"], view["played_for_you"]), (hand, [0], []))
+
+    def test_after_one_timeout_a_bot_covers_and_the_player_is_told_what_it_played(self):
+        ann, *others = self.players
+        ann.drop()
+        self.play(others, 80)
+        self.assertTrue(others[0].view["players"][0]["covered"])
+        self.server.crash()
+        ann, *others = map(self.server.resume, self.players)
         view = ann.view
-        self.assertIn(len(view["hand"]), range(1, 12))
-        self.assertLessEqual(set(view["hand"]), dealt | set(view["received"]))
+        passed, *played = view["played_for_you"]
+        self.assertEqual(passed, {"move": "pass", "text": " ".join(view["passed"])})
+        self.assertEqual(len(view["hand"]) + len(played), 13)
+        self.assertIn(f"PLAY {played[0]['text']}", ann.welcome)
         self.play(others, 30)
         self.assertEqual((ann.view["hand"], ann.view["turn"]), (view["hand"], 0))
-
-    def test_a_drop_of_a_few_seconds_costs_no_move(self):
-        ann, bob, *_ = self.players
-        ann.drop()
-        self.server.advance(4.9)
-        self.assertIn(0, bob.view["passing"])
-        self.server.advance(0.2)
-        self.assertNotIn(0, bob.view["passing"])
+        ann.ask(next_move(ann.view))
+        self.assertEqual(ann.view["played_for_you"], [])
 
     def test_a_bot_plays_on_for_a_leaver_whose_record_is_last_place(self):
         ann, *others = self.players
@@ -141,16 +146,18 @@ class NeverStallTests(SynchronousTestCase):
         others[0].ask("AGAIN")
         self.assertEqual([p["name"] for p in others[0].view["players"]], [*NAMES[1:], "EasyBot"])
 
-    def test_a_table_with_no_people_ends_after_a_minute(self):
-        self.server = Server()
-        (ann,) = self.server.room("NEW HEARTS", "Ann")
-        ann.ask("LEAVE")
-        self.server.advance(30)
-        self.server.crash()
-        self.server.advance(59)
-        self.assertEqual(len(self.server.registry.rooms), 1)
-        self.server.advance(1)
-        self.assertEqual(self.server.registry.rooms, {})
+    def test_a_table_with_no_people_plays_on_only_for_a_spectator_and_a_minute(self):
+        for seconds in (0, 60):
+            self.server = Server()
+            (ann,) = self.server.room("NEW HEARTS", "Ann")
+            if seconds:
+                self.server.player("Wes").ask(f"WATCH {self.server.code}")
+            ann.ask("LEAVE")
+            if seconds:
+                self.server.advance(seconds - 1)
+                self.assertEqual(len(self.server.registry.rooms), 1)
+                self.server.advance(1)
+            self.assertEqual(self.server.registry.rooms, {})
 
     def test_four_bots_finish_a_match_in_no_time(self):
         (eve,) = self.server.room("NEW HEARTS pace=0", "Eve")

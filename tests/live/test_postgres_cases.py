@@ -6,10 +6,18 @@ import unittest
 import pytest
 
 from tests import harness, test_statistics
-from tests.community import test_accounts, test_moderation, test_records
+from tests.community import test_accounts, test_moderation, test_names, test_records
 from tests.games import test_bee, test_chain, test_race
 from tests.live import nothing_for_trial
-from tests.rooms import test_audience, test_identity, test_recovery, test_rooms
+from tests.rooms import (
+    test_audience,
+    test_hosts,
+    test_identity,
+    test_latecomers,
+    test_recovery,
+    test_rooms,
+    test_sleeping,
+)
 from tests.store import test_records as test_store
 from tests.tools import test_results
 from tlm.cluster import bus, lease
@@ -25,6 +33,8 @@ ON_POSTGRES = (
     test_records,
     test_moderation,
     test_results,
+    test_names,
+    test_sleeping,
     test_statistics,
 )
 ACROSS_NODES = (
@@ -34,6 +44,10 @@ ACROSS_NODES = (
     test_statistics,
     test_rooms,
     test_audience,
+    test_hosts,
+    test_latecomers,
+    test_names,
+    test_sleeping,
     test_bee,
     test_chain,
     test_race,

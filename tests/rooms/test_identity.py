@@ -29,7 +29,7 @@ class NameTests(IdentityCase):
         self.assertRegex(other.read()[0], "^You are ann")
 
     def test_bad_names(self):
-        for name in ("A", "a" * 21, "Ann Lee", "Zoë", "a.b"):
+        for name in ("A", "a" * 21, "Ann Lee", "a.b"):
             self.assertEqual(self.stranger.error(f"NAME {name}"), "bad_name")
         self.assertEqual(self.stranger.ask("NAME -_9" + "a" * 17)["name"], "-_9" + "a" * 17)
 

@@ -39,7 +39,7 @@ def fingerprint(dictionary: Dictionary) -> str:
 
 
 def _give_up(room: Room) -> Deferred[None]:
-    return in_background("Giving up a room", room.give_up())
+    return in_background("Giving up a room", room.runtime.give_up())
 
 
 class Lease(MultiService):
@@ -154,7 +154,7 @@ class Lease(MultiService):
     async def _adopt(self, rooms: list[LiveRoom]) -> None:
         for room in rooms:
             if stale := self._registry.rooms.get(room.code):
-                await stale.give_up()
+                await stale.runtime.give_up()
         if self.running:
             self._registry.recover(rooms)
 

@@ -111,6 +111,7 @@ class Rules(ABC):
 
     events: ClassVar[tuple[type, ...]]
     unsent_moves: ClassVar[tuple[type, ...]] = ()  # Moves that the server may make for a seat.
+    fresh_starts: ClassVar[tuple[type, ...]] = ()  # After these, such moves are no longer news.
 
     def __init__(self, options: Fields) -> None:
         self.options = options

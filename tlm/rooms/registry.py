@@ -63,7 +63,7 @@ class RoomRegistry:
         """The store runs jobs in order, so a room that was falling asleep has done so by then."""
         for room in await self.context.database.run(job):
             if state := self._rebuild(room):
-                self._add(state).wake()
+                self._add(state).runtime.wake()
 
     async def close_asleep(self, before: float) -> bool:
         """Close some of the rooms that have slept since then. Returns whether there were any."""
@@ -162,7 +162,7 @@ class RoomRegistry:
             else:  # A player has sat down elsewhere since, so it closed while the disk was full.
                 self._close_stored(room)
         for state in reversed(states):
-            self._add(state).recover()
+            self._add(state).runtime.recover()
 
     def _rebuild(self, room: stored.LiveRoom) -> RoomState | None:
         try:
@@ -179,19 +179,19 @@ class RoomRegistry:
 
     def suspend(self) -> None:
         for room in self.rooms.values():
-            room.suspend()
+            room.runtime.suspend()
 
     def _add(self, state: RoomState) -> Room:
         room = self.rooms[state.code] = Room(self.context, state, self._update_index)
         return room
 
     def _update_index(self, room: Room) -> None:
-        seated = set() if room.closed else room.state.members - {NOBODY}
+        seated = set() if room.runtime.closed else room.state.members - {NOBODY}
         for player in self._indexed.pop(room, set()) - seated:
             if self.seats.get(player) is room:
                 del self.seats[player]
         self.seats.update(dict.fromkeys(seated, room))
-        if room.closed:
+        if room.runtime.closed:
             del self.rooms[room.code]
         else:
             self._indexed[room] = seated
@@ -204,4 +204,4 @@ class RoomRegistry:
 
 
 def _may_be_asleep(room: Room | None) -> bool:
-    return room is None or room.is_falling_asleep
+    return room is None or room.runtime.is_falling_asleep

@@ -83,6 +83,9 @@ class RoomState:
             self.note_move(mover)
         elif isinstance(event, self.rules.unsent_moves):
             self._note_played_for(event)
+        elif isinstance(event, self.rules.fresh_starts):
+            for seat in self.seats:
+                seat.played_for = ()
 
     def note_move(self, player: str) -> None:
         if (number := self.people.get(player)) is not None:

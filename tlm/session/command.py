@@ -107,7 +107,9 @@ def _may_echo(typed: str) -> bool:
 
 def suggestion(typed: str, names: Iterable[str]) -> str:
     """A sentence that offers the name nearest to a mistyped one, or nothing if none is near."""
-    nearest = difflib.get_close_matches(typed[:20].upper(), list(names), n=1)
+    typed = typed[:20].upper()
+    near = difflib.get_close_matches(typed, list(names))
+    nearest = sorted(near, key=lambda name: sorted(name) != sorted(typed))  # Two letters swapped.
     return f" Did you mean {nearest[0]}?" if nearest else ""
 
 

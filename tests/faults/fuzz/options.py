@@ -52,7 +52,8 @@ def check(data: bytes) -> None:
 
 
 def _check_values(game: Game, options: dict) -> None:
-    assert list(options) == [option.name for option in game.options]
+    always = [option.name for option in game.options if option.name != "spectate"]
+    assert list(options) in (always, [*always, "spectate"])
     for name, value in options.items():
         if value is None:
             continue

@@ -1,0 +1,360 @@
+"""How a room changes: one step at a time, each stored before anyone hears of it.
+
+Whatever would change a room, a command or a timer, first takes its lock. It then decides on events
+and hands them to `commit`, which stores, applies and broadcasts them, in that order. So what
+anyone has been told is on disk, a move that cannot be stored has changed nothing, and a word and
+its timeout cannot both count. One thread still needs the lock, because other commands run while
+this one awaits the disk.
+"""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from twisted.internet.defer import DeferredLock
+from twisted.logger import Logger
+
+from tlm.background import in_background
+from tlm.games.rules import Context, Event, Move
+from tlm.messages import Push, Refusal
+from tlm.rooms import eventlog, hosting, seating, wording
+from tlm.rooms.broadcast import Broadcaster
+from tlm.rooms.context import RoomContext
+from tlm.rooms.events import (
+    MEMBER_EVENTS,
+    HostKept,
+    Rated,
+)
+from tlm.rooms.interfaces import RoomClosed
+from tlm.rooms.state import NOBODY, RoomState
+from tlm.rooms.timers import WARNING_SECONDS, GameClock, RoomTimer, TimerKind
+from tlm.rooms.views import Views
+from tlm.store import players, sleeping
+from tlm.store.backend import Job
+from tlm.store.database import OutcomeUnknown, StoreRefusal
+from tlm.store.games import RoomMoved
+
+log = Logger()
+
+MAX_EVENTS = 100_000  # In one game's log. It bounds the time to rebuild a room.
+
+
+class RoomRuntime:
+    """A room's state with its lock, clock, timer and listeners, and all that it does unasked."""
+
+    def __init__(
+        self, context: RoomContext, state: RoomState, on_seating: Callable[[], None]
+    ) -> None:
+        self.state = state
+        self.closed = False
+        self.is_falling_asleep = False
+        self._context = context
+        self._on_seating = on_seating  # Called when people come or go, and at the close.
+        self._lock = DeferredLock()  # Each connection waits for it at most once.
+        self.listeners = Broadcaster()
+        self.clock = GameClock(context.clock)
+        self.timer = RoomTimer(context, self.clock, self._on_timer)
+        self.moves: Counter[str] = Counter()  # In this game, by player.
+        self._suspended = self._lost = False
+
+    # The lock, and the one way in which the state changes.
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        await self._lock.acquire()
+        try:
+            if self.closed:
+                raise RoomMoved if self._lost else RoomClosed
+            try:
+                yield
+            except Refusal:
+                self._close_or_set_timer()
+                raise
+            self._close_or_set_timer()
+        except Refusal:
+            raise
+        except Exception:
+            # Its state can no longer be trusted, but no other room's depends on it.
+            log.failure("Game {game} failed, and its room is closed", game=self.state.game_id)
+            self.close("The server failed in this room, and closed it. Sorry.")
+            raise Refusal("internal", "The server failed in this room. Open a NEW one.") from None
+        finally:
+            if self._lock.waiting:  # Later, so that this command's reply goes out first.
+                self._context.clock.callLater(0, self._lock.release)
+            else:
+                self._lock.release()
+
+    def _close_or_set_timer(self) -> None:
+        if self.closed:
+            return
+        state = self.state
+        self.clock.set_deserted(state, not self.listeners and NOBODY not in state.members)
+        plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
+        if not state.members and not (
+            state.phase == "playing" and (plays_on or state.rules.keep_until > self._context.wall())
+        ):
+            self.close("The last player has left, so the room is closed.")
+        elif state.seq - state.first_seq >= MAX_EVENTS:
+            self.close(f"The room is closed: its game reached the limit of {MAX_EVENTS:,} events.")
+        else:
+            self.timer.update(state, self.attended, self.views)
+
+    async def commit(
+        self,
+        events: Sequence[Event],
+        now: Context | None = None,
+        *,
+        new_game: RoomState | None = None,
+        mover: int | None = None,
+        extra_job: Job[None] | None = None,
+        actor: str | None = None,
+        exclude: str | None = None,
+    ) -> Views:
+        """Store, apply, broadcast. Returns the views as they were broadcast.
+
+        `mover` is the seat whose move this is. `extra_job` shares the transaction. `actor` is the
+        player who awaits a reply, and `exclude` one who gets no push, as the reply says it all.
+        """
+        state, clock, began = new_game or self.state, self.clock, self._context.clock.seconds()
+        at = (now := now or self.now()).now
+        move = None if mover is None else (mover, actor, clock.response_time(state, mover, at))
+        if state.is_void:
+            events = seating.without_winner(events)
+        try:
+            await eventlog.append(self._context, state, events, now, move, extra_job)
+        except (RoomMoved, OutcomeUnknown):
+            self._lose()
+            raise
+        except StoreRefusal:
+            if not clock.stalled:
+                clock.stall(self.state)
+                self._push_news("stalled", "The server cannot save. The clock is stopped.", actor)
+            raise
+        clock.add_pause(self._context.clock.seconds() - began)
+        if new_game:
+            self.state, self.moves = new_game, Counter()
+        for event in events:
+            state.apply(event, at, actor if move and event is events[0] else None)
+        if any(isinstance(event, MEMBER_EVENTS) for event in events):
+            self.listeners.stop_watching(state.members)
+            self._on_seating()
+        if (was_stalled := clock.stalled) or new_game:
+            clock.resume(state)
+        if was_stalled:
+            self._push_news("unstalled", "The server can save again. Play goes on.", actor)
+        self.timer.idle_bots.clear()
+        if state.phase == "lobby":  # The view shows the countdown.
+            self.timer.update(state, self.attended, self.views)
+        views = self.views()
+        if events:
+            self.listeners.announce(state, events, views, actor, exclude)
+        elif was_stalled and state.phase == "playing":
+            # So that a program whose move was refused makes it anew.
+            refresh = Push("refresh", "The game as it stands.", redundant=True)
+            self.listeners.push_views(refresh, views, exclude)
+        return views
+
+    def _push_news(self, event: str, text: str, actor: str | None) -> None:
+        if self.state.phase == "playing":
+            if actor and actor in self.listeners:
+                self.listeners[actor].hold_pushes()
+            self.listeners.push(Push(event, text))
+
+    # The steps that both a command and a timer can cause.
+
+    async def start(self, player: str | None) -> None:
+        people, registered = self.state.people, set[str]()
+        if self.state.rated and len(people) > 1 and self.state.phase == "lobby":
+            with suppress(Refusal):  # The commit will then say that the store is away.
+                registered = await self._context.database.run(players.registered_among, [*people])
+        events = seating.start(self.state, player, now := self.now())
+        if len(registered) > 1:
+            events.append(Rated(tuple(people[p] for p in people if p in registered)))
+        await self.commit(events, now, actor=player)
+
+    async def move(
+        self, seat: int, move: Move, arrived: float, player: str | None = None
+    ) -> tuple[Event, Views]:
+        """Make a person's or a bot's move. Returns its event, and the views after it."""
+        now = self.now(arrived)
+        await self._expire(now)  # A busy reactor may get to a late move before the timer.
+        if self.state.phase == "lobby":
+            raise Refusal("not_started", "The game has not started. The host can START it.")
+        if self.state.phase == "over":
+            raise Refusal("game_over", "The game is over. AGAIN plays a rematch; LEAVE leaves.")
+        events = self.state.rules.decide(seat, move, now)
+        return events[0], await self.commit(events, now, mover=seat, actor=player)
+
+    @property
+    def attended(self) -> bool:
+        return not self.listeners.keys().isdisjoint(self.state.members)
+
+    def now(self, at: float | None = None) -> Context:
+        return self._context.for_rules(self.clock.game_time(self.state, at))
+
+    def views(self) -> Views:
+        state, clock = self.state, self.clock
+        return Views(
+            state,
+            self._context.for_rules(state.time),
+            self.timer.seconds_left(state),
+            paused=clock.is_stopped and state.rules.deadline is not None,
+            chat=self._context.chat,
+            watchers=list(self.listeners.watchers.values()),
+            queued=list(self.listeners.queued.values()),
+        )
+
+    # What the room does by itself. If the store refuses it, the timer brings it round again.
+
+    def _on_timer(self) -> None:
+        in_background("A room's timer", self._do_what_is_due())
+
+    async def _do_what_is_due(self) -> None:
+        async with self.locked():
+            match self.timer.take_due(self.state):
+                case TimerKind.DEADLINE:
+                    await self._expire(self.now())
+                case TimerKind.WARNING:
+                    self.listeners.push(wording.warning(self.views()[None], WARNING_SECONDS))
+                case TimerKind.COUNTDOWN:
+                    await self.start(None)
+                case TimerKind.SYNC_PRESENCE:
+                    await self.sync_presence()
+                case TimerKind.DROP_ABSENT:
+                    await self._drop_absent()
+                case TimerKind.KEEP_STAND_IN:
+                    await self.commit([HostKept()])
+                case TimerKind.SLEEP | TimerKind.ABANDON if self.state.sleeper:
+                    await self._sleep(self.state.sleeper)
+                case TimerKind.ABANDON:
+                    away = self.state.game.abandon_minutes
+                    self.close(f"No player came back for {away} minutes, so the room is closed.")
+                case TimerKind.EMPTY:
+                    self.close("Every player has left, so the room is closed.")
+                case int(seat):
+                    await self._run_bot(seat)
+
+    async def _expire(self, now: Context) -> None:
+        rules = self.state.rules
+        if rules.deadline is not None and now.now >= round(rules.deadline, 3):
+            await self.commit(seating.expire(self.state, now), now)
+
+    async def _drop_absent(self) -> None:
+        seat = seating.longest_away(self.state)
+        if seat and seat.player and seat.player not in self.listeners:
+            now = self._context.for_rules()
+            await self.commit(seating.leave(self.state, seat.player, self.listeners, now))
+
+    async def sync_presence(self, exclude: str | None = None) -> None:
+        """Bring the stored state up to date with who is connected."""
+        state, present, clock = self.state, self.listeners, self.clock
+        if clock.in_grace and present.keys() >= clock.awaited & state.people.keys():
+            clock.end_grace(state)
+        events = seating.presence_changes(state, present)
+        if returned := hosting.give_back(state, present):
+            events += returned
+        elif not clock.in_grace:  # A host who is slow to reconnect after a restart is still host.
+            events += hosting.stand_in(state, present)
+        if events or clock.stalled:  # With no events, this only asks whether the store is back.
+            await self.commit(events, exclude=exclude)
+
+    def sync_presence_soon(self) -> None:
+        async def sync() -> None:
+            async with self.locked():
+                await self.sync_presence()
+
+        if not self._suspended:
+            in_background("Noting who is connected", sync())
+
+    async def _run_bot(self, seat: int) -> None:
+        level, view = self.state.bot_at(seat) or "", self.views()[seat]
+        if (pool := self._context.bot_pool) and self.state.game.bots[level].search(view):
+            self.timer.searching_bots.add(seat)
+            in_background("A bot's search", self._await_search(seat, pool.search(level, view)))
+        else:
+            await self._move_bot(seat, None)
+
+    async def _await_search(self, seat: int, search: Awaitable[Move | None]) -> None:
+        """The lock is not held during the search, so the game may have moved on."""
+        state = self.state
+        move = await search
+        async with self.locked():
+            self.timer.searching_bots.discard(seat)
+            if self.state is state and not self._suspended:
+                await self._move_bot(seat, move)
+
+    async def _move_bot(self, seat: int, searched: Move | None) -> None:
+        bot, arrived = (
+            self.state.game.bots[self.state.bot_at(seat) or ""],
+            self._context.clock.seconds(),
+        )
+        self.timer.idle_bots.add(seat)  # Until the next change, such as this move.
+        if searched is not None:
+            with suppress(Refusal):  # It is stale if the seat timed out meanwhile.
+                await self.move(seat, searched, arrived)
+                return
+        if move := bot.move(self.views()[seat], self.now()):
+            await self.move(seat, move, arrived)
+
+    # Starting and stopping.
+
+    def recover(self) -> None:
+        """Carry on after a restart, when nobody is connected yet."""
+        self._on_seating()
+        self.clock.begin_grace(self.state)
+        self.sync_presence_soon()
+
+    def wake(self) -> None:
+        """Carry on from a sleep. The clock stands until someone enters."""
+        self._on_seating()
+        self.clock.set_deserted(self.state, True)
+        self._close_or_set_timer()
+
+    async def _sleep(self, player: str) -> None:
+        if self._lock.waiting:  # Someone is on their way in.
+            return
+        state, self.is_falling_asleep = self.state, True
+        try:
+            now = self._context.wall()
+            await self._context.database.run(
+                sleeping.put_to_sleep, state.code, state.epoch, player, now
+            )
+        except (RoomMoved, OutcomeUnknown):
+            self._lose()
+            raise
+        finally:
+            self.is_falling_asleep = False
+        self._lost = True  # Whoever still holds this copy must find the room again.
+        self._end("Its player is away, so the game is put aside until they are back.")
+
+    def suspend(self) -> None:
+        """The server is stopping. The room stays in the store as it is."""
+        self.timer.stop()
+        self._suspended = True
+
+    async def give_up(self) -> None:
+        """Leave the room to another node, once what is under way is done."""
+        with suppress(Refusal):
+            async with self.locked():
+                self._lose()
+
+    def _lose(self) -> None:
+        """The store may be ahead of this copy of the room, so it will be rebuilt from there."""
+        if not self.closed:
+            self._lost = True
+            self._end()
+            for callback in self._context.on_lost:
+                callback(self.state.code)
+
+    def close(self, reason: str) -> None:
+        if not self.closed:
+            self._context.database.run_eventually(eventlog.close(self.state, self._context.wall()))
+            self._end(reason)
+
+    def _end(self, reason: str | None = None) -> None:
+        """Stop running the room. Given a reason, send everyone out with it."""
+        self.closed = True
+        self.timer.stop()
+        self._on_seating()
+        for player in list(self.listeners) if reason else ():
+            self.listeners.dismiss(player, reason)
