@@ -13,6 +13,9 @@ class FifthGameTests(SynchronousTestCase):
 
     def test_it_is_in_help(self):
         client = self.server.connect()
+        self.assertIn("TAKE", client.send("HELP"))
+        for command in ("NEW COUNTDOWN", "BOT", "START"):
+            client.send(command)
         self.assertIn("TAKE number", client.send("HELP"))
         self.assertIn("[stones=10]", client.send("HELP COUNTDOWN"))
 

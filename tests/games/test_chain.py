@@ -193,7 +193,7 @@ class TextModeTests(ChainCase):
 
     def test_refusals_remind_and_cost_nothing(self):
         ann, bob = self.table(mode="TEXT")
-        for player, line in [(ann, "APPLE"), (bob, "leave"), (ann, "a1")]:
+        for player, line in [(ann, "LEAV"), (bob, "leave"), (ann, "a1")]:
             self.assertRegex(player.send(line), "^Error: .* in capitals or with /")
         self.assertIn("Scores: Ann 0, Bob 0.", ann.send("STATE"))
 

@@ -1,13 +1,17 @@
 """The commands that work anywhere."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Sequence
 
+from tlm.games.game import Game
+from tlm.games.rules import View
 from tlm.messages import Refusal, Reply, quoted
-from tlm.rooms.interfaces import Answer
+from tlm.rooms.interfaces import Answer, awaited
 from tlm.session.access import AccessControl
-from tlm.session.command import Command, CommandTable, suggestion
+from tlm.session.command import Command, suggestion
 from tlm.session.session import Session
+
+HELP_WIDTH = 70  # It leaves room for a client's margin on a screen of 80 columns.
 
 
 def state(session: Session, _: str) -> Answer:
@@ -33,15 +37,16 @@ async def password(access: AccessControl, session: Session, given: str) -> Reply
     return Reply("No password is needed here.")
 
 
-def help_(session: Session, asked: str) -> Reply:
+def help_(session: Session, asked: str) -> Answer:
     table, name = session.commands, asked.removeprefix("/").upper()
     if not name:
-        return _overview(table)
+        if session.room:
+            return _overview_in_room(session, session.room.game)
+        return _overview(session, *_outside_rooms(session))
     if topic := table.topics.get(name):
-        lines = [*topic.text.splitlines(), *_rows(topic.commands), "HELP lists every command."]
-        return Reply("\n".join(lines))
-    commands = table.by_game[session.room.game.key] if session.room else table.commands
-    if command := commands.get(name):
+        prose = _paragraph(session, topic.text)
+        return Reply("\n".join([*prose, *_rows(topic.commands), "HELP lists every command."]))
+    if command := _commands_here(session).get(name):
         text = f"{command.usage}: {command.summary}."
         if command.example:
             text += f" Example: {command.example}"
@@ -54,15 +59,20 @@ def help_(session: Session, asked: str) -> Reply:
     )
 
 
-def _overview(table: CommandTable[Session]) -> Reply:
-    lines = []
-    for topic in table.topics.values():
-        if topic.brief:
-            lines += [topic.title, "  " + ", ".join(command.name for command in topic.commands)]
-        else:
-            lines += [topic.title, *_rows(topic.commands)]
+def _commands_here(session: Session) -> dict[str, Command[Session]]:
+    table = session.commands
+    return table.by_game[session.room.game.key] if session.room else table.commands
+
+
+def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
+    """The commands named in `first` in full, and the rest by name, so that it fits one screen."""
+    table, here = session.commands, _commands_here(session)
+    lines = [heading, *_rows([here[name] for name in first if name in here])]
+    names = dict.fromkeys(command.name for command in here.values())
+    if others := [name for name in names if name not in first]:
+        lines += _paragraph(session, f"Others: {', '.join(others)}")
     topics = ", ".join(name for name, topic in table.topics.items() if topic.text)
-    lines += textwrap.wrap(f"For more, type HELP and a command or a topic: {topics}.", 78)
+    lines += _paragraph(session, f"For more, type HELP and a command or a topic: {topics}.")
     commands = [
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()
@@ -72,5 +82,68 @@ def _overview(table: CommandTable[Session]) -> Reply:
     )
 
 
-def _rows(commands: Iterable[Command[Session]]) -> list[str]:
-    return [f"  {command.usage:<22} {command.summary}" for command in commands]
+def _outside_rooms(session: Session) -> tuple[str, list[str]]:
+    """A heading, and the commands that matter most to this caller."""
+    table, player = session.commands, session.player
+    if not session.admitted:
+        return "This server has a password. Give it first.", ["PASSWORD", "MODE", "PING", "QUIT"]
+    if not table.by_game:
+        return "Statistics", list(dict.fromkeys(each.name for each in table.commands.values()))
+    account = "NAME" if player is None else "LOGOUT" if player.registered else "REGISTER"
+    heading = "You are playing Three Letter Match alone. HELP TLM has the rules."
+    return heading, ["SET", "SUBMIT", "LIST", "NEW", "JOIN", account, "QUIT"]
+
+
+async def _overview_in_room(session: Session, game: Game) -> Reply:
+    try:
+        view = (await awaited(session.state())).fields["view"]
+    except Refusal:  # The room's node is out of reach, and HELP must work all the same.
+        return _overview(session, f"You are in a room of {game.title}.", ["STATE", "LEAVE"])
+    if view["phase"] == "lobby":
+        where = f"{game.title} has not started"
+    elif view["phase"] == "over":
+        where = f"This game of {game.title} is over"
+    else:
+        role = (
+            "playing" if view["you"] is not None else "hosting" if view["hosting"] else "watching"
+        )
+        where = f"You are {role} {game.title}"
+    heading = f"{where}. HELP {game.key.upper()} has the rules."
+    return _overview(session, heading, _useful_in_room(game, view))
+
+
+def _useful_in_room(game: Game, view: View) -> list[str]:
+    seated, hosting = view["you"] is not None, view["hosting"]
+    names = ["SIT"] if view["sit"] else []
+    if view["phase"] == "lobby":
+        if hosting:
+            names += ["START", *(["BOT"] if game.bots and view["free_seats"] else []), "KICK"]
+        names += ["NAME", "STATE"]
+    elif view["phase"] == "over":
+        names += ["AGAIN"] if seated or hosting else []
+        names += [*(["RESULTS"] if hosting else []), "REPLAY", "TOP"]
+    else:
+        for verb in game.verbs:
+            if verb.host_only:
+                applies = hosting
+            elif verb.name in ("SET", "LIST") and verb.asks:  # A running race refuses these.
+                applies = False
+            else:  # Only in a shared game may a spectator ask what the players may.
+                applies = seated or (verb.asks and game.shared)
+            names += [verb.name] if applies else []
+        if hosting and not game.shared:  # A shared game's own verbs fill the screen.
+            names += ["KICK"] if seated else ["KICK", "RESULTS"]
+        names += [] if game.shared else ["STATE"]
+    return [*names, *(["SAY"] if view["chat"] else []), "LEAVE"]
+
+
+def _paragraph(session: Session, text: str) -> list[str]:
+    """Only text mode is wrapped. A program knows its own screen's width."""
+    if session.dispatcher.json:
+        return text.splitlines()
+    return textwrap.wrap(text, HELP_WIDTH, break_on_hyphens=False)
+
+
+def _rows(commands: Sequence[Command[Session]]) -> list[str]:
+    width = max((len(command.usage) for command in commands), default=0)
+    return [f"  {command.usage:<{width}}  {command.summary}" for command in commands]

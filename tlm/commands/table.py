@@ -106,13 +106,13 @@ def game_port(
             "Word Chain and Hearts are rated between registered players, on default options.\n"
             "Leaving counts as last place."
             " TOP shows best scores for Three Letter Match and today's Bee."
-        ), brief=True),
+        )),
         "STATISTICS": Topic("Statistics", (
             *_figures(database, games),
             _anyone("SUBSCRIBE", "hear of every pangram",
                     partial(statistics.subscribe, subscriptions)),
             _anyone("UNSUBSCRIBE", "stop hearing of them", statistics.unsubscribe),
-        ), "Figures for the whole server.", brief=True),
+        ), "Figures for the whole server."),
         "MODERATION": Topic("Moderation", (
             _anyone("IGNORE [name]", "hide someone's chat from yourself",
                     partial(accounts.ignore, database), "IGNORE Ann"),
@@ -123,7 +123,7 @@ def game_port(
                   partial(rooms.chat, clock), "CHAT OFF"),
             _host("RESULTS", "show the results of the room's games (host)",
                   partial(results.results, database), costly=True),
-        ), "Nobody is told that you ignore them. A kick in mid-game makes the game unrated.", True),
+        ), "Nobody is told that you ignore them. A kick in mid-game makes the game unrated."),
         "OPERATOR": Topic("For the server's operator", (
             _anyone("ADMIN token", "become the operator",
                     partial(admin.admin, access), "ADMIN 3f9c..."),
@@ -139,7 +139,7 @@ def game_port(
             _operator("ERASE name", "delete a player's data",
                       partial(admin.erase, context, bus), "ERASE Ann"),
             _operator("SHUTDOWN", "stop the server cleanly", partial(admin.shutdown, stop_soon)),
-        ), "The token is the server's TLM_ADMIN_TOKEN. ERASE cannot be undone.", brief=True),
+        ), "The token is TLM_ADMIN_TOKEN, or in the --admin-token-file. ERASE cannot be undone."),
         "GENERAL": Topic("Anywhere", (
             _anyone("STATE", "show your game at a glance", general.state),
             _anyone("SUGGEST", "get three letters to SET",

@@ -57,7 +57,6 @@ class Topic(Generic[Caller]):
     title: str
     commands: tuple[Command[Caller], ...]
     text: str = ""
-    brief: bool = False  # The overview only names its commands.
 
 
 class CommandTable(Generic[Caller]):

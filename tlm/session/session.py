@@ -69,7 +69,8 @@ class Session:
         self.subscriptions: Subscriptions | None = None
         self._on_outcome_unknown, self._on_close = on_outcome_unknown, on_close
         self._needs_refresh = False  # The client does not know whether its last move counted.
-        self._possible_guess: str | None = None  # The present line, if a bare word is a guess.
+        # Where a bare word is a guess: the present line, and whether it was taken for one.
+        self._possible_guess: tuple[str, bool] | None = None
 
     def handle_line(self, line: bytes) -> Deferred[None] | None:
         """Run one line and send its one reply: now, or by the time that the result fires."""
@@ -106,8 +107,9 @@ class Session:
         if self.reloading and self.commands.parse(typed)[0].name not in ("HELP", "MODE", "PING"):
             raise StoreRefusal("the database is away")
         if room and player and not self.dispatcher.json and guesses.are_accepted(room, player.id):
-            self._possible_guess = typed
-            typed = f"{SUBMIT.name} {typed}" if guesses.is_guess(typed) else typed
+            is_guess = guesses.is_guess(typed, room.game, self.commands.commands)
+            self._possible_guess = typed, is_guess
+            typed = f"{SUBMIT.name} {typed}" if is_guess else typed
         return self.commands.parse(typed, room.game if room else None)
 
     def _check_permission(self, command: Command["Session"]) -> None:
@@ -124,9 +126,9 @@ class Session:
         return await awaited(command.handler(self, argument))
 
     def answer(self, message: Reply | Refusal) -> None:
-        if (typed := self._possible_guess) is not None:
-            self._possible_guess = None
-            message = guesses.with_reminder(message, typed, typed.upper() in self.commands.commands)
+        if self._possible_guess is not None:
+            (typed, was_guess), self._possible_guess = self._possible_guess, None
+            message = guesses.with_reminder(message, typed, was_guess, self.commands.commands)
         self.dispatcher.reply(message)
         if isinstance(message, Refusal) and message.code == "outcome_unknown":
             self._needs_refresh = True  # The database or a node went away in mid-commit.
