@@ -5,15 +5,17 @@ from twisted.trial.unittest import SynchronousTestCase
 from tests.client.test_state_machine import StateMachineCase
 from tests.harness import PASSWORD
 from tlm.client.connection import CannotConnect, Exit
+from tlm.client.identity import CONTINUE, KEEP
 from tlm.client.input import masked
-from tlm.client.state_machine import State, StateMachine
+from tlm.client.state_machine import State
+from tlm.client.tokens import Player
 
 
 class AccountTests(StateMachineCase):
     settings = (("admin_token", "root"),)
 
     def register(self):
-        self.type("NAME Ann", "register", PASSWORD, PASSWORD)
+        self.type("NAME Ann", "register", PASSWORD, PASSWORD, "y")
         return self.token
 
     def test_an_accounts_token_outlasts_quit(self):
@@ -25,7 +27,7 @@ class AccountTests(StateMachineCase):
         old = self.register()
         self.type("LOGOUT")
         self.assertEqual(self.token, "")
-        self.type("login", "Ann", PASSWORD)
+        self.type("login", "Ann", PASSWORD, "yes")
         self.assertNotIn(self.token, ("", old))
         self.assertEqual(self.server.guest().ask(f"RESUME {self.token}")["name"], "Ann")
 
@@ -55,8 +57,7 @@ class AccountTests(StateMachineCase):
             ("ERASE Ann", "erased your name", False),
             ("BAN Ann", "banned your name", True),
         ]:
-            self.machine = StateMachine(self, "")
-            self.connect()
+            self.start()
             self.type("NAME Ann")
             operator.ask("ANNOUNCE Time is up")
             operator.ask(command)
@@ -69,8 +70,8 @@ class AccountTests(StateMachineCase):
     def test_a_banned_name_does_not_keep_its_client_from_starting(self):
         token = self.register()
         self.server.operator().ask("BAN Ann")
-        self.machine = StateMachine(self, token)
-        self.connect()
+        self.start(self.saved)
+        self.type("")
         self.assertIn("banned", self.displayed[-1])
         self.assertEqual((self.machine.state, self.token), (State.YOUR_TURN, token))
 
@@ -78,7 +79,76 @@ class AccountTests(StateMachineCase):
         self.server.operator().ask("BAN 192.0.2.1")
         (line,) = self.server.connect("192.0.2.1").read()
         self.assertTrue(CannotConnect(line).is_ban)
-        self.assertFalse(CannotConnect("Error: Connection refused: the server is full.").is_ban)
+        full = "Error: Connection refused: you are not banned, but it is full. [server_full]"
+        self.assertFalse(CannotConnect(full).is_ban)
+
+
+class SharedComputerTests(StateMachineCase):
+    def test_a_saved_player_is_not_resumed_until_someone_says_so(self):
+        self.type("NAME Zoë", "SET ate", "late")
+        self.link.drop()
+        self.sent.clear()
+        self.start(self.saved)
+        self.assertEqual((self.sent, self.machine.question), ([], CONTINUE))
+        self.assertEqual(self.displayed[-1], "Continue as Zoë, or someone else?")
+        self.type("NAME Bob")
+        self.assertEqual((self.sent, self.machine.question), ([], CONTINUE))
+        self.type("")
+        self.assertEqual(self.machine.view["found"], ["late"])
+
+    def test_someone_else_starts_clean(self):
+        self.type("NAME Ann", "SET ate", "late")
+        self.start(ann := self.saved)
+        self.type("s")
+        self.assertEqual((self.machine.view["found"], self.saved), ([], ann))
+        self.assertNotIn(ann.token, " ".join(self.sent))
+
+    def test_the_question_outlasts_a_lost_connection(self):
+        self.type("NAME Ann")
+        self.start(self.saved)
+        self.reconnect()
+        self.type("")
+        self.assertEqual(self.sent, [])
+        self.connect()
+        self.assertIn("Welcome back, Ann", self.displayed[-1])
+
+    def test_an_account_is_not_saved_unless_its_owner_agrees(self):
+        self.type("NAME Ann", f"REGISTER {PASSWORD}")
+        self.assertEqual((self.machine.question, self.saved), (KEEP, None))
+        self.type("")
+        self.reconnect()
+        self.connect()
+        self.assertIn("Welcome back, Ann", self.displayed[-1])
+        self.type("NAME Ann")
+        self.assertEqual((self.machine.question, self.saved), (None, None))
+        self.type(f"LOGIN Ann {PASSWORD}", "Y")
+        self.assertEqual(self.saved[1:], ("Ann", True))
+
+    def test_one_owners_consent_does_not_cover_the_next(self):
+        self.server.account("Bob")
+        self.type("NAME Ann", f"REGISTER {PASSWORD}", "y", f"LOGIN Bob {PASSWORD}")
+        self.assertEqual((self.machine.question, self.saved), (KEEP, None))
+
+    def test_a_command_in_place_of_an_answer_means_no_and_is_run(self):
+        self.type("NAME Ann", f"REGISTER {PASSWORD}", "PING")
+        self.assertEqual((self.displayed[-1], self.saved), ("PONG", None))
+
+    def test_an_account_that_was_saved_unasked_is_asked_about(self):
+        self.start(Player(self.server.account("Ann").token))
+        self.assertIn("Continue as the last player here", self.displayed[-1])
+        self.type("")
+        self.assertEqual((self.machine.question, self.saved), (KEEP, None))
+
+    def test_a_login_elsewhere_is_explained(self):
+        self.type("NAME Ann", f"REGISTER {PASSWORD}", "y")
+        saved = self.saved
+        self.server.guest().ask(f"LOGIN Ann {PASSWORD}")
+        self.pump()
+        self.assertRegex(self.displayed[-1], "somewhere else.*type LOGIN Ann")
+        self.assertEqual((self.machine.lost(), self.saved), (False, None))
+        self.start(saved)
+        self.type("")
+        self.assertRegex(self.displayed[-1], "somewhere else.*type LOGIN Ann")
 
 
 class ServerPasswordTests(StateMachineCase):

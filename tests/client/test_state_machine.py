@@ -6,23 +6,56 @@ from tests.games.test_hearts_table import next_move
 from tests.harness import Server
 from tlm.client import render
 from tlm.client.connection import Exit
+from tlm.client.games import GameInfo
 from tlm.client.input import completions
 from tlm.client.screen import History
 from tlm.client.state_machine import State, StateMachine
+from tlm.client.tokens import Player
 
 WORDS = ["late", "leave", "eel", "what", "throwaway", "state"]
 
 
+def plain(lines):
+    return ["".join(text for _, text in line).rstrip() for line in lines]
+
+
 class StateMachineCase(SynchronousTestCase):
-    """The test case itself implements the state machine's Effects."""
+    """The test case itself implements the state machine's Effects and SavedPlayers."""
 
     settings = ()
 
     def setUp(self):
         self.server = Server(WORDS, **dict(self.settings))
-        self.sent, self.displayed, self.token, self.exit = [], [], "", None
-        self.machine = StateMachine(self, "")
+        self.sent, self.displayed, self.kinds, self.exit = [], [], [], None
+        self.start()
+
+    def start(self, saved=None):
+        """Run the client afresh, with this player saved."""
+        self.saved = saved
+        self.machine = StateMachine(self, self)
+        self.machine.identity.offer_saved_players()
         self.connect()
+
+    @property
+    def token(self):
+        return self.saved.token if self.saved else ""
+
+    def available(self):
+        return [self.saved] if self.saved else []
+
+    def claim(self, player):
+        return True
+
+    def save(self, player):
+        self.saved = player
+
+    def screen(self, width=80):
+        """The panel and the status line."""
+        machine = self.machine
+        left = machine.view.get("seconds_left")
+        lines = render.panel(machine.view, machine.game, width, machine.is_queued)
+        lines.append(render.status(machine.state, machine.view, machine.game, left))
+        return "\n".join(plain(render.wrap(lines, width)))
 
     def connect(self):
         self.link = self.server.connect()
@@ -36,9 +69,7 @@ class StateMachineCase(SynchronousTestCase):
 
     def display(self, text, kind="notice"):
         self.displayed.append(text)
-
-    def save_token(self, token):
-        self.token = token
+        self.kinds.append(kind)
 
     def reconnect(self):
         self.link.drop()
@@ -52,8 +83,7 @@ class StateMachineCase(SynchronousTestCase):
         while lines := self.link.read():
             for line in lines:
                 self.machine.received(line)
-                render.status(self.machine.state, self.machine.view, 1)
-                render.panel(self.machine.view, 40)
+                self.screen(40)
             self.server.settle()
 
     def type(self, *lines):
@@ -123,9 +153,9 @@ class StateTests(StateMachineCase):
         )
 
     def test_a_token_that_has_expired_is_forgotten(self):
-        self.token = "stale"
-        self.machine = StateMachine(self, self.token)
-        self.connect()
+        self.start(Player("stale", "Ann"))
+        self.type("")
+        self.assertIn("no longer knows Ann", self.displayed[-1])
         self.assertEqual((self.token, self.machine.state), ("", State.YOUR_TURN))
 
     def test_a_typed_resume_is_kept_and_quit_forgets_it(self):
@@ -139,7 +169,11 @@ class StateTests(StateMachineCase):
         self.type("NAME Ann")
         self.server.resume(self)
         self.pump()
-        self.assertEqual((self.machine.lost(), self.token), (False, ""))
+        self.assertFalse(self.machine.lost())
+        self.assertRegex(self.displayed[-1], "Ann has signed in somewhere else.*again and continue")
+        self.start(self.saved)
+        self.type("")
+        self.assertIn("Welcome back, Ann", self.displayed[-1])
 
 
 class InputTests(StateMachineCase):
@@ -177,9 +211,32 @@ class InputTests(StateMachineCase):
             self.type(typed)
             self.assertEqual(self.sent, [sent])
 
+    def test_in_spelling_bee_a_word_in_capitals_is_a_guess(self):
+        self.type("NEW BEE letters=ahortwy center=w", "WHAT", "PAINT", "HINT", "HINTS")
+        self.assertEqual(self.sent[1:], ["SUBMIT WHAT", "SUBMIT PAINT", "SUBMIT HINT", "HINTS"])
+        self.assertIn("That was a guess. For the command, type HINTS.", self.displayed)
+
+    def test_in_word_chain_a_mistyped_command_is_no_guess(self):
+        self.type("NEW CHAIN", "BOT", "START")
+        self.type("LEAV", "SYA", "THROWAWAY")
+        self.assertEqual(self.sent, ["LEAV", "SYA", "SUBMIT THROWAWAY"])
+
+    def test_nor_is_it_in_three_letter_match(self):
+        for opening in (["SET lea"], ["NEW TLM substring=lea", "START"]):
+            self.type(*opening)
+            for typed, sent in [("LEAV", "LEAV"), ("FLEAS", "SUBMIT FLEAS")]:
+                self.type(typed)
+                self.assertEqual(self.sent[0], sent)
+
+    def test_an_accent_does_not_hide_the_substring(self):
+        self.type("SET afe")
+        self.type("café")
+        self.assertEqual(self.sent[0], "SUBMIT café")
+
     def test_completion(self):
         view = {"hand": ["2C", "10H", "QH"], "legal": ["10H", "QH"], "to_pass": 0}
-        view |= {"players": [{"name": "Ann"}, {"name": "Bob"}], "you": 0}
+        view |= {"players": [{"name": "Ann"}, {"name": "Bob"}], "you": 0, "game": "hearts"}
+        games = [key.upper() for key in self.machine.games]
         for before, choices in [
             ("/subm", ["SUBMIT"]),
             ("new  he", ["HEARTS"]),
@@ -191,27 +248,24 @@ class InputTests(StateMachineCase):
             ("kick ", ["Bob"]),
             ("unig", ["UNIGNORE"]),
         ]:
-            found = completions(before, view, self.machine.commands, self.machine.games)
+            found = completions(before, view, self.machine.commands, games)
             self.assertEqual(found, choices)
 
 
 class RenderTests(SynchronousTestCase):
-    def plain(self, lines):
-        return ["".join(text for _, text in line) for line in lines]
-
     def test_long_lists_wrap_between_words(self):
         self.assertEqual(
-            self.plain(render.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
+            plain(render.message("reply", "Words: alpha, bravo, charlie, delta", 30)),
             ["Server> Words: alpha, bravo,", "        charlie, delta"],
         )
 
     def test_a_narrow_screen_splits_no_word_or_card(self):
         (ann,) = Server().room("NEW HEARTS level=2", "Ann")
-        lines = self.plain(render.welcome(40) + render.wrap(render.panel(ann.view, 40), 40))
+        game = GameInfo("Hearts")
+        lines = plain(render.welcome({"hearts": game}, 40))
+        lines += plain(render.wrap(render.panel(ann.view, game, 40), 40))
         self.assertLess(max(map(len, lines)), 40)
         self.assertIn("EasyBot3 0", "\n".join(lines))
 
     def test_a_servers_escapes_stay_text(self):
-        self.assertEqual(
-            self.plain(render.message("chat", "a\x1b[2J\u202eb", 80)), ["      * a[2Jb"]
-        )
+        self.assertEqual(plain(render.message("chat", "a\x1b[2J\u202eb", 80)), ["      * a[2Jb"])

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import termios
+import threading
 
 import pyte
 import pytest
@@ -18,11 +19,11 @@ from tlm.messages import TURNED_AWAY
 
 
 class Terminal:
-    def __init__(self, arguments, environment):
+    def __init__(self, arguments, environment, size):
         self.keyboard, self.tty = pty.openpty()
-        termios.tcsetwinsize(self.tty, (50, 100))
+        termios.tcsetwinsize(self.tty, size[::-1])
         self.settings = termios.tcgetattr(self.tty)
-        self.screen = pyte.Screen(100, 50)
+        self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self.raw = b""
         self.client = subprocess.Popen(
@@ -68,10 +69,10 @@ class Terminal:
 def open_terminal(tmp_path):
     terminals = []
 
-    def open_terminal(port, *flags, host="127.0.0.1", ready=r"Score \d", **more):
+    def open_terminal(port, *flags, host="127.0.0.1", ready=r"Score \d", size=(100, 50), **more):
         environment = {**os.environ, "NO_COLOR": "", "TERM": "xterm", "PYTHONUTF8": "1", **more}
         environment["XDG_STATE_HOME"] = str(tmp_path / "state")
-        terminals.append(Terminal([host, port, *flags], environment))
+        terminals.append(Terminal([host, port, *flags], environment, size))
         terminals[-1].see(ready)
         return terminals[-1]
 
@@ -146,11 +147,70 @@ def test_two_clients_are_two_players_and_each_token_is_private(serve, open_termi
     ] * 2
     ann.type("\x03", "Run the client again")
     ann.assert_ends_tidily(0)
-    ann = open_terminal(port, ready="Welcome back, Ann")
+    ann = open_terminal(port, ready="Continue as Ann, or someone else")
+    ann.type("\r", "Welcome back, Ann")
     ann.type("PING\r", "PONG")
     ann.type(f"RESUME {token}\r", r"RESUME \.\.\.\nServer> Welcome back")
     ann.type("\x1b[A", "Client> PING$")
     assert token not in ann.text
+
+
+def test_the_next_person_at_a_shared_computer(serve, open_terminal, tmp_path):
+    port = serve().port
+    first = open_terminal(port)
+    first.type("NAME 山田\r", "You are 山")
+    first.type("\x03", "Run the client again")
+    first.assert_ends_tidily(0)
+    second = open_terminal(port, ready="Continue as 山田, or someone else.\n+.*someone else:$")
+    second.type("s\r", "Welcome to tlm")
+    token = second.type("NAME Bob\r", r"[0-9a-f]{36}")[0]
+    second.type("REGISTER zebra crossing\r", r"Keep me signed in.*\[y/N\]$")
+    second.type("\r\x03", "type LOGIN Bob")
+    second.assert_ends_tidily(0)
+    assert not any(token in file.read_text() for file in (tmp_path / "state/tlm").iterdir())
+    third = open_terminal(port, ready="Continue as 山")
+    assert "Bob" not in third.text
+    third.type("\r", "Welcome back, 山")
+
+
+def test_help_fits_80_by_24_above_a_hand(serve, open_terminal):
+    terminal = open_terminal(serve().port, size=(80, 24))
+    terminal.type("NEW HEARTS level=1 pace=0\rSTART\r", r"Your turn \d")
+    terminal.type("HELP\r", r"Client> HELP\n(.|\n)*OPERATOR.\n(.|\n)*Your turn \d.*\nClient>$")
+
+
+@pytest.mark.parametrize("columns", [80, 60])
+def test_the_plain_client_wraps_once(serve, open_terminal, columns):
+    terminal = open_terminal(serve().port, "--plain", ready="Client>$", size=(columns, 24))
+    shown = terminal.type("HELP HEARTS\n", r"(?s)(Server> Hearts.*)\n +PLAY card.*Client>$")[1]
+    *full, _ = shown.splitlines()
+    assert all(columns - 25 < len(line) < columns for line in full)
+    assert all(line.startswith(("Server> ", " " * 8)) for line in full)
+
+
+def test_the_plain_client_asks_for_a_statistics_ports_password(serve, open_terminal):
+    server = serve("--stats-port", "0", "--password", "sesame")
+    port = server.wait_for_log(r"Statistics on port (\d+)")[1]
+    terminal = open_terminal(port, ready="Server password:$")
+    terminal.type("sesame\n", "Client>$")
+    terminal.type("exit\n", "Connection closed.$")
+    terminal.assert_ends_tidily(0)
+
+
+def test_a_server_that_is_not_tlm(open_terminal):
+    def answer(listener):
+        with listener.accept()[0] as connection, connection.makefile() as lines:
+            for line in lines:
+                if line == "quit\n":
+                    connection.sendall(b"Adieu\n")
+                    return
+                connection.sendall(b"Error: PASSWORD is not a word that I know either.\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer, args=[listener], daemon=True).start()
+        terminal = open_terminal(listener.getsockname()[1], ready="Client>$")
+        terminal.type("quit\n", "Server> Adieu\nConnection closed.$")
+        terminal.assert_ends_tidily(0)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
@@ -184,8 +244,9 @@ def test_no_password_reaches_the_screen_or_the_history(serve, open_terminal):
     terminal.type("sesame\r", "Score 0")
     terminal.type("NAME Ann\rREGISTER\r", "New password:$")
     terminal.type("zebra crossing\rzebra crossing\r", "The name Ann is yours")
-    terminal.type("LOGIN Ann zebra crossing", r"Client> LOGIN Ann \*{14}$")
-    terminal.type("\r", r"LOGIN Ann \.\.\.\nServer> Welcome back")
+    terminal.type("LOGIN Ann zebra crossing", r"\[y/N\] LOGIN Ann \*{14}$")
+    terminal.type("\r", r"LOGIN Ann \.\.\.\n(.|\n)*Server> Welcome back(.|\n)*\[y/N\]$")
+    terminal.type("y\r", "Client>$")
     terminal.type("\x1b[A", "Client> REGISTER$")
     server.kill()
     terminal.see("Reconnecting")
@@ -193,7 +254,8 @@ def test_no_password_reaches_the_screen_or_the_history(serve, open_terminal):
     terminal.see(r"Connection lost(.|\n)*Welcome back, Ann(.|\n)*Score 0")
     terminal.type("\x15QUIT\r", "Connection closed")
     assert not re.search(b"sesam|zebra", terminal.raw)
-    open_terminal(server.port, TLM_PASSWORD="sesame").see("Welcome back, Ann")
+    terminal = open_terminal(server.port, ready="Continue as Ann", TLM_PASSWORD="sesame")
+    terminal.type("\r", "Welcome back, Ann")
 
 
 def test_a_host_saves_the_results(serve, open_terminal, tmp_path):
@@ -224,6 +286,7 @@ def test_over_grpc_the_password_is_asked_for(serve, open_terminal):
     port = serve("--grpc", "0", "--password", "sesame").wait_for_log(r"gRPC on port (\d+)")[1]
     terminal = open_terminal(port, "--grpc", ready="Server password:$")
     terminal.type("sesame\n", "Letters: ")
+    terminal.type("ZZZZ\n", "That does not count")
     assert b"sesame" not in terminal.raw
 
 
@@ -246,11 +309,12 @@ def test_it_keeps_reconnecting_until_it_is_banned(serve, open_terminal):
     server.kill()
     with socket.create_server(("127.0.0.1", port)) as stand_in:
         stand_in.settimeout(PATIENCE)
-        for reply in ("", "Error: Unknown command.\n", f"Error: {TURNED_AWAY}: you are banned.\n"):
+        refused = f"Error: {TURNED_AWAY}: go away."
+        for reply in ("", "Error: What?\n", f"{refused} [server_full]\n", f"{refused} [banned]\n"):
             with stand_in.accept()[0] as connection:
                 assert connection.recv(100) == b"MODE JSON\n"
                 connection.sendall(reply.encode())
-    terminal.see("you are banned")
+    terminal.see("go away")
     terminal.assert_ends_tidily(1)
 
 

@@ -44,7 +44,7 @@ class CannotConnect(Exception):
     @property
     def is_ban(self) -> bool:
         """Retrying helps when the server is full, but not after a ban."""
-        return str(self).startswith(f"Error: {TURNED_AWAY}") and "banned" in str(self)
+        return str(self).startswith(f"Error: {TURNED_AWAY}") and str(self).endswith("[banned]")
 
 
 class Listener(Protocol):

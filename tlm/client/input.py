@@ -1,10 +1,13 @@
-"""Turns typed lines into commands, completes words and finds secrets. It has only the view."""
+"""Turns typed lines into commands, completes words and finds secrets."""
 
 import re
 from collections.abc import Collection
 from difflib import get_close_matches
+from unicodedata import combining, normalize
 
+from tlm.client.games import GameInfo
 from tlm.messages import Fields
+from tlm.typos import intended_command
 
 SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")
 _PLAYER_COMMANDS = ("KICK", "IGNORE", "UNIGNORE", "PROFILE", "BAN", "RESET", "ERASE")
@@ -48,30 +51,44 @@ def card(word: str) -> str | None:
     return spelt if _CARD.fullmatch(spelt) else None
 
 
-def expand(typed: str, view: Fields, commands: Collection[str]) -> str:
-    """Put SUBMIT before a bare word, and PLAY or PASS before bare cards."""
+def expand(typed: str, view: Fields, game: GameInfo, commands: Collection[str]) -> str:
+    """Put the game's own verb before a bare move, such as SUBMIT before a word."""
     words = typed.replace(",", " ").split()
     if not words or view.get("you") is None or view["phase"] == "lobby" or typed[0] == "/":
         return typed
-    if "hand" in view:
-        return (
-            f"{'PASS' if view['to_pass'] else 'PLAY'} {typed}" if all(map(card, words)) else typed
-        )
-    if len(words) > 1 or typed.isupper():
+    if view["game"] == "hearts":
+        verb = "PASS" if view["to_pass"] else "PLAY"
+        return f"{verb} {typed}" if all(map(card, words)) else typed
+    if game.move is None or (len(words) > 1 and " " not in game.move.arguments):
         return typed
-    if "substring" in view:
+    return f"{game.move.name} {typed}" if _is_move(words, view, game, commands) else typed
+
+
+def _is_move(words: list[str], view: Fields, game: GameInfo, commands: Collection[str]) -> bool:
+    word = words[0]
+    is_like_command = intended_command(word, commands) is not None
+    if view["game"] == "tlm":
         # Here a wrong word costs a point, so a mistyped command must not be sent as a guess.
-        fits = view["substring"] and view["substring"] in typed.lower()
-        return f"SUBMIT {typed}" if fits and typed.upper() not in commands else typed
-    # As in the server's text mode, a lower-case `leave` is a guess during a word game.
-    return f"SUBMIT {typed}"
+        fits = view["substring"] is not None and view["substring"] in _without_accents(word)
+        return fits and word.upper() not in commands and not (word.isupper() and is_like_command)
+    if not game.bare_guesses or len(words) > 1:
+        return not is_like_command
+    # The rest is as in the server's text mode, where a lower-case `leave` is a guess.
+    if not word.isupper():
+        return True
+    return word.isalpha() and word not in commands and (game.shared or not is_like_command)
+
+
+def _without_accents(word: str) -> str:
+    return "".join(c for c in normalize("NFKD", word.lower()) if not combining(c))
 
 
 def guess_problem(line: str, view: Fields, commands: Collection[str]) -> str | None:
     """Why a word was not sent as a guess, if it was plainly meant as one."""
-    substring = view.get("substring")
-    if substring and line.isalpha() and not get_close_matches(line.upper(), list(commands), 1, 0.7):
-        return f'That has no "{substring}" in it, so it was not sent.'
+    if view["game"] != "tlm" or view["you"] is None or view["phase"] != "playing":
+        return None
+    if view["substring"] and line.isalpha() and not intended_command(line, commands):
+        return f'That has no "{view["substring"]}" in it, so it was not sent.'
     return None
 
 
@@ -93,7 +110,7 @@ def completions(
 ) -> list[str]:
     """The ways to finish the last word of a line."""
     *earlier, partial = re.split(" +", before.lstrip().removeprefix("/").upper())
-    cards = view.get("hand", []) if view.get("to_pass") else view.get("legal", [])
+    cards = view["hand" if view["to_pass"] else "legal"] if view.get("game") == "hearts" else []
     choices: Collection[str] = []
     if not earlier:
         choices = [*cards, *sorted(commands)]

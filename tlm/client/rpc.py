@@ -13,6 +13,7 @@ from tlm.proto.bee_pb2_grpc import BeeServiceStub
 
 CALL_SECONDS = 15
 _NO_SERVER = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_COMMANDS = ("SUBMIT", "NEW", "JOIN", "STATE", "FOUND", "HELP", "QUIT", "EXIT")
 HELP = """\
 Type a word of 4 or more letters that uses the letter in brackets. Commands are in capitals:
   NEW [pangram]  begin another game
@@ -37,7 +38,7 @@ class BeeClient:
     def run(self, line: str) -> str | None:
         """The reply to a line, or None if the line ends the session."""
         verb, _, rest = line.removeprefix("/").partition(" ")
-        if not (rest or verb.isupper() or line.startswith("/")):
+        if not (rest or verb in _COMMANDS or line.startswith("/")):
             return self._submit(line)
         match verb.upper(), rest.strip():
             case "SUBMIT", word:
@@ -53,7 +54,7 @@ class BeeClient:
                 return HELP
             case (("QUIT" | "EXIT"), ""):
                 return None
-        return "Error: Unknown command. Type a word in lower case, or HELP."
+        return "Error: Unknown command. Type a word, or HELP."
 
     def start(self, seed: str) -> str:
         return self._show(self._new(seed))

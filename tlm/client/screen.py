@@ -109,7 +109,7 @@ class Screen:
             start = secret_start(typed)
             if question := self._question():
                 line.text = ""  # What is left in the buffer goes into the history.
-                start = 0 if question.secret and typed else None
+                start = 0 if question.secret and typed else start
             echo = typed if start is None else f"{typed[:start]}..."
             self.print([[("bold", self._prompt()), ("", echo)]])
             if not self._on_line(typed):

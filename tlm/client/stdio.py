@@ -2,9 +2,9 @@
 
 import json
 import os
-import re
 import stat
 import termios
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -16,17 +16,28 @@ from twisted.internet.stdio import StandardIO
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
+from tlm.client import layout
 from tlm.client.connection import INTERRUPTED, Exit, ServerConnection
+from tlm.client.input import argument_of, verb_of
 from tlm.client.prompts import PASSWORD_NEEDED, Dialog, dialog_for
 from tlm.messages import TURNED_AWAY
 
 PASSWORD_SECONDS = 60  # A server delays its replies to an address that has sent wrong passwords.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+LONGEST_COMMAND = 512
+_MARGIN = "Server> "
+_ROOM_COMMANDS = ("NEW", "JOIN", "WATCH", "RESUME", "LOGIN")  # Those that can enter a room.
 _LOCAL_MODES = 3  # The index of c_lflag in termios's list of settings.
 
 
 def on_terminal() -> bool:
     return os.isatty(0) and os.isatty(1)
+
+
+def _terminal_width() -> int:
+    try:
+        return max(30, os.get_terminal_size(1).columns or 80)
+    except OSError:  # The terminal was closed.
+        return 80
 
 
 async def play(reactor: Any, server: ServerConnection) -> Exit:
@@ -37,8 +48,7 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
         if reply.startswith("Error: "):
             raise server.abort(f"{reply} (It came from TLM_PASSWORD.)")
     elif on_terminal():
-        reply = await server.request("TOTALGAMES")  # Game ports and statistics ports both have it.
-        needs_password = reply.startswith("Error: ") and "PASSWORD" in reply
+        needs_password = await _needs_password(server)
     console = Console(server, needs_password)
     reactor.addSystemEventTrigger("before", "shutdown", console.interrupt)
     StandardIO(console, reactor=reactor)
@@ -46,6 +56,16 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
         return await console.finished
     finally:
         console.hide_typing(False)
+
+
+async def _needs_password(server: ServerConnection) -> bool:
+    """A statistics port has no JSON mode, and so no error codes. This works on either port."""
+    refusal = await server.request("TOTALGAMES")
+    # Before the password, every command gets the same refusal. When the store is down, it does not.
+    if not refusal.startswith("Error: ") or await server.request("STATE") != refusal:
+        return False
+    # A server that is not tlm may refuse both too, but it has no such command to describe.
+    return (await server.request("HELP PASSWORD")).startswith("PASSWORD ")
 
 
 def _reply_text(line: str) -> str | None:
@@ -72,8 +92,10 @@ class Console(Protocol):
         self._dialog = Dialog("PASSWORD") if needs_password else None
         self._on_terminal = on_terminal()
         self._saved_settings: list[Any] | None = None  # The terminal's, while its echo is off.
-        self._unanswered = 0
-        self._mid_line = self._input_ended = self._prompting = False
+        self._unanswered: deque[str] = deque()  # The lines that were sent.
+        self._partial_line = b""  # The start of a line that is not all sent yet.
+        self._unprinted: list[str] = []  # The lines of one reply or push, for a terminal.
+        self._may_be_in_room = self._input_ended = self._prompting = False
         self._exit: Exit | None = None
 
     def interrupt(self) -> None:
@@ -98,7 +120,7 @@ class Console(Protocol):
 
     def dataReceived(self, data: bytes) -> None:
         self._prompting = False
-        if self._on_terminal and data.endswith(b"\n") and not self._mid_line:
+        if self._on_terminal and data.endswith(b"\n") and not self._partial_line:
             for line in data[:-1].split(b"\n"):
                 self._on_typed(line)
             self.read_finished()
@@ -123,19 +145,20 @@ class Console(Protocol):
                 self._print(dialog.problem)
 
     def _send(self, data: bytes) -> None:
-        self._unanswered += data.count(b"\n")
-        self._mid_line = not data.endswith(b"\n")
+        *lines, rest = (self._partial_line + data).split(b"\n")
+        self._unanswered += (line[:LONGEST_COMMAND].decode(errors="replace") for line in lines)
+        self._partial_line = rest[:LONGEST_COMMAND]
         self._server.transport.write(data)
 
     def readConnectionLost(self) -> None:
-        if self._mid_line:
+        if self._partial_line:
             self._send(b"\n")
         self._input_ended = True
         self._close_if_answered()
 
     def _close_if_answered(self) -> None:
         # Wait for every reply first, because a proxy may treat a half-close as a full close.
-        if self._input_ended and self._unanswered <= 0 and self._exit is None:
+        if self._input_ended and not self._unanswered and self._exit is None:
             self._exit = Exit(0)
             self._server.transport.unregisterProducer()
             self._server.transport.loseWriteConnection()
@@ -144,9 +167,10 @@ class Console(Protocol):
         """Prompt for the next line, unless a reply is still due."""
         if not self._on_terminal:
             return
+        self._print_message()
         question = self._dialog.question if self._dialog else None
         self.hide_typing(question is not None and question.secret)
-        if self._unanswered <= 0 and not self._prompting and self._exit is None:
+        if not self._unanswered and not self._prompting and self._exit is None:
             self._prompting = True
             self.transport.write(question.prompt.encode() if question else b"Client> ")
 
@@ -163,19 +187,44 @@ class Console(Protocol):
                 termios.tcsetattr(0, termios.TCSANOW, settings)
 
     def line_received(self, line: str) -> None:
-        # The server is not trusted, so it must not be able to send escape sequences to a terminal.
-        self._print(f"Server> {_CONTROLS.sub('', line)}" if self._on_terminal else line)
+        if not self._on_terminal:
+            self._print(line)
+        else:
+            if self._unprinted and self._unprinted[0].startswith("* ") != line.startswith("* "):
+                self._print_message()
+            self._unprinted.append(line)
         if (reply := _reply_text(line)) is None:
             return
-        self._unanswered -= 1
+        self._print_message()
+        command = self._unanswered.popleft() if self._unanswered else ""
+        is_refused = reply.startswith("Error: ")
         if self._needs_password:
-            self._needs_password = reply.startswith("Error: ")
+            self._needs_password = is_refused
             self._dialog = Dialog("PASSWORD") if self._needs_password else None
         if reply.startswith(f"Error: {TURNED_AWAY}"):
             self._exit = Exit(1)
-        elif reply.startswith("Final score: ") or reply == "Goodbye!":
+        elif reply.startswith("Final score: ") or (not is_refused and self._is_quit(command)):
             self._exit = Exit(0)
+        self._may_be_in_room = self._may_be_in_room or verb_of(command) in _ROOM_COMMANDS
         self._close_if_answered()
+
+    def _is_quit(self, command: str) -> bool:
+        # In a room `quit` may be a guess, and only the final score shows that it was not.
+        return not self._may_be_in_room and verb_of(command) in ("QUIT", "EXIT")
+
+    def _print_message(self) -> None:
+        """Show the lines that have come as one message, wrapped to the terminal."""
+        lines, self._unprinted = self._unprinted, []
+        if not lines:
+            return
+        prefix = "* " if lines[0].startswith("* ") else ""
+        command = self._unanswered[0] if self._unanswered and not prefix else ""
+        is_topic = verb_of(command) == "HELP" and bool(argument_of(command))
+        text = "\n".join(line.removeprefix(prefix or "| ") for line in lines)
+        margin = _MARGIN + prefix
+        for line in layout.fit(text, _terminal_width() - len(margin) - 1, is_topic) or [""]:
+            self._print(margin + line)
+            margin = " " * len(_MARGIN) + prefix
 
     def _print(self, line: str) -> None:
         self._leave_prompt()

@@ -19,7 +19,7 @@ from tlm.client.input import completions
 from tlm.client.prompts import Question
 from tlm.client.screen import Screen
 from tlm.client.state_machine import StateMachine
-from tlm.client.tokens import TokenFile
+from tlm.client.tokens import TokenFiles
 
 FIRST_RETRY = 0.5
 LONGEST_RETRY = 10
@@ -46,21 +46,20 @@ class TerminalClient:
         address = server.address
         self._reactor = reactor
         self._server = server
-        self._tokens = TokenFile(address.host, address.port)
-        self._machine = StateMachine(self, self._tokens.token, address.password)
+        self._tokens = TokenFiles(address.host, address.port)
+        self._machine = StateMachine(self, self._tokens, address.password)
         self._screen = Screen(
             self._draw, self._complete, self._machine.typed, self._on_exit_key, self._question
         )
         factory = Factory.forProtocol(self._build_connection)
         self._service = ClientService(endpoint_for(reactor, address), factory, self._delay, reactor)
         self._ended: asyncio.Future[Exit] = asyncio.get_event_loop().create_future()
-        self._is_new_player = not self._tokens.token
+        self._shown_problem = ""
         self._last_line_at = self._last_view_at = 0.0
         self._backoff = FIRST_RETRY
 
     async def run(self) -> Exit:
-        if self._tokens.problem:
-            self.display(self._tokens.problem)
+        self._machine.identity.offer_saved_players()
         self._attach(self._server)
         in_background("The heartbeat", LoopingCall(self._heartbeat).start(PING_SECONDS, now=False))
         restored: Deferred[None] = Deferred()
@@ -127,10 +126,14 @@ class TerminalClient:
         self._last_line_at = self._reactor.seconds()
         if self._machine.view is not before:
             self._last_view_at, self._backoff = self._last_line_at, FIRST_RETRY
-            if self._is_new_player and not before:  # The first view follows any password prompt.
-                self._screen.print(render.welcome(self._screen.width))
+            # The first view follows the questions, so by now it is known who is playing.
+            if not before and not self._machine.identity.player.token:
+                self._screen.print(render.welcome(self._machine.games, self._screen.width))
 
     def read_finished(self) -> None:
+        if self._tokens.problem != self._shown_problem:
+            self._shown_problem = self._tokens.problem
+            self.display(self._shown_problem)
         self._screen.redraw()
 
     def server_closed(self) -> None:
@@ -145,9 +148,6 @@ class TerminalClient:
 
     def display(self, text: str, kind: str = "notice") -> None:
         self._screen.print(render.message(kind, text, self._screen.width))
-
-    def save_token(self, token: str) -> None:
-        self._tokens.save(token)
 
     def save_file(self, path: str, text: str) -> None:
         try:
@@ -170,24 +170,30 @@ class TerminalClient:
     # The screen's callbacks.
 
     def _draw(self, width: int) -> list[render.Line]:
-        view = self._machine.view
+        machine = self._machine
+        if not machine.view and machine.question:  # It is the user who is awaited, not the server.
+            return []
+        view, game = machine.view, machine.game
         left = view.get("seconds_left")
-        if left is not None:
+        if left is not None and not machine.is_stalled:
             left -= self._reactor.seconds() - self._last_view_at
         try:
-            lines = [*render.panel(view, width), render.status(self._machine.state, view, left)]
+            lines = render.panel(view, game, width, machine.is_queued)
+            lines.append(render.status(machine.state, view, game, left))
         except (LookupError, TypeError, ValueError):  # The view has an unknown format.
             lines = [[("class:status", " STATE shows the game ")]]
         # A rule of the full width would wrap when the window shrinks, and leave stray lines.
         return [[("class:faint", "─" * 24)], *render.wrap(lines, width)]
 
     def _complete(self, before: str) -> list[str]:
-        return completions(before, self._machine.view, self._machine.commands, self._machine.games)
+        games = [key.upper() for key in self._machine.games]
+        return completions(before, self._machine.view, self._machine.commands, games)
 
     def _question(self) -> Question | None:
-        return self._machine.dialog.question if self._machine.dialog else None
+        return self._machine.question
 
     def _on_exit_key(self) -> None:
-        if self._tokens.token and not self._tokens.problem:
-            self.display("Your name is kept. Run the client again to come back to your game.")
+        identity = self._machine.identity
+        if identity.player.name and not (identity.is_kept and self._tokens.problem):
+            self.display(identity.how_to_return())
         self.finish(Exit(0))
