@@ -9,7 +9,7 @@ COMMANDS := tlm_server tlm_client
 .PHONY: run play test trial lint bench bench-cluster crash fuzz soak images proto lock clean
 
 run: .venv/web
-	$(BIN)/tlm_server --web 8080 $(ARGS)
+	$(BIN)/tlm_server --web 8080 --admin-token-file tlm.sqlite.admin $(ARGS)
 
 play: .venv/core
 	$(BIN)/tlm_client $(ARGS)

@@ -121,6 +121,13 @@ class Options(_CommonOptions):
         ["metrics-interface", None, "127.0.0.1", "The address that --metrics listens on."],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
         ["stats-json", None, None, "A file to keep Spelling Bee's statistics in, too.", Path],
+        [
+            "admin-token-file",
+            None,
+            None,
+            "A file with the operator's token; made if missing. $TLM_ADMIN_TOKEN wins.",
+            Path,
+        ],
         _number("max-rooms", MAX_ROOMS, "Rooms at once.", 1),
         _number(
             "keep-days", KEEP_DAYS, "How long finished games are kept; 0 is for ever.", 0, 36500
@@ -153,6 +160,10 @@ class Options(_CommonOptions):
         super().postOptions()
         if self["stats-json"] and self["stats-json"].resolve() == Path(self["db"]).resolve():
             raise usage.UsageError("--stats-json needs a file of its own, not the database")
+        if (token_file := self["admin-token-file"]) and token_file.resolve() in (
+            Path(self[flag]).resolve() for flag in ("db", "stats-json") if self[flag]
+        ):
+            raise usage.UsageError("--admin-token-file needs a file of its own")
         self.admin_token = _secret("TLM_ADMIN_TOKEN", os.environ.get("TLM_ADMIN_TOKEN") or None)
         if url := self["public-url"]:
             if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):

@@ -39,6 +39,7 @@ from tlm.rooms.botpool import BotWorkerPool
 from tlm.rooms.context import RoomContext
 from tlm.server import GameFactory
 from tlm.services import ClientsService, PortService, ServerService, StoreService, ThreadService
+from tlm.session.admin_token import AdminTokenFile, TokenFileError
 from tlm.session.passwords import Passwords
 from tlm.store import notices
 from tlm.store.backend import Unavailable, Unusable, is_url, migrations
@@ -78,10 +79,11 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         chat=not options["no-chat"],
         node=secrets.token_hex(6) if is_url(db) else None,
     )
+    token_file = _admin_token_file(options)
     settings = Settings(
         _limits(reactor, options),
         options["password"],
-        options.admin_token,
+        token_file.token if token_file else options.admin_token,
         options["keep-days"],
         options["max-rooms"],
         metrics=options["metrics"] is not None,
@@ -139,18 +141,30 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
     stats_json = options["stats-json"] and Path(_in_rundir(options, options["stats-json"]))
     with _as_server_user(options):
         figures = stats_file.read_file(stats_json) if stats_json else None
+        if token_file:
+            token_file.save()
         database.backend.open()
         if figures:
             with database.backend.transaction() as cursor:
                 stats_file.take_over(cursor, stats_json, figures)
         app.read_store()
         database.backend.disconnect()
+    if token_file:
+        token_file.announce()
     if stats_json:
         jobs.addService(
             writer := stats_file.writer_job(reactor, database, stats_json, deferToThread)
         )
         context.on_tally[stats_file.KIND] = writer.trigger
     return _in_order(reactor, store, hashing, brokers, jobs, clients, app, ports)
+
+
+def _admin_token_file(options: Options) -> AdminTokenFile | None:
+    if options.admin_token or not options["admin-token-file"]:
+        return None
+    path = Path(_in_rundir(options, options["admin-token-file"]))
+    with _as_server_user(options):
+        return AdminTokenFile(path)
 
 
 def _stats_server(reactor: Any, options: StatsOptions) -> MultiService:
@@ -215,7 +229,14 @@ def _limits(reactor: Any, options: Any) -> Limits:
 def _errors_in_one_line() -> Iterator[None]:
     try:
         yield
-    except (WordFileError, endpoints.ListenError, Unusable, MissingExtra, VerbConflict) as error:
+    except (
+        WordFileError,
+        endpoints.ListenError,
+        Unusable,
+        MissingExtra,
+        VerbConflict,
+        TokenFileError,
+    ) as error:
         sys.exit(f"tlm: {error}")
     except Unavailable as error:
         sys.exit(f"tlm: Cannot read the database: {error}. Restore it, or choose another --db.")
