@@ -29,6 +29,10 @@ OPENINGS = [
     "NEW BEE daily",
     "NEW HEARTS seconds=15",
     "NEW HEARTS level=2 pace=0",
+    "NEW CHAIN hosted target=4",
+    "NEW TLM spectate rounds=1 seconds=5",
+    "NEW BEE spectate pangram=trailed",
+    "NEW HEARTS spectate seconds=5",
 ]
 ANYTHING = [
     *OPENINGS,
@@ -37,6 +41,7 @@ ANYTHING = [
     *("START", "BOT", "BOT hard", "LEAVE", "AGAIN", "QUIT", "SAY hi", "STATE", "ROOMS"),
     *("HINTS", "REVEAL", "STATS", "SUBSCRIBE"),
     *("HAND", "PLAY 2C", "SET ate", "LIST", "SUBMIT late", "SUBMIT zzz", "", "leave", "x" * 600),
+    *("SIT", "AGAIN", "ROOMS {code}", "KICK Ann", "KICK EasyBot", "CHAT OFF", "RESULTS", "LOGOUT"),
     *("MODE TEXT", "MODE JSON"),
 ]
 
@@ -169,7 +174,8 @@ class Tables(RuleBasedStateMachine):
             client.token = message["token"]
             self.tokens.append(client.token)
         if message and (view := message.get("view")):
-            if message.get("event", "refresh") != "refresh" and client.seen[0] == view["room"]:
+            is_change = message.get("event", "refresh") not in ("refresh", "queued")
+            if is_change and client.seen[0] == view["room"]:
                 assert view["seq"] > client.seen[1], "a push with an old view"
             client.seen = view["room"], view["seq"]
 
@@ -191,7 +197,13 @@ class Tables(RuleBasedStateMachine):
     @invariant()
     def the_index_of_seats_is_true(self):
         hall = self.server.registry
-        assert hall.seats == {p: room for room in hall.rooms.values() for p in room.state.people}
+        assert hall.seats == {p: room for room in hall.rooms.values() for p in room.state.members}
+
+    @invariant()
+    def every_room_has_a_host_who_is_in_it_or_may_come_back(self):
+        for state in (room.state for room in self.server.registry.rooms.values()):
+            if state.members:
+                assert state.host in state.people or (state.is_hosted and state.host_is_unseated)
 
     def teardown(self):
         server = self.server

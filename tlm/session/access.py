@@ -93,7 +93,9 @@ class AccessControl(MultiService):
 
     async def check_admin_token(self, given: str, origin: str | None) -> None:
         if self._admin_token is None:
-            raise Refusal("no_admin", "This server has no operator. Start it with TLM_ADMIN_TOKEN.")
+            raise Refusal(
+                "no_admin", "This server has no operator. Start it with --admin-token-file."
+            )
         async with self._admin_tokens.attempt(origin):
             if not hmac.compare_digest(given.encode(), self._admin_token.encode()):
                 if self._warnings.take(self._clock.seconds()):
