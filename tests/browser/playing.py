@@ -52,6 +52,7 @@ def open_room(site, page, options):
     opener = site.netcat("Opener")
     room = opener.ask(f"NEW {options}")["room"]
     page.goto(f"{site.url}#{room}")
+    expect(page.locator(".room")).to_be_visible()
     wait_until(lambda: len(opener.view["players"]) == 2)
     opener.close()
     return room

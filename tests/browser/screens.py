@@ -11,9 +11,10 @@ from tests.browser.playing import (
     rated_chain,
     results,
     say,
+    submit,
     token_of,
 )
-from tests.browser.site import expect
+from tests.browser.site import PASSWORD, expect
 
 LONGEST_NAME = "W" * 20
 
@@ -31,11 +32,38 @@ def home(site, page, friend):
     page.reload()
     expect(page.get_by_role("link", name=f"Watch {room}")).to_be_visible()
     yield "home"
-    yield from _dialog(page, "Hearts with friends", "setup")
+    for game in ("Hearts", "Spelling Bee"):
+        button(page, f"{game} with friends").click()
+        page.get_by_text("More options").click()
+        yield f"{game} setup"
+        page.keyboard.press("Escape")
     yield from _dialog(page, "Name or log in", "name")
     for way in ("Register", "Log in"):
         account_button(page).click()
         yield from _dialog(page, way, way)
+
+
+def arriving(site, page, friend):
+    room = friend.ask("NEW CHAIN")["room"]
+    page.remove_locator_handler(page.locator("#your-name"))
+    page.goto(f"{site.url}#{room}")
+    expect(heading(page, "What is your name?")).to_be_visible()
+    yield "your name"
+    submit(page, {"Your name": "N" * 20})
+    expect(heading(page, "Gather")).to_be_visible()
+    page.goto(f"{site.url}#{room}/watch")
+    expect(page.get_by_role("link", name="Go back to it")).to_be_visible()
+    yield "watching one's own room"
+    page.evaluate("sessionStorage.clear()")
+    page.goto(site.url)
+    expect(page.get_by_text("is waiting for")).to_be_visible()
+    yield "continue as"
+    site.account("L" * 20)
+    log_in(page, "L" * 20)
+    site.netcat("Elsewhere").ask(f"LOGIN {'L' * 20} {PASSWORD}")
+    button(page, "Play here instead").click()
+    expect(heading(page, "Log in again")).to_be_visible()
+    yield "log in again"
 
 
 def match(site, page, friend):
@@ -154,4 +182,4 @@ def records(site, page, friend):
     yield "operator"
 
 
-WALKS = [home, match, chain, bee, hearts, records]
+WALKS = [home, arriving, match, chain, bee, hearts, records]

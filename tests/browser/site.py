@@ -3,6 +3,7 @@
 import json
 import socket
 from contextlib import suppress
+from itertools import count
 from urllib.parse import urlsplit
 
 from tests.live.processes import PATIENCE, ROOT
@@ -13,12 +14,18 @@ ADMIN_TOKEN = "the operator's own"
 PASSWORD = "correct Horse 9"
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
+_VISITORS = count(1)
 
 
 def expect(target):
     from playwright.sync_api import expect  # Late, so that the tests import without Playwright.
 
     return expect(target)
+
+
+def _give_a_name(box):
+    box.fill(f"Visitor{next(_VISITORS)}")
+    box.press("Enter")
 
 
 class Netcat:
@@ -89,10 +96,15 @@ class Site:
         operator.ask(f"ADMIN {ADMIN_TOKEN}")
         return operator
 
-    def visit(self, place="", browser=None, **options):
+    def visit(self, place="", browser=None, named=True, **options):
+        """If `named`, a name is given whenever a room's link asks for one."""
         page = (browser or self.browser(**options)).new_page()
         page.goto(self.url + (f"#{place}" if place else ""))
-        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        title = page.get_by_role("heading", level=1)
+        expect(title).to_be_visible()
+        if named:
+            page.add_locator_handler(page.locator("#your-name"), _give_a_name)
+            expect(title).to_be_visible()
         return page
 
     def _note(self, message):

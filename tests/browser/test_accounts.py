@@ -61,7 +61,7 @@ def test_logging_in_finds_the_seat_and_logs_the_last_browser_out(site):
     guess(second, "gala")
     assert room_of(second) == room
     button(first, "Play here instead").click()
-    expect(first.get_by_text("You are no longer Lou")).to_be_visible()
+    expect(heading(first, "Log in again as Lou")).to_be_visible()
 
     account_button(second).click()
     button(second, "Log out").click()

@@ -80,6 +80,8 @@ def test_two_tabs_are_two_players(site):
     first = site.visit(browser=browser)
     button(first, "Play Spelling Bee").click()
     second = site.visit(room_of(first), browser)
+    button(second, "Someone else").click()
+    expect(second.locator(".scoreboard li")).to_have_count(2)
     names = own_name(first), own_name(second)
     assert names[0] != names[1]
     for page in (first, second):
@@ -102,6 +104,7 @@ def test_a_closed_tab_leaves_its_daily_puzzle_to_the_next(site):
     room, name = room_of(page), own_name(page)
     page.goto("about:blank")  # Unlike closing, this waits until the page has gone.
     page = site.visit(browser=browser)
+    button(page, f"Continue as {name}").click()
     assert (room_of(page), own_name(page)) == (room, name)
 
     button(page, "Leave").click()

@@ -54,14 +54,13 @@ def test_the_chosen_theme_outlasts_a_reload(site):
 
 
 def test_each_game_starts_in_one_click_and_has_rules_without_commands(site):
-    browser = site.browser()
     for title, sign, rule in [
         ("Three Letter Match", ".arena .tile", "Showing the answers ends the round"),
         ("Word Chain", ".mine", "Each word starts with the last letter"),
         ("Spelling Bee", "button.cell", "Every word uses the centre letter."),
         ("Hearts", ".hand .card", "The standard game passes 3 cards"),
     ]:
-        page = site.visit(browser=browser)
+        page = site.visit()
         button(page, f"Play {title}").click()
         expect(page.locator(sign).first).to_be_visible()
         button(page, "Rules").click()

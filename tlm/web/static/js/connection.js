@@ -20,8 +20,19 @@ const LAST_RETRY_MS = 8000;
 const SILENCE_MS = 20_000; // With a reply owed for this long, the network is taken to be gone.
 const HALTS = ["resumed", "locked", "banned", "erased", "reset"];
 
+/** @type {Record<string, string>} By the code that ends a refused connection's one line. */
+const REFUSED = {
+  banned: "Connection refused: your address is banned from this server.",
+  server_full: "Connection refused: the server is full.",
+  address_full: "Connection refused: too many are connected from your network.",
+};
+
 /** @type {Reply} */
-const OFFLINE = { ok: false, error: "offline", text: "Not connected. Try again in a moment." };
+export const OFFLINE = {
+  ok: false,
+  error: "offline",
+  text: "Not connected. Try again in a moment.",
+};
 /** @type {Reply} */
 const TOO_LONG = { ok: false, error: "line_too_long", text: "That is too long. Shorten it." };
 
@@ -39,22 +50,34 @@ export class Connection {
   #retry = 0;
   #watchdog = 0;
   #listener;
+  #life = new AbortController();
 
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
+    const { signal } = this.#life;
     const wake = () => this.status === "idle" && this.connect();
-    addEventListener("pointerdown", wake);
-    addEventListener("keydown", wake);
+    addEventListener("pointerdown", wake, { signal });
+    addEventListener("keydown", wake, { signal });
     const hurry = () => this.status === "retrying" && !this.#socket && this.connect();
-    addEventListener("online", hurry);
-    document.addEventListener("visibilitychange", () => !document.hidden && (wake() || hurry()));
+    addEventListener("online", hurry, { signal });
+    const reappear = () => !document.hidden && (wake() || hurry());
+    document.addEventListener("visibilitychange", reappear, { signal });
     // A page kept for the Back button must not keep its seat looking occupied.
-    addEventListener("pagehide", () => !HALTS.includes(this.status) && this.#drop("idle"));
-    addEventListener("pageshow", wake);
+    const rest = () => !HALTS.includes(this.status) && this.#drop("idle");
+    addEventListener("pagehide", rest, { signal });
+    addEventListener("pageshow", wake, { signal });
+  }
+
+  /** For good, and without a word to the listener. */
+  close() {
+    this.#life.abort();
+    this.#discard();
+    this.status = "idle";
   }
 
   connect() {
+    if (this.#life.signal.aborted) return;
     this.#discard();
     if (this.status !== "retrying" && this.status !== "refused") this.#report("connecting");
     this.#attempt = new Promise((resolve) => (this.#endAttempt = resolve));
@@ -101,7 +124,9 @@ export class Connection {
   /** @param {string} line */
   #receive(line) {
     if (line.startsWith("Error: ")) {
-      return this.#drop(/\bbanned\b/.test(line) ? "banned" : "refused", line);
+      const code = /\[(\w+)\]\s*$/.exec(line)?.[1] ?? "";
+      const why = REFUSED[code] ?? "Connection refused.";
+      return this.#drop(code === "banned" ? "banned" : "refused", why);
     }
     if (!line.startsWith("{")) return; // A push from before MODE JSON took effect.
     /** @type {Reply | Push} */
@@ -110,9 +135,9 @@ export class Connection {
     if ("ok" in message) {
       asked?.resolve(message);
     } else if (message.event === "closing") {
-      const { reason = "", text } = message;
+      const { reason = "" } = message;
       const stays = reason === "idle" || HALTS.includes(reason);
-      return this.#drop(stays ? /** @type {Status} */ (reason) : "retrying", text);
+      return this.#drop(stays ? /** @type {Status} */ (reason) : "retrying");
     }
     this.#watch(this.#owed.length > 0);
     this.#listener.receive(message, asked?.verb ?? "");

@@ -1,6 +1,7 @@
 // How each game is offered: its name, its one-click start and the options of a new room.
 
 /** @import {GameInfo, GameKey} from "./types.js" */
+import { plural } from "./wording.js";
 
 /**
  * @typedef {{label: string, choices: Record<string, string>}} Setting
@@ -9,7 +10,7 @@
  * @property {string} title
  * @property {string} players
  * @property {string} blurb
- * @property {string[]} quick The commands that start it in one click; none for the solo game.
+ * @property {string[]} quick The commands that start it in one click, if any do.
  * @property {Setting[]} settings
  */
 
@@ -25,6 +26,23 @@ export function learnGames(games) {
 export function gameTitle(key) {
   const title = described.find((game) => game.key === key)?.title;
   return title ?? GAMES[/** @type {GameKey} */ (key)]?.title ?? key;
+}
+
+/** A game that is not listed below is offered from its description. @param {GameInfo} game */
+export function offerOf(game) {
+  if (Object.keys(GAMES).includes(game.key)) return GAMES[game.key];
+  const { key, title, min_seats: least, max_seats: most } = game;
+  const bots = game.fills_with_bots ? 0 : least - 1;
+  const start = [...Array(bots).fill("BOT"), ...(game.shared ? [] : ["START"])];
+  /** @type {Game} */
+  const offer = {
+    title,
+    players: least === most ? plural(most, "player") : `${least} to ${most} players`,
+    blurb: "",
+    quick: bots > 0 && game.bots.length === 0 ? [] : [`NEW ${key} private`, ...start],
+    settings: [],
+  };
+  return offer;
 }
 
 /** @type {Record<GameKey, Game>} */

@@ -1,12 +1,20 @@
 // Which player this tab is.
 //
-// A tab keeps its token in sessionStorage, so a reload is the same player. localStorage lists
-// every player of this browser and whether a tab holds them: a new tab takes over one whose tab
-// has closed, and is otherwise somebody new.
+// A tab keeps its player in sessionStorage, so a reload asks nothing. localStorage lists the
+// browser's guests, and the accounts whose owners asked to stay signed in. A new tab is none of
+// them until the person in front of it says so.
 
 import { load, save } from "./storage.js";
 
-/** @typedef {{token: string, name: string, room: string | null, heldUntil: number}} Known */
+/**
+ * @typedef {object} Known
+ * @property {string} token
+ * @property {string} name
+ * @property {string | null} room Where they have a seat, or are host.
+ * @property {number} heldUntil Until when a tab is taken to be using them.
+ * @property {boolean} [registered] Missing if an older page wrote the record.
+ * @property {boolean} [chosen]
+ */
 
 const MAX_KNOWN = 8;
 const RENEW_MS = 30_000;
@@ -15,7 +23,8 @@ const HOLD_MS = 150_000; // For a tab that crashes. A hidden tab's timers fire o
 /** Most recently used first. @returns {Known[]} */
 function known() {
   const list = load("localStorage", "players");
-  return Array.isArray(list) ? list.filter((player) => typeof player?.token === "string") : [];
+  if (!Array.isArray(list)) return [];
+  return list.filter((one) => typeof one?.token === "string" && typeof one.name === "string");
 }
 
 export class Identity {
@@ -24,31 +33,35 @@ export class Identity {
   registered = false;
   /** @type {string | null} */
   room = null;
-  /** Whether this tab took over from a closed one. */
-  inherited = false;
+  /** Whether the player picked the name, rather than being given it. */
+  chosen = false;
+  /** Whether the owner of this account asked to stay signed in. */
+  kept = false;
+  /** Whether the name was given only so as to watch. Nobody wants such a player back. */
+  watchOnly = false;
+  /** Whether the person has yet to say if they are one of the browser's other players. */
+  undecided = false;
+  /** The account that this tab was, and cannot be again without its password. */
+  lockedOut = "";
   #holding = false;
+  #stored;
 
-  /** @param {string | null} room The room that the address names, if any. */
-  constructor(room) {
-    const own = load("sessionStorage", "token");
-    if (typeof own === "string") {
-      this.token = own;
-    } else {
-      const free = known().filter((player) => player.heldUntil < Date.now());
-      const heir =
-        free.find((player) => player.room && player.room === room) ??
-        free.find((player) => player.room) ??
-        free[0];
-      this.token = heir?.token ?? "";
-      this.inherited = Boolean(heir);
-    }
-    this.become(this.token);
+  /** @param {boolean} stored If false, the player lasts only as long as this object. */
+  constructor(stored) {
+    this.#stored = stored;
+    if (!stored) return;
+    const [token, tab] = [load("sessionStorage", "token"), load("sessionStorage", "player")];
+    this.#adopt(typeof token === "string" ? token : "");
+    if (tab && typeof tab === "object") Object.assign(this, tab);
+    else this.undecided = !this.token && known().length > 0;
+    this.hold();
     setInterval(() => this.#holding && this.#record(Date.now() + HOLD_MS), RENEW_MS);
     addEventListener("pagehide", () => this.#holding && this.#record(0));
   }
 
   /** The browser's other players. */
   get others() {
+    if (!this.#stored) return [];
     // Logging in replaces a token, which leaves any older record of that name useless.
     return known().filter(({ token, name }) => token !== this.token && name !== this.name);
   }
@@ -56,18 +69,25 @@ export class Identity {
   /** @param {string} token Empty for somebody new. */
   become(token) {
     if (this.#holding) this.#record(0);
-    const player = known().find((other) => other.token === token);
-    this.token = token;
-    this.name = player?.name ?? "";
-    this.room = player?.room ?? null;
-    this.registered = false; // Until the server says.
+    this.#adopt(token);
+    this.settle();
+  }
+
+  /** The person has said who they are. */
+  settle() {
+    this.undecided = false;
+    this.lockedOut = "";
     this.hold();
   }
 
-  /** Store the token, name and room as they are now. */
+  /** Store the player as they are now. */
   hold() {
+    if (!this.#stored) return;
     this.#holding = true;
+    const { name, registered, room, chosen, kept, watchOnly, undecided, lockedOut } = this;
+    const tab = { name, registered, room, chosen, kept, watchOnly, undecided, lockedOut };
     save("sessionStorage", "token", this.token || null);
+    save("sessionStorage", "player", tab);
     this.#record(Date.now() + HOLD_MS);
   }
 
@@ -76,18 +96,49 @@ export class Identity {
     this.#holding = false;
   }
 
-  /** The server no longer knows the token. */
+  /** The token is void, or is not this tab's to use. */
   forget() {
-    save("localStorage", "players", this.others);
+    this.discard(this.token);
     this.giveWay();
     this.become("");
   }
 
+  /** As `forget`, and ask for the account's password. @param {string} name */
+  lockOut(name) {
+    this.forget();
+    this.lockedOut = name;
+    this.hold();
+  }
+
+  /** Remove a player from the browser's list. @param {string} token */
+  discard(token) {
+    if (!this.#stored) return;
+    save("localStorage", "players", known().filter((player) => player.token !== token));
+  }
+
+  /** Correct another player's record. @param {string} token @param {Partial<Known>} changes */
+  amend(token, changes) {
+    const all = known().map((one) => (one.token === token ? { ...one, ...changes } : one));
+    save("localStorage", "players", all);
+  }
+
+  /** @param {string} token */
+  #adopt(token) {
+    const player = known().find((other) => other.token === token);
+    this.token = token;
+    this.name = player?.name ?? "";
+    this.room = player?.room ?? null;
+    this.chosen = player ? (player.chosen ?? true) : false;
+    this.registered = this.kept = player?.registered === true;
+    this.watchOnly = false;
+  }
+
   /** @param {number} heldUntil */
   #record(heldUntil) {
-    const { token, name, room } = this;
-    if (!token) return;
-    const all = [{ token, name, room, heldUntil }, ...this.others];
+    const { token, name, room, registered, chosen } = this;
+    if (!token || this.watchOnly) return;
+    const all = this.others;
+    if (!registered || this.kept) all.unshift({ token, name, room, heldUntil, registered, chosen });
     save("localStorage", "players", all.slice(0, MAX_KNOWN));
   }
 }

@@ -2,11 +2,14 @@
 
 /** @import {Status} from "./connection.js" */
 /** @import {Push, Screen} from "./types.js" */
-import { byId } from "./dom.js";
+import { OFFLINE } from "./connection.js";
+import { byId, fill } from "./dom.js";
+import { Identity } from "./identity.js";
 import { showStatus } from "./parts/banner.js";
 import { closeDialogs } from "./parts/dialog.js";
 import { masthead } from "./parts/masthead.js";
 import { bulletin, toast } from "./parts/notices.js";
+import { keptSeat } from "./parts/seat.js";
 import { route, Router } from "./router.js";
 import { gateScreen } from "./screens/gate.js";
 import { homeScreen } from "./screens/home.js";
@@ -16,10 +19,13 @@ import { replayScreen } from "./screens/replay.js";
 import { roomScreen } from "./screens/room.js";
 import { soloScreen } from "./screens/solo.js";
 import { topScreen } from "./screens/top.js";
+import { continueScreen, lockedOutScreen, nameScreen } from "./screens/who.js";
 import { Session } from "./session.js";
-import { sentences } from "./wording.js";
+import { spectate } from "./spectator.js";
 
-/** @type {Map<string, (session: Session, router: Router, subject: string) => Screen>} */
+/** @typedef {(session: Session, router: Router, subject: string) => Screen<any>} Maker */
+
+/** @type {Map<string, Maker>} */
 const PAGES = new Map([
   ["top", topScreen],
   ["player", profileScreen],
@@ -27,23 +33,41 @@ const PAGES = new Map([
   ["operator", operatorScreen],
 ]);
 
-const session = new Session(route().room, onChange, onStatus);
+const session = new Session(new Identity(true), onChange, onStatus);
 const router = new Router(session, draw);
 const top = masthead(session, router);
+const seat = keptSeat(router);
 
 /** @type {{key: string, screen: Screen<any>} | null} */
 let shown = null;
 /** @type {ReturnType<typeof gateScreen> | null} In place of any other, until the password works. */
 let gate = null;
+/** @type {ReturnType<typeof spectate> | null} */
+let spectator = null;
+
+/** @returns {[key: string, make: Maker]} A screen is built anew only when its key changes. */
+function wanted() {
+  const { room, solo, page } = route();
+  if (router.mustAskWho) {
+    return session.identity.lockedOut ? ["login", lockedOutScreen] : ["who", continueScreen];
+  }
+  if (room && router.invited?.room === room) return [`name ${room}`, nameScreen];
+  if (room) return [spectator ? `watch ${room}` : room, roomScreen];
+  if (solo) return ["solo", soloScreen];
+  const reading = PAGES.get(page);
+  return reading ? [location.hash, reading] : ["home", homeScreen];
+}
 
 function draw() {
   top.update();
-  const { view } = session;
+  updateSpectator();
+  const source = spectator?.session ?? session;
+  const { view } = source;
   if (!view || gate) return;
-  const { room, solo, page, subject } = route();
-  const reading = PAGES.get(page);
-  const key = room ?? (solo ? "solo" : reading ? location.hash : "home");
-  const playing = Boolean(room || solo);
+  if (spectator && session.view) seat.update(session.view);
+  const { room, subject } = route();
+  const [key, make] = wanted();
+  const playing = make === roomScreen || make === soloScreen;
   const arrived = !playing || room === view.room;
   if (!arrived || (router.busy && key !== shown?.key)) return;
   if (key === shown?.key) {
@@ -52,27 +76,49 @@ function draw() {
     return;
   }
   // A page asks for its content only once, so it waits until that can get through.
-  if (reading && !session.isOpen && session.connection.status !== "idle") return;
+  if (!source.isOpen && source.connection.status !== "idle" && !playing && key !== "home") return;
   const first = shown === null;
-  const make = room ? roomScreen : solo ? soloScreen : (reading ?? homeScreen);
-  /** @type {Screen<any>} */
-  const screen = make(session, router, subject);
+  const screen = make(source, router, subject);
   shown = { key, screen };
   document.body.dataset.game = playing ? view.game : "";
-  byId("main").replaceChildren(screen.root);
+  fill(byId("main"), spectator && seat.root, screen.root);
   screen.update(view);
   scrollTo(0, 0);
   if (!first || key !== "home") screen.focus();
 }
 
+/** Open or close the second connection, as the address requires. */
+function updateSpectator() {
+  const room = router.watchesOwnRoom && !gate ? route().room : null;
+  if (room === (spectator?.room ?? null)) return;
+  spectator?.session.close();
+  spectator = null;
+  if (session.isOpen) showStatus(session, router, "open", "");
+  if (!room) return;
+  // The hand goes at once, however long the spectator takes to get in.
+  shown = null;
+  fill(byId("main"));
+  spectator = spectate(room, {
+    change(push) {
+      draw();
+      if (push) shown?.screen.hear?.(push);
+    },
+    status: (status, detail) => session.isOpen && showStatus(session, router, status, detail),
+    end(why) {
+      toast(why);
+      router.forgetPlace();
+      draw();
+    },
+  });
+}
+
 /** @param {Push} push */
 async function hear(push) {
-  shown?.screen.hear?.(push);
+  if (!spectator) shown?.screen.hear?.(push); // It may tell of the seat's own cards.
   if (push.event === "announcement") bulletin(push.message ?? push.text);
-  if (push.event === "stalled" || push.event === "unstalled" || push.event === "room_closed") {
-    toast(sentences(push.text).join(" "));
-  }
+  if (push.event === "stalled" || push.event === "unstalled") toast(push.text);
   if (push.event === "room_closed") {
+    toast(push.text);
     closeDialogs(); // They would hide the reason.
     const closed = session.view?.room;
     await session.send("STATE");
@@ -96,13 +142,20 @@ function onStatus(status, detail) {
   if (status !== "open") return;
   gate = null;
   delete byId("tools").dataset.locked;
+  clearOfflineMessages();
   if (session.lapsed) toast(`You are no longer ${session.lapsed} in this browser.`);
   session.lapsed = "";
-  const { identity, view } = session;
   // Someone who closed the tab in mid-game comes back to the game.
-  if (identity.inherited && !location.hash && view?.phase !== "over") router.showRoom();
-  identity.inherited = false;
+  if (session.inherited && !location.hash && session.view?.phase !== "over") router.showRoom();
+  session.inherited = false;
   router.follow();
+}
+
+/** Any form may have been refused for want of a connection, and that is no longer so. */
+function clearOfflineMessages() {
+  for (const message of document.querySelectorAll("[role=alert], [role=status]")) {
+    if (message.textContent === OFFLINE.text) fill(message);
+  }
 }
 
 /** @param {string} problem */

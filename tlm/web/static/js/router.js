@@ -4,8 +4,8 @@
 //   #/PAGE or #/PAGE/SUBJECT  something to read, which costs nobody their seat
 
 /** @import {Session} from "./session.js" */
-/** @import {GameKey} from "./types.js" */
-import { GAMES } from "./games.js";
+/** @import {Listing, Reply, View} from "./types.js" */
+import { gameTitle } from "./games.js";
 import { confirmThat } from "./parts/dialog.js";
 import { toast } from "./parts/notices.js";
 import { load, save } from "./storage.js";
@@ -14,14 +14,25 @@ import { refusal } from "./wording.js";
 export function route() {
   const [, word = "", watch] = /^#([a-z0-9]{1,20})(\/watch)?$/i.exec(location.hash) ?? [];
   const solo = word === "solo";
-  const [, page = "", subject = ""] = /^#\/([a-z]+)(?:\/([\w-]{1,64}))?$/.exec(location.hash) ?? [];
+  const [, page = "", subject = ""] = /^#\/([a-z]+)(?:\/([^/]{1,400}))?$/.exec(location.hash) ?? [];
   const room = solo ? null : word.toUpperCase() || null;
-  return { solo, room, watch: Boolean(watch), page, subject };
+  return { solo, room, watch: Boolean(room && watch), page, subject: decoded(subject) };
+}
+
+/** @param {string} text */
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text; // A link that was cut short. The page will say that nothing has that name.
+  }
 }
 
 export class Router {
   /** While true, the page waits rather than show each step on the way. */
   busy = false;
+  /** @type {Listing | null} The room that the player will enter once they have given a name. */
+  invited = null;
   #session;
   #draw;
   #outdated = false;
@@ -34,61 +45,92 @@ export class Router {
     addEventListener("hashchange", () => this.follow());
   }
 
+  /** Whether the person must say who they are before the address can be followed. */
+  get mustAskWho() {
+    const { identity } = this.#session;
+    const { watch, page, subject } = route();
+    const personal = page ? page === "player" && !subject : !watch;
+    const unsure = identity.undecided && identity.others.length > 0;
+    return personal && (unsure || identity.lockedOut !== "");
+  }
+
+  /** Whether the address asks to watch the room in which this tab has a seat. */
+  get watchesOwnRoom() {
+    const { view } = this.#session;
+    const { room, watch } = route();
+    return watch && room === view?.room && view.you !== null;
+  }
+
+  /** The address of the player's room, or with no room, of the games. */
+  get place() {
+    const { view } = this.#session;
+    return view?.room ? `#${view.room}${this.#onlyWatches(view) ? "/watch" : ""}` : "";
+  }
+
   /** Go where the address says. */
   async follow() {
     this.#outdated = this.busy;
     await this.#alone(async () => {
-      const { room, solo, watch } = route();
-      if (solo) {
-        if (!(await this.#vacate())) this.showRoom();
-      } else if (room) {
-        if (room !== this.#session.view?.room && (await this.#vacate())) {
-          await this.#enter(room, watch);
-        }
-        if (load("sessionStorage", "queued") === room && this.#session.view?.sit) await this.#sit();
-        this.showRoom();
-      }
+      const { room, solo, watch, page } = route();
+      const { identity } = this.#session;
+      this.invited = null;
+      if (this.mustAskWho) return;
+      if (identity.undecided && !watch && !page) identity.settle(); // Nobody is left to ask about.
+      if (solo && !(await this.#vacate())) this.showRoom();
+      if (!room) return;
+      if (room !== this.#session.view?.room) await this.#enter(room, watch);
+      if (!watch && !this.invited && room === this.#session.view?.room) await this.#seekSeat(room);
+      if (!this.invited) this.showRoom();
     });
   }
 
-  /** Send the commands that open a room, and go there. @param {string[]} commands */
-  async open(commands) {
+  /**
+   * Send the commands that open a room, and go there.
+   * @param {string[]} commands
+   * @returns {Promise<Reply | null>} The last reply, or null if the player chose to stay.
+   */
+  async open([first, ...rest]) {
+    /** @type {Reply | null} */
+    let reply = null;
     await this.#alone(async () => {
-      if (!(await this.#vacate())) return;
-      for (const command of commands) {
-        const reply = await this.#session.send(command);
-        if (!reply.ok) {
-          toast(refusal(reply));
-          break;
-        }
+      // It is tried before leaving, so that a mistake in it costs no seat.
+      reply = await this.#session.send(first);
+      if (reply.error === "already_in_room") {
+        reply = (await this.#vacate()) ? await this.#session.send(first) : null;
       }
-      if (this.#session.view?.room) this.showRoom("pushState");
+      if (!reply?.ok) return;
+      for (const command of rest) if (reply.ok) reply = await this.#session.send(command);
+      this.showRoom("pushState");
     });
+    return reply;
+  }
+
+  /** As `open`, and say so if it is refused. @param {string[]} commands */
+  async start(commands) {
+    const reply = await this.open(commands);
+    if (reply && !reply.ok) toast(refusal(reply));
   }
 
   /** Take a seat now, or else in the next game. @param {string} room */
   async sit(room) {
-    await this.#alone(async () => {
-      save("sessionStorage", "queued", room);
-      await this.#sit();
-      this.showRoom();
-    });
-  }
-
-  async #sit() {
-    const reply = await this.#session.send("SIT");
-    if (!reply.ok) toast(refusal(reply));
+    // The server forgets its queue when a connection drops, so the tab remembers.
+    save("sessionStorage", "queued", room);
+    history.replaceState(null, "", `#${room}`);
+    await this.follow();
   }
 
   /** Go to the games. A finished game is left, unless its room is this player's to keep. */
   async goHome() {
     const { view } = this.#session;
-    const keeps = view?.hosting && (view.options.hosted || view.options.spectate);
-    if (view?.phase === "over" && !keeps) await this.leave();
+    if (view?.phase === "over" && !keepsRoom(view)) await this.leave();
     else location.hash = "";
   }
 
   async leave() {
+    if (this.watchesOwnRoom) {
+      location.hash = ""; // It is the spectator who leaves, and not the seat.
+      return;
+    }
     await this.#alone(async () => {
       if ((await this.#vacate()) && !route().page) this.showRoom();
     });
@@ -96,6 +138,7 @@ export class Router {
 
   /** Go to the games, whatever the state of the connection. */
   forgetPlace() {
+    this.invited = null;
     history.replaceState(null, "", location.pathname + location.search);
   }
 
@@ -106,9 +149,14 @@ export class Router {
   showRoom(how = "replaceState") {
     if (!this.#session.isOpen) return; // The address still says what to do on reconnecting.
     if (this.busy && location.hash !== this.#setOutFrom) return; // The player has moved on.
-    const view = this.#session.view;
-    const hash = view?.room ? `#${view.room}${view.you === null ? "/watch" : ""}` : "";
-    history[how](null, "", location.pathname + location.search + hash);
+    if (route().watch && route().room === this.#session.view?.room) return;
+    history[how](null, "", location.pathname + location.search + this.place);
+  }
+
+  /** @param {View} view */
+  #onlyWatches(view) {
+    const queued = view.queued?.includes(this.#session.identity.name);
+    return view.you === null && !view.hosting && !queued;
   }
 
   /** @param {() => Promise<void>} journey */
@@ -127,36 +175,83 @@ export class Router {
 
   /** @param {string} room @param {boolean} watch */
   async #enter(room, watch) {
-    let reply = await this.#session.send(`${watch ? "WATCH" : "JOIN"} ${room}`);
+    const session = this.#session;
+    const needsName = !watch && !session.identity.chosen;
+    if (session.view?.room || needsName) {
+      const check = await session.send(`ROOMS ${room}`);
+      if (!check.ok) {
+        // Going back to the seat would show its hand to whoever was meant to watch.
+        if (watch && session.isOpen && location.hash === this.#setOutFrom) this.forgetPlace();
+        return toast(refusal(check));
+      }
+      if (needsName) {
+        this.invited = check.rooms?.[0] ?? null;
+        return;
+      }
+      const warning = watch || check.sit === "now" ? "" : " The other room has no free seat now.";
+      if (!(await this.#vacate(warning))) return;
+    }
+    let reply = await session.send(`${watch ? "WATCH" : "JOIN"} ${room}`);
+    if (!watch && reply.view?.you === null) save("sessionStorage", "queued", room);
     if (!watch && (reply.error === "room_full" || reply.error === "already_started")) {
-      reply = await this.#session.send(`WATCH ${room}`);
-      if (reply.ok) toast("No seat is free, so you are watching.");
+      reply = await session.send(`WATCH ${room}`);
+      const why = reply.view?.phase === "playing" ? "This game has begun" : "Every seat is taken";
+      if (reply.ok && !askedToPlay(room)) toast(`${why}, so you are watching.`);
     }
     if (!reply.ok) toast(refusal(reply));
   }
 
-  /** Leave any room, asking first if that costs a game. Returns whether the player is out. */
-  async #vacate() {
+  /** For a spectator whose address says that they came to play. @param {string} room */
+  async #seekSeat(room) {
+    const session = this.#session;
+    const { view } = session;
+    if (!view || !this.#onlyWatches(view)) return;
+    if (!askedToPlay(room) && (!view.sit || view.sit === "next" && view.phase !== "over")) return;
+    const named = session.identity.chosen;
+    const reply = await session.send(named ? "SIT" : `ROOMS ${room}`);
+    if (!named) this.invited = reply.rooms?.[0] ?? null;
+    if (reply.error !== "offline") save("sessionStorage", "queued", reply.ok ? room : null);
+    if (!reply.ok) toast(refusal(reply));
+  }
+
+  /** Leave any room, asking first if that costs something. Returns whether the player is out. */
+  async #vacate(warning = "") {
     const view = this.#session.view;
     if (!view?.room) return true;
-    if (view.phase === "playing" && view.you !== null) {
-      const untouched = view.game === "bee" && view.players[view.you].score === 0;
-      const kept = untouched || view.options.date;
-      if (!kept && !(await confirmLeaving(view.game))) return false;
+    const cost = costOfLeaving(view, this.#session.game(view.game)?.shared ?? false);
+    if (cost) {
+      const title = `Leave ${gameTitle(view.game)}?`;
+      const yes = view.phase === "playing" ? "Leave the game" : "Leave the room";
+      if (!(await confirmThat(title, cost + warning, yes, "Stay"))) return false;
     }
     const reply = await this.#session.send("LEAVE");
-    save("sessionStorage", "queued", null);
+    if (reply.ok && askedToPlay(view.room)) save("sessionStorage", "queued", null);
     if (reply.error === "not_in_room") return (await this.#session.send("STATE")).ok;
     if (!reply.ok) toast(refusal(reply));
     return reply.ok;
   }
 }
 
-/** @param {GameKey} game */
-function confirmLeaving(game) {
-  const cost =
-    game === "bee"
-      ? "The puzzle may be gone when you come back."
-      : "The game is still on, and leaving it counts as last place.";
-  return confirmThat(`Leave ${GAMES[game].title}?`, cost, "Leave the game", "Stay");
+/** @param {string} room */
+function askedToPlay(room) {
+  return load("sessionStorage", "queued") === room;
+}
+
+/** @param {View} view */
+function keepsRoom(view) {
+  return Boolean(view.hosting && (view.options.hosted || view.options.spectate));
+}
+
+/** Empty if there is nothing to lose. @param {View} view @param {boolean} shared */
+function costOfLeaving(view, shared) {
+  const you = view.players[view.you ?? -1];
+  if (you && view.phase === "playing") {
+    if (!shared) return "The game is still on, and leaving it counts as last place.";
+    if (you.score !== 0 && !view.options.date) return "The puzzle may be gone when you come back.";
+  }
+  const others = view.players.filter((player) => player !== you && !player.bot && !player.left);
+  if (!keepsRoom(view) || others.length === 0) return "";
+  return view.phase === "lobby" && !view.rematch
+    ? "No game has begun, so someone else will become the host."
+    : `You stay the host. Until the room closes, its code ${view.room} brings you back.`;
 }

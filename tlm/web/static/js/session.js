@@ -1,10 +1,10 @@
 // The player's state on the server: who they are, and their latest view.
 
 /** @import {Outcome, Status} from "./connection.js" */
+/** @import {Identity} from "./identity.js" */
 /** @import {About, Push, Reply, View} from "./types.js" */
 import { Connection } from "./connection.js";
 import { learnGames } from "./games.js";
-import { Identity } from "./identity.js";
 import { setPublicUrl } from "./parts/invitation.js";
 import { load, save } from "./storage.js";
 import { refusal } from "./wording.js";
@@ -12,6 +12,7 @@ import { refusal } from "./wording.js";
 const PING_MS = 15_000;
 // Other replies have a `name` too, which is somebody else's.
 const NAMING = ["NAME", "RESUME", "LOGIN", "REGISTER", "NEW", "JOIN", "WATCH"];
+const PLAYING = ["NAME", "NEW", "JOIN", "SIT", "SET"];
 
 export class Session {
   /** @type {View | null} */
@@ -27,15 +28,18 @@ export class Session {
   #justTyped = false;
   /** The name whose token turned out to be void, until somebody has been told. */
   lapsed = "";
+  /** Whether this tab has just taken over one of the browser's players. */
+  inherited = false;
+  #pinger;
 
   /**
-   * @param {string | null} room The room that the address names, if any.
+   * @param {Identity} identity
    * @param {(push: Push | null) => void} onChange Called after a push, or a reply with news.
    * @param {(status: Status, detail: string) => void} onStatus
    */
-  constructor(room, onChange, onStatus) {
+  constructor(identity, onChange, onStatus) {
     this.#onChange = onChange;
-    this.identity = new Identity(room);
+    this.identity = identity;
     this.connection = new Connection({
       greet: (send) => this.#greet(send),
       receive: (message, verb) => this.#receive(message, verb),
@@ -46,7 +50,14 @@ export class Session {
       },
     });
     // A network can vanish without closing the socket. Only an unanswered command shows it.
-    setInterval(() => this.view?.room && this.isOpen && this.send("PING"), PING_MS);
+    this.#pinger = setInterval(() => this.view?.room && this.isOpen && this.send("PING"), PING_MS);
+  }
+
+  /** End the player, and the connection. */
+  close() {
+    if (this.isOpen) this.send("QUIT");
+    clearInterval(this.#pinger);
+    this.connection.close();
   }
 
   get isOpen() {
@@ -78,9 +89,30 @@ export class Session {
     }
   }
 
+  /** @param {string} name Typed by the player. */
+  async rename(name) {
+    const reply = await this.send(`NAME ${name}`);
+    if (reply.ok) {
+      this.identity.chosen = true;
+      this.identity.settle();
+    }
+    return reply;
+  }
+
+  /** @param {string} line LOGIN or REGISTER. @param {boolean} keep Beyond this tab. */
+  async signIn(line, keep) {
+    const reply = await this.send(line);
+    if (reply.ok) {
+      this.identity.kept = keep;
+      this.identity.settle();
+    }
+    return reply;
+  }
+
   /** @param {string} token Another of this browser's players, or empty for a new one. */
   switchTo(token) {
     this.identity.become(token);
+    this.inherited = token !== "";
     this.connection.connect();
   }
 
@@ -99,33 +131,60 @@ export class Session {
       const typed = this.#justTyped;
       this.#justTyped = false;
       // A classmate's guesses from the same address are no reason to forget one that worked.
-      if (!reply.ok && !typed && reply.error !== "bad_password") return ["refused", reply.text];
+      if (!reply.ok && !typed && reply.error !== "bad_password") return ["refused", refusal(reply)];
       if (!reply.ok) this.#password = "";
       save("sessionStorage", "password", this.#password);
       if (!reply.ok) return ["locked", typed ? refusal(reply) : "The password has changed."];
     }
     const about = await send("ABOUT");
-    if (about.ok) {
-      this.about = /** @type {About} */ (/** @type {unknown} */ (about));
-      learnGames(this.about.games);
-      setPublicUrl(this.about.url);
+    if (!about.ok) return outcomeOf(about);
+    this.about = /** @type {About} */ (/** @type {unknown} */ (about));
+    learnGames(this.about.games);
+    setPublicUrl(this.about.url);
+    await this.#dropOldAccounts(send);
+    const { identity } = this;
+    let reply = await send(identity.token ? `RESUME ${identity.token}` : "STATE");
+    if (this.#opensStrangeAccount(reply)) {
+      identity.lockOut(reply.name ?? "");
+      this.connection.connect(); // This connection is the account's now, so it is given up.
+      return ["connecting"];
     }
-    const { token, name } = this.identity;
-    let reply = await send(token ? `RESUME ${token}` : "STATE");
     if (reply.error === "bad_token") {
-      this.lapsed = name;
-      this.identity.forget();
+      if (identity.registered) {
+        identity.lockOut(identity.name);
+      } else {
+        this.lapsed = identity.watchOnly ? "" : identity.name;
+        identity.forget();
+      }
       reply = await send("STATE");
     }
-    if (reply.error === "password_required") return ["locked"];
-    if (reply.error === "banned") return ["banned", reply.text];
-    return [reply.ok ? "open" : "retrying"];
+    return outcomeOf(reply);
+  }
+
+  /**
+   * An older page stored the token of every account, and did not note which were accounts.
+   * @param {(line: string) => Promise<Reply>} send
+   */
+  async #dropOldAccounts(send) {
+    for (const { token, name, registered } of this.identity.others) {
+      if (registered !== undefined) continue;
+      const profile = await send(`PROFILE ${name}`);
+      if (profile.registered) this.identity.discard(token);
+      else if (profile.ok) this.identity.amend(token, { registered: false });
+    }
+  }
+
+  /** A token that was stored as a guest's may have become an account's. @param {Reply} resumed */
+  #opensStrangeAccount(resumed) {
+    return Boolean(resumed.registered) && !this.identity.registered;
   }
 
   /** @param {Reply | Push} message @param {string} verb */
   #receive(message, verb) {
     const { identity } = this;
     const push = "event" in message ? message : null;
+    const reply = "ok" in message && message.ok ? message : null;
+    if (reply && verb === "RESUME" && this.#opensStrangeAccount(reply)) return;
     if (message.view) {
       this.view = message.view;
       this.#viewedAt = performance.now();
@@ -133,20 +192,31 @@ export class Session {
     } else if (push?.event === "stalled") {
       this.#stalledAt = performance.now();
     }
-    const room = this.view?.room ?? null;
-    const reply = "ok" in message && message.ok ? message : null;
     if (reply && verb === "LOGOUT") identity.forget();
     const named = NAMING.includes(verb) && reply?.name;
     if (named) {
       if (verb === "LOGIN") identity.become(reply.token ?? "");
+      if (verb === "WATCH" && !identity.token) identity.watchOnly = true;
       identity.name = named;
       identity.token = reply.token ?? identity.token;
       identity.registered = reply.registered ?? identity.registered;
+      identity.chosen ||= identity.registered;
     }
-    if (named || room !== identity.room) {
+    const plays = identity.watchOnly && reply && PLAYING.includes(verb);
+    if (plays) identity.watchOnly = false;
+    const { view } = message;
+    const room = !view ? identity.room : view.you !== null || view.hosting ? view.room : null;
+    if (named || plays || room !== identity.room) {
       identity.room = room;
       identity.hold();
     }
     if (push || named || message.view) this.#onChange(push);
   }
+}
+
+/** @param {Reply} reply To a command of the greeting. @returns {Outcome} */
+function outcomeOf(reply) {
+  if (reply.error === "password_required") return ["locked"];
+  if (reply.error === "banned") return ["banned"];
+  return [reply.ok ? "open" : "retrying"];
 }

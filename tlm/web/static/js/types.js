@@ -39,6 +39,7 @@
  * @property {boolean} [chat] In a room.
  * @property {boolean} [rated] Whether it counts for the registered players in it.
  * @property {boolean} [hosting]
+ * @property {boolean} [rematch]
  * @property {"now" | "next" | null} [sit]
  * @property {string[]} [queued]
  * @property {string[]} [watchers] Only the host is told.
@@ -107,6 +108,8 @@
  * @property {number} [score]
  * @property {string[]} [words]
  * @property {Listing[]} [rooms]
+ * @property {"now" | "next" | null} [sit]
+ * @property {string} [substring]
  * @property {number} [left]
  * @property {number} [pangrams]
  * @property {Record<string, Record<string, number>>} [grid]

@@ -12,40 +12,42 @@ import { requestForm } from "./request.js";
 const SHORTEST_PASSWORD = 8;
 
 /** @param {string} value */
-function nameBox(value) {
-  const box = letterBox({ autocomplete: "username", maxlength: "20", required: "" });
+export function nameBox(value) {
+  // The server counts characters. A browser counts code units, of which one may take two.
+  const box = letterBox({ autocomplete: "username", maxlength: "40", required: "" });
   box.value = value;
   return box;
 }
 
 /** @param {HTMLInputElement} box */
-const nameIn = (box) => box.value.trim().replaceAll(" ", "_") || "_";
+export const nameIn = (box) => box.value.trim().replace(/\s+/g, "_") || "_";
 
 /** @param {Session} session @param {Router} router */
 export function showAccount(session, router) {
-  const { name, registered } = session.identity;
+  const { name, registered, kept } = session.identity;
   /** @param {string} label @param {() => unknown} act @param {string} [kind] */
   const way = (label, act, kind) => button(label, () => (dialog.close(), act()), kind);
   const games = way("Your games", () => (location.hash = "/player"));
   const out = way(registered ? "Log out" : "Give up this name", () => logOut(session, router));
   const others = session.identity.others.map((other) =>
     way(other.name, () => {
-      history.replaceState(null, "", `#${other.room ?? ""}`);
+      if (!router.invited && !router.mustAskWho) router.forgetPlace();
       session.switchTo(other.token);
     }),
   );
   const box = nameBox(name);
-  box.ariaLabel = "Name";
+  box.setAttribute("aria-label", "Name");
+  const until = kept ? "in this browser until you log out" : "until you close this tab";
   const content = registered
     ? [
-        el("p", "soft", "You are logged in. On a shared computer, log out before you go."),
+        el("p", "soft", `You are logged in ${until}. On a shared computer, log out when you go.`),
         el("div", "ways", games, way("Change password", () => showPassword(session)), out),
       ]
     : [
         el("p", "soft", "Other players see it, and this browser remembers it."),
         requestForm(
-          () => session.send(`NAME ${nameIn(box)}`),
-          () => dialog.close(),
+          () => session.rename(nameIn(box)),
+          () => (dialog.close(), router.follow()),
           el("div", "joined", box, submitButton("Save")),
         ),
         name !== "" && el("div", "ways", games, out),
@@ -54,7 +56,7 @@ export function showAccount(session, router) {
         el(
           "div",
           "ways",
-          way("Register", () => showRegister(session)),
+          way("Register", () => showRegister(session, router)),
           way("Log in", () => showLogin(session, router)),
         ),
       ];
@@ -67,27 +69,45 @@ export function showAccount(session, router) {
   box.select();
 }
 
-/** @param {Session} session @param {Router} router */
-export function showLogin(session, router) {
-  const [name, password] = [nameBox(""), passwordBox("current-password")];
+function keepBox() {
+  const box = el("input", { type: "checkbox" });
+  const advice = el("small", "soft", "Not on a computer that other people use.");
+  const label = el("label", "tick", box, "Keep me signed in");
+  return { box, root: el("div", "keep", label, advice) };
+}
+
+/**
+ * @param {Session} session @param {Router} router @param {string} known The name, if any.
+ * @param {HTMLElement | null} otherWay @param {() => void} [then]
+ */
+export function loginForm(session, router, known, otherWay, then) {
+  const [name, password, keep] = [nameBox(known), passwordBox("current-password"), keepBox()];
+  const followsLink = router.invited !== null;
 
   function done() {
-    dialog.close();
+    then?.();
     toast(`Welcome back, ${session.identity.name}.`);
-    // A seat that was waiting comes first. Otherwise they go where the address says, as themselves.
-    if (session.view?.room && !route().page) router.showRoom();
+    // A seat that was waiting comes first, unless they logged in so as to follow a link.
+    if (session.view?.room && !route().page && !followsLink) router.showRoom();
     router.follow();
   }
 
-  const login = requestForm(
-    () => session.send(`LOGIN ${nameIn(name)} ${password.value}`),
+  const root = requestForm(
+    () => session.signIn(`LOGIN ${nameIn(name)} ${password.value}`, keep.box.checked),
     done,
     field("Name", name),
     field("Password", password),
+    keep.root,
     el("p", "soft", "Forgotten it? Whoever runs this server can reset it."),
-    el("div", "row end", submitButton("Log in")),
+    el("div", "row end", otherWay, submitButton("Log in")),
   );
-  const dialog = openDialog("Log in", login);
+  return { root, focus: () => (known ? password : name).focus() };
+}
+
+/** @param {Session} session @param {Router} router */
+export function showLogin(session, router) {
+  const login = loginForm(session, router, "", null, () => dialog.close());
+  const dialog = openDialog("Log in", login.root);
 }
 
 /** Typed twice, because no e-mail can put a slip right. @param {string} label */
@@ -103,19 +123,20 @@ function newPassword(label) {
   return { box: first, fault, fields: [field(label, first), field(`${label} again`, second)] };
 }
 
-/** @param {Session} session */
-export function showRegister(session) {
+/** @param {Session} session @param {Router} router */
+export function showRegister(session, router) {
   const name = nameBox(session.identity.name);
-  const password = newPassword("Password");
+  const [password, keep] = [newPassword("Password"), keepBox()];
 
   async function send() {
-    const named = await session.send(`NAME ${nameIn(name)}`);
-    return named.ok ? session.send(`REGISTER ${password.box.value}`) : named;
+    const named = await session.rename(nameIn(name));
+    return named.ok ? session.signIn(`REGISTER ${password.box.value}`, keep.box.checked) : named;
   }
 
   function done() {
     dialog.close();
     toast(`${session.identity.name} is yours. Log in with it on any device.`);
+    router.follow();
   }
 
   const dialog = openDialog(
@@ -126,6 +147,7 @@ export function showRegister(session) {
       done,
       field("Name", name),
       ...password.fields,
+      keep.root,
       el("div", "row end", submitButton("Register")),
     ),
   );
@@ -140,7 +162,7 @@ function showPassword(session) {
 
   // A token is not enough, or anyone who found the tab open could take the account.
   async function send() {
-    const proof = await session.send(`LOGIN ${name.value} ${old.value}`);
+    const proof = await session.signIn(`LOGIN ${name.value} ${old.value}`, session.identity.kept);
     return proof.ok ? session.send(`REGISTER ${password.box.value}`) : proof;
   }
 

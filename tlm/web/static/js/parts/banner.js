@@ -4,7 +4,6 @@
 /** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
 import { button, byId, el, fill } from "../dom.js";
-import { sentences } from "../wording.js";
 import { showLogin } from "./account.js";
 
 let showing = "";
@@ -14,7 +13,6 @@ export function showStatus(session, router, status, detail) {
   document.body.dataset.connection = status;
   if (showing === status + detail) return;
   showing = status + detail;
-  const reason = sentences(detail.replace("Error: ", "")).join(" ");
   const reconnect = () => session.connection.connect();
 
   function startAfresh() {
@@ -30,15 +28,21 @@ export function showStatus(session, router, status, detail) {
   /** @type {Partial<Record<Status, [string, ...HTMLElement[]]>>} */
   const notices = {
     retrying: ["Offline. Reconnecting…"],
-    refused: [`${reason} Trying again…`],
+    refused: [`${detail} Trying again…`],
     resumed: [
       `${session.identity.name} is now playing in another window.`,
       button("Play here instead", reconnect),
       button("Be someone new", () => session.switchTo("")),
     ],
-    banned: [reason, button("Try again", reconnect)],
-    erased: [reason, button("Start afresh", startAfresh)],
-    reset: [reason, button("Log in", logIn)],
+    banned: [
+      detail || "The operator has banned your name or address.",
+      button("Try again", reconnect),
+    ],
+    erased: ["The operator has erased your name and games.", button("Start afresh", startAfresh)],
+    reset: [
+      "The operator has reset your password. Ask them for the new one.",
+      button("Log in", logIn),
+    ],
   };
   // On a shared computer, one banned name must not shut out whoever sits down next.
   if (session.identity.token) notices.banned?.push(button("Log out", startAfresh));

@@ -6,7 +6,8 @@ import { el, form, setText } from "../dom.js";
 import { refusal } from "../wording.js";
 
 /**
- * @param {() => Promise<Reply> | string} send A string is a reason not to send.
+ * @param {() => Promise<Reply | null> | string} send
+ *   A string is a reason not to send, and null means that the player thought better of it.
  * @param {(reply: Reply) => unknown} done
  * @param {Child[]} children
  */
@@ -15,14 +16,14 @@ export function requestForm(send, done, ...children) {
   const root = form("stack", submit, ...children, problem);
 
   async function submit() {
-    if (root.ariaBusy) return; // Checking a password takes a while, and each try counts.
-    root.ariaBusy = "true";
+    if (root.hasAttribute("aria-busy")) return; // Each try of a password counts.
+    root.setAttribute("aria-busy", "true");
     setText(problem, "");
     const reply = await send();
-    root.ariaBusy = null;
+    root.removeAttribute("aria-busy");
     if (typeof reply === "string") setText(problem, reply);
-    else if (reply.ok) done(reply);
-    else setText(problem, refusal(reply));
+    else if (reply?.ok) done(reply);
+    else if (reply) setText(problem, refusal(reply));
   }
 
   return root;

@@ -3,23 +3,34 @@
 /** @import {Router} from "../router.js" */
 /** @import {View} from "../types.js" */
 import { button, el, setText } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle } from "../games.js";
 
 /** @param {Router} router */
 export function keptSeat(router) {
   const where = el("p");
   const back = el("a", "button primary", "Go back to it");
-  const root = el("div", "seat-kept row", where, back, button("Leave", () => router.leave()));
+  const leave = button("Leave", () => router.leave());
+  const root = el("div", "seat-kept row", where, back, leave);
 
   /** @param {View} view */
   function update(view) {
     root.hidden = !view.room;
     root.dataset.game = view.game;
-    const doing = view.you === null ? "are watching" : "have a seat in";
-    const turn = view.you !== null && view.turn === view.you ? " It is your turn." : "";
-    setText(where, `You ${doing} ${GAMES[view.game].title}.${turn}`);
-    back.href = `#${view.room ?? ""}`;
+    setText(where, describe(view));
+    back.href = router.place || "#";
+    leave.hidden = router.watchesOwnRoom; // The room below has a Leave, which keeps the seat.
   }
 
   return { root, update };
+}
+
+/** @param {View} view */
+function describe(view) {
+  const title = gameTitle(view.game);
+  const seated = view.you !== null;
+  if (!seated && !view.hosting) return `You are watching ${title}.`;
+  const place = seated ? `You have a seat in ${title}.` : `You are the host of ${title}.`;
+  if (view.phase === "over") return `${place} The game is over.`;
+  if (view.phase === "lobby" || !seated) return place;
+  return `${place} ${view.turn === view.you ? "It is your turn." : "The game is not finished."}`;
 }

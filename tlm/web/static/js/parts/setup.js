@@ -1,47 +1,145 @@
 // The dialog that opens a room for friends.
+//
+// Each option that the server describes has a box under "More options", so none can be missing.
+// The choices above them are shortcuts, which fill those boxes in.
 
 /** @import {Setting} from "../games.js" */
 /** @import {Router} from "../router.js" */
-/** @import {GameKey} from "../types.js" */
-import { button, el, form, submitButton } from "../dom.js";
-import { GAMES } from "../games.js";
+/** @import {GameInfo, OptionInfo} from "../types.js" */
+import { button, el, field, letterBox, submitButton } from "../dom.js";
+import { offerOf } from "../games.js";
 import { openDialog } from "./dialog.js";
+import { requestForm } from "./request.js";
 
-/** @type {Setting} */
-const PRIVACY = { label: "Open to", choices: { Anyone: "", "People with the link": "private" } };
+/** @typedef {{option: OptionInfo, root: HTMLElement, word: string}} Control `word` is for NEW. */
 
-/** @type {Setting} */
-const HOSTING = {
-  label: "If you drop out",
-  choices: { "Someone else is host": "", "You stay host": "hosted" },
-};
+/** @type {Setting[]} */
+const EVERY_ROOM = [
+  { label: "Open to", choices: { Anyone: "", "People with the link": "private" } },
+  { label: "You", choices: { "Play too": "", "Only host, as for a class": "spectate" } },
+];
+const NOT_WITH_STRANGERS = ["private", "hosted", "spectate"];
 
-/** @param {Router} router @param {GameKey} game */
+/** @param {Router} router @param {GameInfo} game */
 export function showSetup(router, game) {
-  /** @param {string} command */
-  function go(command) {
-    dialog.close();
-    router.open([command]);
+  const controls = new Map(game.options.map((option) => [option.name, control(option)]));
+  const shortcuts = [...offerOf(game).settings, ...EVERY_ROOM]
+    .filter((setting) => namesIn(setting).every((name) => controls.has(name)))
+    .map((setting) => shortcut(setting, controls));
+  // A shortcut says all there is to say about a flag.
+  const folded = [...controls.values()].filter(
+    ({ option }) => option.kind !== "flag" || !shortcuts.some((s) => s.names.includes(option.name)),
+  );
+  const boxes = el("div", "boxes", ...folded.map(({ root }) => root));
+  const more = el("details", "more", el("summary", {}, "More options"), boxes);
+  let verb = "NEW";
+
+  function send() {
+    const words = [...controls.values()].map(({ word }) => word).filter(Boolean);
+    return router.open([[verb, game.key, ...words].join(" ")]);
   }
 
-  const stranger = button("Join anyone", () => go(`JOIN ${game}`));
-  const options = form(
-    "stack",
-    () => go(`NEW ${game} ${[...new FormData(options).values()].join(" ")}`),
-    ...[...GAMES[game].settings, PRIVACY, HOSTING].map(choices),
-    el("div", "row end", stranger, submitButton("Open a room")),
+  const stranger = button("Join anyone", () => {
+    if (!options.reportValidity()) return;
+    verb = "JOIN";
+    options.dispatchEvent(new Event("submit", { cancelable: true }));
+    verb = "NEW";
+  });
+  const options = requestForm(
+    send,
+    () => dialog.close(),
+    ...shortcuts.map(({ root }) => root),
+    more,
   );
-  const dialog = openDialog(`${GAMES[game].title} with friends`, options);
-  dialog.dataset.game = game;
+  // After the refusal, which is then in sight of whoever pressed them.
+  options.append(el("div", "row end", stranger, submitButton("Open a room")));
+  options.addEventListener("input", () => {
+    for (const { update } of shortcuts) update();
+    stranger.hidden = NOT_WITH_STRANGERS.some((name) => controls.get(name)?.word);
+  });
+  // A browser cannot point at a wrong value in a box that is folded away.
+  options.addEventListener("invalid", () => (more.open = true), true);
+  const dialog = openDialog(`${game.title} with friends`, options);
+  dialog.dataset.game = game.key;
   dialog.querySelector(/** @type {"input"} */ ("input:checked"))?.focus();
 }
 
+/** @param {string} word */
+const nameOf = (word) => word.split("=")[0];
+
 /** @param {Setting} setting */
-function choices(setting) {
-  const labels = Object.entries(setting.choices).map(([label, value]) => {
+function namesIn(setting) {
+  return [...new Set(Object.values(setting.choices).filter(Boolean).map(nameOf))];
+}
+
+/** @param {Setting} setting @param {Map<string, Control>} controls */
+function shortcut(setting, controls) {
+  const names = namesIn(setting);
+  const own = [...controls.values()].filter(({ option }) => names.includes(option.name));
+  const choices = Object.entries(setting.choices).map(([label, value]) => {
     const radio = el("input", { type: "radio", name: setting.label, value });
-    radio.checked = value === "";
-    return el("label", "choice", radio, label);
+    radio.addEventListener("input", () => {
+      for (const one of own) one.word = one.option.name === nameOf(value) ? value : "";
+    });
+    return { radio, root: el("label", "choice", radio, label) };
   });
-  return el("fieldset", {}, el("legend", "label", setting.label), el("div", "row", ...labels));
+
+  function update() {
+    const chosen = own.map(({ word }) => word).filter(Boolean).join(" ");
+    for (const { radio } of choices) radio.checked = radio.value === chosen;
+  }
+
+  update();
+  const row = el("div", "row", ...choices.map(({ root }) => root));
+  return { names, update, root: el("fieldset", {}, el("legend", "label", setting.label), row) };
+}
+
+/** @param {OptionInfo} option @returns {Control} */
+function control(option) {
+  const { name, label } = option;
+  if (option.kind === "flag") {
+    const tick = el("input", { type: "checkbox" });
+    return {
+      option,
+      root: el("label", "tick", tick, label),
+      get word() {
+        return tick.checked ? name : "";
+      },
+      set word(word) {
+        tick.checked = word !== "";
+      },
+    };
+  }
+  const usual = String(option.default ?? "");
+  const box = boxFor(option, usual);
+  box.value = usual;
+  return {
+    option,
+    root: field(label, box),
+    get word() {
+      const value = box.value.replace(/\s/g, ""); // A space would begin another option.
+      return value === "" || value === usual ? "" : `${name}=${value}`;
+    },
+    set word(word) {
+      box.value = word ? word.slice(name.length + 1) : usual;
+    },
+  };
+}
+
+/** @param {OptionInfo} option @param {string} usual */
+function boxFor({ kind, choices, lowest, highest, usage }, usual) {
+  if (kind === "choice") {
+    const values = [...new Set([usual, ...(choices ?? [])])];
+    return el("select", {}, ...values.map((value) => el("option", { value }, value || "Any")));
+  }
+  if (kind === "date") return el("input", { type: "date" });
+  if (kind !== "integer" && kind !== "number") {
+    const example = usage.split("=")[1];
+    return letterBox({ maxlength: "60", placeholder: example ? `Such as ${example}` : "" });
+  }
+  const box = el("input", { type: "number", step: kind === "integer" ? "1" : "any" });
+  if (lowest !== null) box.min = String(lowest);
+  if (highest !== null) box.max = String(highest);
+  if (lowest !== null && highest !== null) box.placeholder = `${lowest} to ${highest}`;
+  return box;
 }

@@ -1,20 +1,21 @@
-// The first page: the four games, the open rooms and a box for a code.
+// The first page: the games, the open rooms and a box for a code.
 
 /** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
-/** @import {GameKey, Listing, Screen, View} from "../types.js" */
+/** @import {GameInfo, Listing, Screen, View} from "../types.js" */
 import { button, el, form, keyed, letterBox, setText, submitButton } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle, offerOf } from "../games.js";
 import { drawCard } from "../parts/cards.js";
 import { honeycomb } from "../parts/honeycomb.js";
-import { link } from "../parts/letters.js";
+import { link, tiles } from "../parts/letters.js";
+import { toast } from "../parts/notices.js";
 import { keptSeat } from "../parts/seat.js";
 import { showSetup } from "../parts/setup.js";
 
 const REFRESH_MS = 4000;
 const PHASES = { lobby: "waiting", playing: "playing", over: "finished" };
 
-/** @type {Record<GameKey, () => HTMLElement[]>} */
+/** @type {Record<string, () => HTMLElement[]>} */
 const PICTURES = {
   tlm: () =>
     ["plATE", "wATEr", "lATEst"].map((word) => {
@@ -35,13 +36,12 @@ const PICTURES = {
 export function homeScreen(session, router) {
   const heading = el("h1", { tabindex: "-1" }, "What shall we play?");
   const seat = keptSeat(router);
-  const keys = /** @type {GameKey[]} */ (Object.keys(GAMES));
   const root = el(
     "div",
     "home",
     el("div", "welcome", el("div", {}, heading, tagline()), codeBox()),
     seat.root,
-    el("div", "games", ...keys.map((key) => gameCard(key, router))),
+    el("div", "games", ...session.about.games.map((game) => gameCard(game, router))),
     openRooms(session),
     el(
       "p",
@@ -67,29 +67,35 @@ function tagline() {
 function codeBox() {
   const box = letterBox({ id: "code", placeholder: "KTRWMB", required: "", maxlength: "200" });
   function join() {
-    const code = box.value.replace(/^.*#/, "").replace(/\/watch$|[^a-z0-9]/gi, ""); // Or a link.
-    location.hash = code.slice(0, 20).toUpperCase();
+    const place = box.value.trim().replace(/^.*#/, ""); // It may be a whole link.
+    const code = place.replace(/\/watch$|[^a-z0-9]/gi, "").slice(0, 20).toUpperCase();
+    if (code) location.hash = code + (/\/watch$/i.test(place) ? "/watch" : "");
+    else toast("A room’s code is letters, such as KTRWMB.");
   }
   const label = el("label", { class: "label", for: "code" }, "Have a room code?");
   return el("div", "code", label, form("joined", join, box, submitButton("Join", "")));
 }
 
-/** @param {GameKey} key @param {Router} router */
-function gameCard(key, router) {
-  const { title, players, blurb, quick } = GAMES[key];
-  const start = () => (quick.length ? router.open(quick) : (location.hash = "solo"));
+/** @param {GameInfo} game @param {Router} router */
+function gameCard(game, router) {
+  const { key, title } = game;
+  const { players, blurb, quick } = offerOf(game);
+  const start = () => (key === "tlm" ? (location.hash = "solo") : router.start(quick));
+  const canStart = key === "tlm" || quick.length > 0;
+  const picture = PICTURES[key]?.() ?? [tiles([...title].slice(0, 3).join(""), title)];
   const play = button("Play", start, "primary");
   play.setAttribute("aria-label", `Play ${title}`);
-  const friends = button("With friends", () => showSetup(router, key));
+  const friends = button("With friends", () => showSetup(router, game));
   friends.setAttribute("aria-label", `${title} with friends`);
-  const daily = key === "bee" && button("Today’s", () => router.open(["NEW BEE daily"]), "primary");
+  const today = () => router.start(["NEW BEE daily"]);
+  const daily = key === "bee" && button("Today’s", today, "primary");
   if (daily) daily.setAttribute("aria-label", "Today’s Spelling Bee");
   return el(
     "article",
     { class: "game", "data-game": key },
-    el("div", { class: `picture of-${key}`, "aria-hidden": "true" }, ...PICTURES[key]()),
+    el("div", { class: `picture of-${key}`, "aria-hidden": "true" }, ...picture),
     el("div", "pitch", el("h2", {}, title), el("p", "label", players), el("p", "soft", blurb)),
-    el("div", "ways", play, daily, friends),
+    el("div", "ways", canStart && play, daily, friends),
   );
 }
 
@@ -102,15 +108,15 @@ function openRooms(session) {
   async function refresh() {
     if (session.connection.status !== "idle" && !document.hidden) {
       const { rooms } = await session.send("ROOMS");
-      if (rooms) draw(rooms.filter(({ game }) => game in GAMES));
+      if (rooms) draw(rooms);
     }
     setTimeout(() => root.isConnected && refresh(), REFRESH_MS);
   }
 
   /** @param {Listing[]} rooms */
   function draw(rooms) {
-    const keys = rooms.map((room) => `${room.room} ${hasSeat(room)}`);
-    const rows = [...keyed(list, keys, (_, index) => roomRow(rooms[index])).values()];
+    const keys = rooms.map((room) => `${room.room} ${canJoin(session, room)}`);
+    const rows = [...keyed(list, keys, (_, index) => roomRow(session, rooms[index])).values()];
     rooms.forEach(({ room, players, seats, phase }, index) => {
       const about = /** @type {Element} */ (rows[index].querySelector("small"));
       setText(about, `${room} · ${players} of ${seats} · ${PHASES[phase]}`);
@@ -122,13 +128,13 @@ function openRooms(session) {
   return root;
 }
 
-/** @param {Listing} room */
-function hasSeat({ game, phase, players, seats }) {
-  return players < seats && (phase === "lobby" || (game === "bee" && phase === "playing"));
+/** @param {Session} session @param {Listing} room */
+function canJoin(session, { game, phase, players, seats }) {
+  return players < seats && (phase !== "playing" || Boolean(session.game(game)?.late_join));
 }
 
-/** @param {Listing} listing */
-function roomRow(listing) {
+/** @param {Session} session @param {Listing} listing */
+function roomRow(session, listing) {
   const { room, game } = listing;
   /** @param {string} verb @param {string} href @param {string} kind */
   const way = (verb, href, kind) =>
@@ -136,8 +142,8 @@ function roomRow(listing) {
   return el(
     "li",
     { "data-game": game },
-    el("div", {}, el("b", {}, GAMES[game].title), el("small", "soft")),
-    hasSeat(listing) && way("Join", `#${room}`, "primary"),
+    el("div", {}, el("b", {}, gameTitle(game)), el("small", "soft")),
+    canJoin(session, listing) && way("Join", `#${room}`, "primary"),
     way("Watch", `#${room}/watch`, ""),
   );
 }

@@ -19,7 +19,7 @@ export function operatorScreen(session, router) {
   const door = requestForm(
     prove,
     open,
-    el("p", "soft", "For whoever runs this server. The token is its TLM_ADMIN_TOKEN."),
+    el("p", "soft", "For whoever runs this server, who was shown the token or set it."),
     el("div", "joined level", field("Operator’s token", token), submitButton("Unlock")),
   );
   door.classList.add("panel", "narrow");
@@ -98,7 +98,7 @@ function banning(order) {
 
 /** @param {Order} order */
 function accounts(order) {
-  const box = letterBox({ required: "", maxlength: "20" });
+  const box = letterBox({ required: "", maxlength: "40" });
 
   async function reset() {
     const cost = "The old one stops working, and they are logged out.";

@@ -4,7 +4,7 @@
 /** @import {Session} from "../session.js" */
 /** @import {Result, Screen, Tally, View} from "../types.js" */
 import { button, el, fill } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle } from "../games.js";
 import { showLogin, showRegister } from "../parts/account.js";
 import { toast } from "../parts/notices.js";
 import { figure, page, row, table } from "../parts/page.js";
@@ -20,6 +20,7 @@ export function profileScreen(session, router, subject) {
     const asker = viewer;
     const reply = await session.send(`PROFILE ${subject}`);
     if (asker !== viewer) return;
+    if (reply.error === "offline") viewer = ""; // The next update asks again.
     if (reply.error === "no_name") {
       const login = button("Log in", () => showLogin(session, router));
       return fill(body, offer("Play a game, and it will be kept here.", login));
@@ -28,7 +29,7 @@ export function profileScreen(session, router, subject) {
     if (!games) return fill(body, el("p", "vacant", refusal(reply)));
     frame.retitle(name);
     const own = name === session.identity.name;
-    const register = button("Register", () => showRegister(session), "primary");
+    const register = button("Register", () => showRegister(session, router), "primary");
     const record = table("Record", ["Game", "Played", "Won", "Best", "Rating"], games.map(tally));
     fill(
       body,
@@ -58,7 +59,7 @@ function offer(text, way) {
 
 /** @param {Tally} tally */
 function tally({ game, played, won, best, rating }) {
-  return row(el("b", {}, GAMES[game].title), ...[played, won, best, rating].map(figure));
+  return row(el("b", {}, gameTitle(game)), ...[played, won, best, rating].map(figure));
 }
 
 /** @param {Session} session */
@@ -87,7 +88,7 @@ function history(session) {
 
 /** @param {Result} result */
 function result({ id, game, ended_at, score, place, players, rating_change: change }) {
-  const [title, when] = [GAMES[game].title, dateOf(ended_at, true)];
+  const [title, when] = [gameTitle(game), dateOf(ended_at, true)];
   const placing = players > 1 && place && (place === 1 ? "Won" : `Place ${place} of ${players}`);
   const facts = [place === null ? "Unfinished" : placing, plural(score, "point")].filter(Boolean);
   const rating =

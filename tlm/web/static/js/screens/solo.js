@@ -4,7 +4,7 @@
 /** @import {Session} from "../session.js" */
 /** @import {MatchView, Screen} from "../types.js" */
 import { button, el, fill, form, letterBox, setText, submitButton } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle } from "../games.js";
 import { confirmThat } from "../parts/dialog.js";
 import { guessBox } from "../parts/guess.js";
 import { lit, tiles } from "../parts/letters.js";
@@ -12,9 +12,6 @@ import { announce, toast } from "../parts/notices.js";
 import { showRules } from "../parts/rules.js";
 import { wordList } from "../parts/wordlist.js";
 import { plural, refusal } from "../wording.js";
-
-const SUGGESTIONS = `ate ack ain ake all ame and ank ant ard art ast ave ead ear ell end ent est ice
-  ick ide ile ill ine ink ire ish ite oat ock old one ook ope ore ort ost out own ran tch und`;
 
 /** @param {Session} session @param {Router} router @returns {Screen<MatchView>} */
 export function soloScreen(session, router) {
@@ -29,11 +26,11 @@ export function soloScreen(session, router) {
   const rules = button("Rules", () => showRules(session, "tlm"), "quiet");
   const leave = el("a", { class: "button quiet", href: "#" }, "Leave");
   const task = el("p", "task");
-  const race = button("Race a bot", () => router.open(["NEW TLM private", "BOT", "START"]));
+  const race = button("Race a bot", () => router.start(["NEW TLM private", "BOT", "START"]));
   const root = el(
     "div",
     "room",
-    el("div", "bar", el("h1", {}, GAMES.tlm.title), el("div", "row", rules, leave)),
+    el("div", "bar", el("h1", {}, gameTitle("tlm")), el("div", "row", rules, leave)),
     el(
       "div",
       "stage panel",
@@ -78,11 +75,8 @@ export function soloScreen(session, router) {
   async function suggest() {
     if (suggesting) return;
     suggesting = true;
-    const left = SUGGESTIONS.split(/\s+/).filter((other) => other !== substring);
-    let reply;
-    do {
-      reply = await play(`SET ${left.splice(Math.random() * left.length, 1)}`);
-    } while (reply.error === "already_listed" && left.length);
+    let reply = await session.send("SUGGEST");
+    if (reply.ok) reply = await play(`SET ${reply.substring}`);
     suggesting = false;
     if (reply.ok) guess.input.focus();
     else toast(refusal(reply));
@@ -108,16 +102,18 @@ export function soloScreen(session, router) {
 
   /** @param {MatchView} view */
   function update(view) {
-    document.title = GAMES.tlm.title;
+    document.title = gameTitle("tlm");
     if (!view.substring) suggest();
     if (view.substring !== substring) {
       substring = view.substring ?? "";
       fill(letters, tiles(substring || "???", "The letters"));
       guess.say("");
+      guess.input.value = ""; // It was meant for the last letters, and would cost a point.
       if (substring) announce(`Find words that contain ${[...substring].join(" ")}.`);
     }
     const draw = (/** @type {string} */ word) => lit(word, substring);
-    const all = view.listed && answers?.substring === substring ? answers.words : [];
+    const shown = view.listed && answers?.substring === substring; // A reload forgets them.
+    const all = shown && answers ? answers.words : [];
     const yours = new Set(view.found);
     const rest = all.filter((word) => !yours.has(word)).sort((a, b) => a.length - b.length);
     found.update(`${plural(view.found.length, "word")} found`, view.found, draw, substring);
@@ -126,6 +122,7 @@ export function soloScreen(session, router) {
     setText(score, String(view.players[0].score));
     guess.root.hidden = view.listed;
     next.hidden = !view.listed;
+    reveal.hidden = !substring || shown;
   }
 
   return { root, update, focus: () => (next.hidden ? guess.input : next).focus() };

@@ -2,26 +2,39 @@
 
 /** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
-/** @import {GameKey, Reply, Screen} from "../types.js" */
+/** @import {GameKey, Reply, Screen, View} from "../types.js" */
 import { el, fill } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle } from "../games.js";
 import { figure, page, row, table } from "../parts/page.js";
 import { refusal } from "../wording.js";
 
 /** @param {Session} session @param {Router} router @returns {Screen} */
 export function topScreen(session, router) {
-  const games = /** @type {GameKey[]} */ (["chain", "hearts", "tlm", "bee"]);
-  const boards = games.map((game) => {
-    const heading = el("h2", {}, GAMES[game].title);
-    const root = el("section", { class: "board panel stack", "data-game": game }, heading);
-    session.send(`TOP ${game}`).then((reply) => {
-      fill(root, heading, ...board(game, reply, session.identity.name));
-    });
-    return root;
+  // Those with ratings come first.
+  const games = [...session.about.games].sort((a, b) => Number(b.rated) - Number(a.rated));
+  const boards = games.map(({ key, title }) => {
+    const heading = el("h2", {}, title);
+    const root = el("section", { class: "board panel stack", "data-game": key }, heading);
+    return { key, heading, root, asked: false };
   });
-  const frame = page(router, "Leaderboards", el("div", "pair", ...boards));
+  const frame = page(router, "Leaderboards", el("div", "pair", ...boards.map(({ root }) => root)));
   frame.tools.prepend(el("a", { class: "button quiet", href: "#/player" }, "Your games"));
-  return frame;
+
+  /** @param {typeof boards[number]} one */
+  async function load(one) {
+    one.asked = true;
+    const reply = await session.send(`TOP ${one.key}`);
+    one.asked = reply.error !== "offline";
+    fill(one.root, one.heading, ...board(one.key, reply, session.identity.name));
+  }
+
+  /** @param {View} view */
+  function update(view) {
+    frame.update(view);
+    for (const one of boards) if (!one.asked) load(one);
+  }
+
+  return { ...frame, update };
 }
 
 /** @param {GameKey} game @param {Reply} reply @param {string} you */
@@ -32,14 +45,14 @@ function board(game, reply, you) {
     ? "Ratings, from games between registered players on the default options."
     : `Best scores${reply.date ? ` in the daily puzzle of ${reply.date}` : ""}, just for fun.`;
   const rows = reply.top.map(({ rank, name, value, games }) => {
-    const link = el("a", { href: `#/player/${name}` }, name);
+    const link = el("a", { href: `#/player/${encodeURIComponent(name)}` }, name);
     const score = el("b", {}, figure(value));
     const line = row(String(rank), link, ...(rated ? [figure(games)] : []), score);
     if (name === you) line.ariaCurrent = "true";
     return line;
   });
   const headings = ["Rank", "Player", ...(rated ? ["Games", "Rating"] : ["Score"])];
-  const ranks = table(GAMES[game].title, headings, rows);
+  const ranks = table(gameTitle(game), headings, rows);
   ranks.classList.add("ranked");
   return [el("p", "soft", about), rows.length ? ranks : el("p", "vacant", "Nobody yet. Be first.")];
 }
