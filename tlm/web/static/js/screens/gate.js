@@ -17,8 +17,8 @@ export function gateScreen(session) {
   );
 
   function submit() {
-    if (root.ariaBusy || !box.value.trim()) return;
-    root.ariaBusy = "true";
+    if (root.hasAttribute("aria-busy") || !box.value.trim()) return;
+    root.setAttribute("aria-busy", "true");
     setText(problem, "");
     session.unlock(box.value);
   }
@@ -26,7 +26,7 @@ export function gateScreen(session) {
   /** @param {string} why What was wrong with the last one, if any. */
   function ask(why) {
     document.title = "Password · tlm";
-    root.ariaBusy = null;
+    root.removeAttribute("aria-busy");
     setText(problem, why);
     box.focus();
     box.select();

@@ -84,7 +84,7 @@ function banning(order) {
     if (!bans) return;
     const rows = bans.map((target) => {
       const lift = button("Unban", () => change(`UNBAN ${target}`));
-      lift.ariaLabel = `Unban ${target}`;
+      lift.setAttribute("aria-label", `Unban ${target}`);
       return el("li", {}, el("span", "nameplate", target), lift);
     });
     fill(list, ...rows, rows.length === 0 && el("li", "soft", "Nobody is banned."));

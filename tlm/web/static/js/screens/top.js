@@ -48,7 +48,7 @@ function board(game, reply, you) {
     const link = el("a", { href: `#/player/${encodeURIComponent(name)}` }, name);
     const score = el("b", {}, figure(value));
     const line = row(String(rank), link, ...(rated ? [figure(games)] : []), score);
-    if (name === you) line.ariaCurrent = "true";
+    if (name === you) line.setAttribute("aria-current", "true");
     return line;
   });
   const headings = ["Rank", "Player", ...(rated ? ["Games", "Rating"] : ["Score"])];
