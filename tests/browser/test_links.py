@@ -63,16 +63,18 @@ def test_a_running_race_is_joined_from_the_list(site):
     guess(page, "rehearsals")
 
 
-def test_a_link_to_a_finished_room_gets_into_the_rematch(site):
-    ann, room = running_chain(site)
-    ann.ask("SUBMIT abracadabra")
+def test_a_link_to_a_finished_room_gets_a_bots_seat_in_the_rematch(site):
+    ann = site.netcat("Ann")
+    room = ann.ask("NEW CHAIN target=10 seconds=3600")["room"]
+    for command in (*["BOT"] * 4, "START", "SUBMIT abracadabra"):
+        ann.ask(command)
     page = site.visit()
     page.get_by_role("link", name=f"Join {room}").click()
     expect(results(page)).to_be_visible()
     page.reload()
     expect(results(page)).to_be_visible()
     ann.ask("AGAIN")
-    assert len(ann.view["players"]) == 3
+    assert [player["bot"] for player in ann.view["players"]].count(False) == 2
     assert room_of(page) == room
 
 

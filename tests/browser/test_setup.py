@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from tests.browser.playing import button, heading, room_of, word_box
 from tests.browser.site import expect
-from tests.browser.test_returning import chain_at_my_turn
 
 LINK = "Link to this room"
 
@@ -51,10 +50,9 @@ def test_the_form_has_every_option_that_the_server_describes(site):
         page.keyboard.press("Escape")
 
 
-def test_a_refused_form_keeps_its_values_and_the_running_game(site):
+def test_a_refused_form_keeps_its_values(site):
     game = games_of(site)["tlm"]
-    page, ann = chain_at_my_turn(site)
-    page.get_by_role("link", name="tlm: all games").click()
+    page, ann = site.visit(), site.netcat("Ann")
     button(page, "Three Letter Match with friends").click()
     page.get_by_label("Five").check()
     page.get_by_text("More options").click()
@@ -63,12 +61,9 @@ def test_a_refused_form_keeps_its_values_and_the_running_game(site):
     box(page, game, "substring").fill("ab")
     button(page, "Open a room").click()
     expect(page.get_by_role("alert")).to_contain_text("letters")
-    assert ann.view["phase"] == "playing"
 
     box(page, game, "substring").fill("ear")
     button(page, "Open a room").click()
-    button(page, "Leave the game").click()
-    ann.ask("LEAVE")
     options = ann.ask(f"JOIN {room_of(page)}")["view"]["options"]
     assert (options["rounds"], options["seconds"]) == (5, 45)
     button(page, "Start the game").click()

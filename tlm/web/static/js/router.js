@@ -93,7 +93,7 @@ export class Router {
     /** @type {Reply | null} */
     let reply = null;
     await this.#alone(async () => {
-      // It is tried before leaving, so that a mistake in it costs no seat.
+      // Only the server knows whether it needs the player to leave their room first.
       reply = await this.#session.send(first);
       if (reply.error === "already_in_room") {
         reply = (await this.#vacate()) ? await this.#session.send(first) : null;

@@ -115,7 +115,7 @@ function openRooms(session) {
 
   /** @param {Listing[]} rooms */
   function draw(rooms) {
-    const keys = rooms.map((room) => `${room.room} ${canJoin(session, room)}`);
+    const keys = rooms.map((room) => `${room.room} ${room.phase} ${hasSeat(session, room)}`);
     const rows = [...keyed(list, keys, (_, index) => roomRow(session, rooms[index])).values()];
     rooms.forEach(({ room, players, seats, phase }, index) => {
       const about = /** @type {Element} */ (rows[index].querySelector("small"));
@@ -129,7 +129,7 @@ function openRooms(session) {
 }
 
 /** @param {Session} session @param {Listing} room */
-function canJoin(session, { game, phase, players, seats }) {
+function hasSeat(session, { game, phase, players, seats }) {
   return players < seats && (phase !== "playing" || Boolean(session.game(game)?.late_join));
 }
 
@@ -139,11 +139,17 @@ function roomRow(session, listing) {
   /** @param {string} verb @param {string} href @param {string} kind */
   const way = (verb, href, kind) =>
     el("a", { class: `button ${kind}`, href, "aria-label": `${verb} ${room}` }, verb);
+  const join = way("Join", `#${room}`, "primary");
+  join.hidden = !hasSeat(session, listing);
+  // In a rematch a bot gives up its seat, and the list does not say which seats are bots'.
+  if (join.hidden && listing.phase !== "playing") {
+    session.send(`ROOMS ${room}`).then(({ sit }) => (join.hidden = !sit));
+  }
   return el(
     "li",
     { "data-game": game },
     el("div", {}, el("b", {}, gameTitle(game)), el("small", "soft")),
-    canJoin(session, listing) && way("Join", `#${room}`, "primary"),
+    join,
     way("Watch", `#${room}/watch`, ""),
   );
 }
