@@ -1,5 +1,6 @@
 """A walk through every screen, which stops at each."""
 
+from tests.browser.entering import host_a_class
 from tests.browser.playing import (
     account_button,
     be_operator,
@@ -182,4 +183,31 @@ def records(site, page, friend):
     yield "operator"
 
 
-WALKS = [home, arriving, match, chain, bee, hearts, records]
+def classroom(site, page, friend):
+    room = host_a_class(site, page, "TLM substring=ear seconds=3600")
+    friend.ask(f"JOIN {room}")
+    expect(heading(page, "1 player here")).to_be_visible()
+    yield "projector-lobby"
+    button(page, "Start the game").click()
+    friend.hear("started")
+    friend.ask("SUBMIT pearl")
+    expect(page.locator(".found li")).to_have_count(1)
+    yield "projector"
+
+
+def latecomer(site, page, friend):
+    ann = site.netcat("Ann")
+    room = friend.ask("NEW CHAIN target=10 seconds=3600")["room"]
+    ann.ask(f"JOIN {room}")
+    friend.ask("START")
+    page.goto(f"{site.url}#{room}/watch")
+    expect(button(page, "Play next game")).to_be_visible()
+    yield "latecomer"
+    friend.ask("SUBMIT abracadabra")
+    expect(results(page)).to_be_visible()
+    ann.ask("AGAIN")
+    expect(button(page, "Go to the rematch")).to_be_visible()
+    yield "results-kept"
+
+
+WALKS = [home, arriving, match, chain, bee, hearts, records, classroom, latecomer]

@@ -50,7 +50,7 @@ def test_a_race_gives_a_word_to_its_first_finder(site):
     page = site.visit(ann.ask("NEW TLM substring=ear seconds=3600")["room"])
     ann.ask("START")
     ann.ask("SUBMIT pearl")
-    expect(page.get_by_text("Ann found “pearl”")).to_be_visible()
+    expect(page.get_by_text('Ann found "pearl"')).to_be_visible()
     guess(page, "pearl", "was already submitted")
     guess(page, "heart")
     expect(page.locator(".found li")).to_have_text(["heart", "pearl"])
@@ -93,7 +93,7 @@ def test_word_chain_with_a_tcp_player_and_a_rematch(site):
     assert ann.view["winners"] == [0]
 
     button(page, "Rematch").click()
-    expect(heading(page, "Your turn")).to_be_visible()
+    expect(heading(page, "Ann\u2019s turn")).to_be_visible()
     expect(page.locator(".chain li")).to_have_count(0)
     expect(word_box(page)).to_be_focused()
 
@@ -117,7 +117,7 @@ def test_spelling_bee_by_touch(site):
 
     page.get_by_text("Hints").tap()
     left = int(page.get_by_text("common words left").inner_text().split()[0])
-    guess(page, "ping", "does not count: missing center")
+    guess(page, "ping", "does not use the centre letter, A")
     guess(page, "plan")
     expect(page.get_by_text(f"{left - 1} common words left")).to_be_visible()
 
@@ -208,4 +208,4 @@ def test_word_games_by_keyboard_alone(site):
     page.keyboard.press("Enter")
     expect(word_box(page)).to_be_focused()
     page.keyboard.type("a b\n")
-    expect(page.locator(".verdict")).to_contain_text("“ab” does not count: too short")
+    expect(page.locator(".verdict")).to_contain_text("“ab” is too short")

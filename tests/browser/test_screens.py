@@ -15,6 +15,12 @@ VIOLATIONS = """async () => {
 OVERFLOW = """() => Math.max(...[document.documentElement, ...document.querySelectorAll("dialog")]
     .map((node) => node.scrollWidth - node.clientWidth))"""
 
+# The pictures of the games on the first page are not for reading.
+SMALL_TEXT = """() => [...document.querySelectorAll("body :not(.picture *, .unseen, .unseen *)")]
+    .filter((node) => [...node.childNodes].some(({data}) => data?.trim()))
+    .filter((node) => node.checkVisibility() && parseFloat(getComputedStyle(node).fontSize) < 12)
+    .map((node) => `${getComputedStyle(node).fontSize}: ${node.outerHTML}`)"""
+
 
 def faults_of(page, axe):
     if not page.evaluate("'axe' in window"):
@@ -26,6 +32,7 @@ def faults_of(page, axe):
         expect(page.locator("html")).to_have_attribute("data-theme", theme)
         if overflow := page.evaluate(OVERFLOW):
             faults.append(f"{overflow} px too wide at {size}")
+        faults += [f"too small at {size}: {text}" for text in page.evaluate(SMALL_TEXT)]
         faults += [f"{theme}: {violation}" for violation in page.evaluate(VIOLATIONS)]
     return faults
 

@@ -96,10 +96,10 @@ export function keyed(parent, keys, make) {
   return nodes;
 }
 
-/** Whether the focus is nowhere, or on something that has just been hidden. */
+/** Whether the focus is nowhere, or on something that has just been hidden or disabled. */
 export function focusIsLost() {
   const focused = document.activeElement;
-  return !focused || focused === document.body || focused.closest("[hidden]") !== null;
+  return !focused || focused === document.body || focused.closest("[hidden], :disabled") !== null;
 }
 
 /** @param {string} tag @param {Record<string, string>} attributes @param {Node[]} children */

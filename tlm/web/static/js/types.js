@@ -11,6 +11,7 @@
  * @property {boolean} connected
  * @property {boolean} left
  * @property {number | null} place
+ * @property {boolean} [covered] A bot moves for this person at once.
  *
  * @typedef {object} Options
  * @property {boolean} [private]
@@ -43,6 +44,11 @@
  * @property {"now" | "next" | null} [sit]
  * @property {string[]} [queued]
  * @property {string[]} [watchers] Only the host is told.
+ * @property {boolean} [rematch]
+ * @property {string | null} [host_away] The host for whom someone stands in.
+ * @property {number} [free_seats]
+ * @property {number[]} [rated_seats]
+ * @property {{move: string, text: string}[]} [played_for_you]
  *
  * @typedef {View & {
  *   substring: string | null, listed: boolean, found: string[], round?: number, missed?: string[],
@@ -51,7 +57,7 @@
  * @typedef {View & {
  *   letters: string[], center: string, found: string[], found_count: number, score: number,
  *   max_score: number, rank: string, ranks: Record<string, number>, answers: string[],
- *   veiled: boolean,
+ *   veiled: boolean, daily_secret: boolean,
  * }} BeeView
  *
  * @typedef {{seat: number, card: string}} Play
@@ -105,6 +111,10 @@
  * @property {string} [message]
  * @property {boolean} [valid]
  * @property {boolean} [pangram]
+ * @property {string} [word]
+ * @property {string} [reason]
+ * @property {number} [points]
+ * @property {string} [rank]
  * @property {number} [score]
  * @property {string[]} [words]
  * @property {Listing[]} [rooms]
@@ -129,8 +139,11 @@
  * @property {string[]} [bans]
  * @property {string} [password]
  *
+ * @typedef {{event: string, seat: number | null, text: string}} Part
+ *
  * @typedef {object} Push
  * @property {string} event
+ * @property {Part[]} [parts]
  * @property {string} text
  * @property {View} [view]
  * @property {string} [name]

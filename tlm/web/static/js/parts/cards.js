@@ -24,7 +24,6 @@ const SUITS = {
 };
 /** @type {Record<string, string>} */
 const RANKS = { J: "jack", Q: "queen", K: "king", A: "ace" };
-const WRITTEN = /\b(10|[2-9JQKA])[CDHS]\b/g;
 
 /** @param {string} card As the server writes it: 10H. */
 export function cardName(card) {
@@ -32,14 +31,9 @@ export function cardName(card) {
   return `${RANKS[rank] ?? rank} of ${SUITS[card.slice(-1)].name}`;
 }
 
-/** @param {string} text */
-export function speakCards(text) {
-  return text.replace(WRITTEN, cardName);
-}
-
-/** @param {string} text */
-export function withSuitSymbols(text) {
-  return text.replace(WRITTEN, (card, rank) => rank + "♣♦♥♠"["CDHS".indexOf(card.slice(-1))]);
+/** @param {string} card */
+export function cardSymbol(card) {
+  return card.slice(0, -1) + "♣♦♥♠"["CDHS".indexOf(card.slice(-1))];
 }
 
 /** @param {string} card @param {"span" | "button"} [tag] */

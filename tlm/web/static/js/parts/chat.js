@@ -3,14 +3,10 @@
 /** @import {Session} from "../session.js" */
 /** @import {Push, View} from "../types.js" */
 import { el, form, submitButton } from "../dom.js";
-import { refusal, sentences } from "../wording.js";
+import { isRoomNews, refusal } from "../wording.js";
 import { toast } from "./notices.js";
 
 const KEPT = 200;
-const ROOM_NEWS = new Set(["seated", "left", "dropped", "returned", "renamed", "host_changed"]);
-const MODERATION = new Set(["kicked", "chat_set"]);
-// Such a push may also say what to type next, and whose turn it is.
-const COMING_OR_GOING = /^\S+ (joined|left|lost|is back|is now|are now)\b/;
 
 /** @param {Session} session */
 export function chat(session) {
@@ -47,7 +43,8 @@ export function chat(session) {
       add(spoken(session.identity.name, reply.message ?? typed));
     } else {
       input.value ||= typed;
-      add(el("p", "bad", refusal(reply)));
+      // The style sheet hides "Not connected" once that is no longer so.
+      add(el("p", reply.error === "offline" ? "bad offline" : "bad", refusal(reply)));
     }
     log.scrollTop = log.scrollHeight;
   }
@@ -65,23 +62,15 @@ export function chat(session) {
     if (following) log.scrollTop = log.scrollHeight;
   }
 
-  /** Returns whether the push was one for the chat. @param {Push} push */
-  function hear(push) {
-    if (push.event === "chat") {
-      speakers.add(push.name ?? "");
-      const seated = session.view?.players.some(({ name, left }) => name === push.name && !left);
-      add(spoken(`${push.name}${seated ? "" : " (watching)"}`, push.message ?? ""));
-      const below = log.getBoundingClientRect().bottom > innerHeight;
-      if (below) toast(`${push.name}: ${push.message}`, true);
-    } else if (MODERATION.has(push.event)) {
-      add(el("p", "soft", sentences(push.text.split("\n")[0]).join(" ")));
-    } else if (ROOM_NEWS.has(push.event)) {
-      const news = push.text.split("\n").filter((line) => COMING_OR_GOING.test(line));
-      if (news.length) add(el("p", "soft", news.join(" ")));
-    } else {
-      return false;
-    }
-    return true;
+  /** @param {Push} push @param {boolean} popUp Whether to show chat that is out of sight. */
+  function hear(push, popUp) {
+    for (const part of push.parts ?? []) if (isRoomNews(part)) add(el("p", "soft", part.text));
+    if (push.event !== "chat") return;
+    speakers.add(push.name ?? "");
+    const seated = session.view?.players.some(({ name, left }) => name === push.name && !left);
+    add(spoken(`${push.name}${seated ? "" : " (not playing)"}`, push.message ?? ""));
+    const below = log.getBoundingClientRect().bottom > innerHeight;
+    if (below && popUp) toast(`${push.name}: ${push.message}`, true);
   }
 
   return { root, update, hear, speakers };

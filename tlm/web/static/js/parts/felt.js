@@ -10,12 +10,12 @@ const SIDES = ["south", "west", "north", "east"]; // Play goes clockwise.
 const HOLD_MS = 2200;
 
 /** @param {Trick} trick @returns {Play[]} */
-function playsOf({ leader, cards }) {
+export function playsOf({ leader, cards }) {
   return cards.map((card, place) => ({ seat: (leader + place) % SIDES.length, card }));
 }
 
 /** @param {HeartsView} view @param {Trick} trick */
-function taken(view, { winner, points }) {
+export function taken(view, { winner, points }) {
   const who = winner === view.you ? "You take" : `${nameOf(view, winner)} takes`;
   return `${who} ${points ? plural(points, "point") : "the trick"}`;
 }

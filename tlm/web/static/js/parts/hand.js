@@ -53,7 +53,8 @@ export function hand(choose) {
       const fresh = view.tricks.length === 0 && view.received.includes(card);
       node.setAttribute("aria-disabled", String(!view.to_pass && !view.legal.includes(card)));
       node.setAttribute("aria-label", cardName(card) + (fresh ? ", passed to you" : ""));
-      node.ariaPressed = view.to_pass ? String(chosen.has(card)) : null;
+      if (view.to_pass) node.setAttribute("aria-pressed", String(chosen.has(card)));
+      else node.removeAttribute("aria-pressed");
       node.classList.toggle("dimmed", asked && !view.legal.includes(card));
       node.classList.toggle("legal", view.legal.includes(card));
       node.classList.toggle("given", view.passing.length > 0 && view.passed.includes(card));

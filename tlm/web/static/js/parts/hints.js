@@ -14,16 +14,18 @@ export function hints(session) {
   async function refresh() {
     if (!root.open) return;
     const reply = await session.send("HINTS");
-    if (reply.ok) fill(body, ...draw(reply));
-    else fill(body, el("p", "bad", refusal(reply)));
+    if (reply.ok) return fill(body, ...draw(reply));
+    fill(body, el("p", "bad", refusal(reply)));
+    state = ""; // So that the next view, as after reconnecting, asks again.
   }
 
   /** @param {BeeView} view */
   function update(view) {
     root.hidden = view.veiled || view.phase !== "playing";
     const now = `${view.letters} ${view.found_count}`;
-    if (now !== state && !root.hidden) refresh();
+    const stale = now !== state;
     state = now;
+    if (stale && !root.hidden) refresh();
   }
 
   root.addEventListener("toggle", refresh);

@@ -3,17 +3,19 @@
 /** @import {Session} from "../session.js" */
 /** @import {View} from "../types.js" */
 import { button, el, focusIsLost, keyed, setText } from "../dom.js";
-import { refusal, sentences } from "../wording.js";
+import { refusal } from "../wording.js";
 import { confirmThat, openDialog } from "./dialog.js";
 import { download } from "./download.js";
-import { isHost } from "./players.js";
 
 /** @param {Session} session @param {Set<string>} speakers Whoever has chatted. */
 export function people(session, speakers) {
   const list = el("ul", { class: "people", "aria-label": "People" });
   const alone = el("p", "soft", "Nobody else is here yet.");
   const outcome = el("p", { role: "status", tabindex: "-1" });
-  const chat = button("", () => order(`CHAT ${session.view?.chat ? "OFF" : "ON"}`));
+  const chat = button("", () => {
+    const wanted = session.view?.chat ? "off" : "on";
+    order(`CHAT ${wanted}`, `Chat is ${wanted}.`);
+  });
   const save = button("Download results", async () => say(await download(session)));
   const hosting = el("div", "ways", chat, save);
   /** @type {HTMLDialogElement | null} */
@@ -27,10 +29,10 @@ export function people(session, speakers) {
     setText(outcome, text);
   }
 
-  /** @param {string} command */
-  async function order(command) {
+  /** @param {string} command @param {string} done What to say if it works. */
+  async function order(command, done) {
     const reply = await session.send(command);
-    if (reply.ok) say(sentences(reply.text.split("\n")[0]).join(" "));
+    if (reply.ok) say(done);
     else say(refusal(reply), "bad");
     ignored = reply.ignored ?? ignored;
     update();
@@ -39,12 +41,10 @@ export function people(session, speakers) {
 
   /** @param {string} name @param {boolean} bot */
   async function kick(name, bot) {
-    const { phase, rated } = /** @type {View} */ (session.view);
-    const unrated = rated && phase === "playing" ? " Without a player, the game is unrated." : "";
-    const cost = `They cannot come back to this room.${unrated}`;
-    const harmless = bot && phase === "lobby";
-    if (!harmless && !(await confirmThat(`Remove ${name}?`, cost, "Remove", "Cancel"))) return;
-    if (!(await order(`KICK ${name}`))) return;
+    const view = /** @type {View} */ (session.view);
+    const cost = costOfKick(view, name, bot, Boolean(session.game(view.game)?.shared));
+    if (cost && !(await confirmThat(`Remove ${name}?`, cost, "Remove", "Cancel"))) return;
+    if (!(await order(`KICK ${name}`, `You removed ${name}.`))) return;
     speakers.delete(name);
     update();
   }
@@ -53,11 +53,15 @@ export function people(session, speakers) {
   function person(key) {
     const [name, kind] = key.split(" ");
     const bot = kind === "bot";
-    const profile = el("a", { class: "clipped", href: `#/player/${name}` }, name);
+    const href = `#/player/${encodeURIComponent(name)}`;
+    const profile = el("a", { class: "clipped", href }, name);
     profile.addEventListener("click", () => dialog?.close());
-    const ignore = () => order(`${ignored.includes(name) ? "UNIGNORE" : "IGNORE"} ${name}`);
+    const ignore = () =>
+      ignored.includes(name)
+        ? order(`UNIGNORE ${name}`, `You will see ${name}’s chat again.`)
+        : order(`IGNORE ${name}`, `You will not see ${name}’s chat.`);
     const remove = button("Remove", () => kick(name, bot), "remove");
-    remove.ariaLabel = `Remove ${name}`;
+    remove.setAttribute("aria-label", `Remove ${name}`);
     const who = el("span", "nameplate", bot ? name : profile, kind !== "" && el("small", {}, kind));
     return el("li", {}, who, !bot && button("", ignore, "ignore"), remove);
   }
@@ -71,25 +75,31 @@ export function people(session, speakers) {
       if (name && !left) kinds.set(name, bot ? "bot" : "");
     }
     for (const name of view.watchers ?? []) kinds.set(name, "watching");
+    for (const name of view.queued ?? []) kinds.set(name, "waiting");
     for (const name of speakers) if (!kinds.has(name)) kinds.set(name, "chatted");
     for (const name of ignored) if (!kinds.has(name)) kinds.set(name, "ignored");
     kinds.delete(session.identity.name);
     const keys = [...kinds].map(([name, kind]) => `${name} ${kind}`);
+    const everySeatIsNeeded = view.phase === "playing" && session.game(view.game)?.fills_with_bots;
     for (const [key, item] of keyed(list, keys, person)) {
       const [name, kind] = key.split(" ");
       const verb = ignored.includes(name) ? "Unignore" : "Ignore";
       for (const control of item.querySelectorAll("button")) {
         if (control.matches(".remove")) {
-          control.hidden = !isHost(view) || kind === "chatted" || kind === "ignored";
+          const absent = kind === "chatted" || kind === "ignored";
+          const needed = kind === "bot" && everySeatIsNeeded;
+          control.hidden = !view.hosting || absent || needed || name === view.host_away;
         } else {
           setText(control, verb);
-          control.ariaLabel = `${verb} ${name}`;
+          control.setAttribute("aria-label", `${verb} ${name}`);
         }
       }
     }
     list.hidden = keys.length === 0;
     alone.hidden = keys.length > 0;
-    hosting.hidden = !isHost(view);
+    hosting.hidden = !view.hosting;
+    chat.hidden = !session.about.chat;
+    save.hidden = view.phase === "lobby" && !view.rematch;
     setText(chat, view.chat ? "Turn chat off" : "Turn chat on");
     if (focusIsLost()) outcome.focus();
   }
@@ -100,7 +110,7 @@ export function people(session, speakers) {
     ignored = reply.ignored ?? ignored;
     if (dialog?.open || !session.view?.room) return;
     say("");
-    const title = isHost(session.view) ? "Manage the room" : "People";
+    const title = session.view.hosting ? "Manage the room" : "People";
     const about = el("p", "soft", "Ignoring hides someone’s chat from you alone.");
     dialog = openDialog(title, about, list, alone, hosting, outcome);
     update();
@@ -108,4 +118,22 @@ export function people(session, speakers) {
   }
 
   return { open, update };
+}
+
+/**
+ * What a host should know before removing someone. It is empty if nothing is lost.
+ * @param {View} view @param {string} name @param {boolean} bot @param {boolean} shared
+ */
+function costOfKick(view, name, bot, shared) {
+  const seated = view.players.some((player) => player.name === name && !player.left);
+  const inPlay = seated && view.phase === "playing";
+  return [
+    !bot && "They cannot come back to this room under that name.",
+    !bot && "From a network that others here share, they could under a new one.",
+    inPlay && !shared && view.you !== null && "This game will have no winner.",
+    inPlay && view.rated_seats?.length && "It will not be rated.",
+    inPlay && bot && "The bot will not play on.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -8,24 +8,20 @@ const ROBOT = "M5 9h14v10H5zM12 9V5M9.5 13.5v1M14.5 13.5v1M2 13v2M22 13v2";
 const COLOURS = 5;
 const LISTED = 8;
 
-/** @param {View} view */
-export function isHost(view) {
-  return view.you !== null && view.you === view.host;
-}
-
 /** @param {View} view @param {number} seat */
 export function avatar(view, seat) {
-  const face = view.players[seat].bot ? shape(ROBOT, "icon") : nameOf(view, seat)[0];
+  const face = view.players[seat].bot ? shape(ROBOT, "icon") : [...nameOf(view, seat)][0];
   return el("span", { class: `avatar colour-${seat % COLOURS}`, "aria-hidden": "true" }, face);
 }
 
 /** @param {View} view @param {number} seat */
 export function nameplate(view, seat) {
-  const { left, connected } = view.players[seat];
+  const { left, connected, covered } = view.players[seat];
   const notes = [
     seat === view.you && "you",
     seat === view.host && view.phase === "lobby" && "host",
     left ? "left" : !connected && "away",
+    covered && view.phase === "playing" && "a bot plays",
   ].filter(Boolean);
   const note = notes.length > 0 && el("small", {}, ` ${notes.join(", ")}`);
   return el("span", "nameplate", el("span", "clipped", nameOf(view, seat)), note);
@@ -39,7 +35,7 @@ export function scoreboard() {
   function update(view) {
     const seats = [...view.players.keys()];
     // Players who take turns stay in their order.
-    if (view.game !== "chain") seats.sort((a, b) => view.players[b].score - view.players[a].score);
+    if (view.turn === null) seats.sort((a, b) => view.players[b].score - view.players[a].score);
     const listed = seats.filter((seat, rank) => rank < LISTED || seat === view.you);
     const rest = seats.length - listed.length;
     const more = rest > 0 && el("li", "soft", `and ${rest} more`);

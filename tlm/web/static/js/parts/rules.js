@@ -1,41 +1,67 @@
-// A game's rules, in the server's own words.
+// A game's rules, as they are played on this page.
 
 /** @import {Session} from "../session.js" */
-/** @import {GameKey} from "../types.js" */
 import { el } from "../dom.js";
-import { GAMES } from "../games.js";
-import { refusal, sentences } from "../wording.js";
+import { gameTitle } from "../games.js";
 import { openDialog } from "./dialog.js";
-import { toast } from "./notices.js";
 
-/** @type {[RegExp, string][]} Rules that are worded as commands, and are too good to drop. */
-const REWORDINGS = [
-  [/^[^:]*: /, ""], // The game's name.
-  [/LIST shows the answers and ends/, "Showing the answers ends"],
-  [/, which is shown in brackets/, ""],
-  [/rules=standard/, "The standard game"],
-  [/(?<![.!?])\n/g, " "], // A sentence that was wrapped.
-];
-
-/** @type {Record<GameKey, string>} */
-const KEYS = {
-  tlm: "Type a word and press Enter.",
-  chain: "Type a word and press Enter. You can start typing before your turn.",
-  bee: "Type or tap the letters, and press Enter. Space shuffles them.",
-  hearts: "Tap a card, or move along your hand with the arrow keys and press Enter.",
+/** @type {Record<string, {rules: string[], keys: string} | undefined>} */
+const GUIDES = {
+  tlm: {
+    rules: [
+      "Find words that contain the three letters in a row, as “water” contains ATE.",
+      "A dictionary word that contains them earns 1 point, once in a game. A repeat earns " +
+        "nothing, and any other word costs 1.",
+      "Alone, you choose the letters. Showing the answers ends the round, and those letters " +
+        "cannot be chosen again in that game.",
+      "In a race everyone gets the same letters, and a word goes to whoever sends it first.",
+    ],
+    keys: "Type a word and press Enter.",
+  },
+  chain: {
+    rules: [
+      "Take turns. Each word starts with the last letter of the one before, and is new to " +
+        "the game.",
+      "A word earns 1 point a letter, and 2 more in the first 5 seconds of your turn.",
+      "A wrong word costs 1, and the turn stays yours. Running out of time costs 2.",
+      "The first to reach the target wins. It is 50, unless the host chose another.",
+    ],
+    keys: "Type a word and press Enter. You can start typing before your turn.",
+  },
+  bee: {
+    rules: [
+      "Make words of 4 or more letters from the seven given. Letters may repeat.",
+      "Every word uses the centre letter.",
+      "A word of four letters earns 1 point, and a longer one 1 a letter. A pangram, which " +
+        "uses all seven, earns 7 more. Nothing is ever deducted.",
+      "Everyone in the room shares one list of words and one total.",
+    ],
+    keys: "Type or tap the letters, and press Enter. Space shuffles them.",
+  },
+  hearts: {
+    rules: [
+      "Follow suit if you can. The highest card of the suit led takes the trick, and leads.",
+      "Each heart counts 1 and the queen of spades 13. The lowest total wins.",
+      "A match is three deals. Level I has no other rule. At Level II everyone first passes " +
+        "2 cards to the next seat.",
+      "Level III has the same pass. Hearts cannot be led until a heart or the queen of spades " +
+        "is taken. The queen of clubs counts −10, and the queens of hearts and spades together " +
+        "count nothing.",
+      "The standard game passes 3 cards, and ends when someone reaches the target. Whoever " +
+        "takes all 26 points of a deal gives 26 to each of the others instead.",
+    ],
+    keys: "Tap a card, or move along your hand with the arrow keys and press Enter.",
+  },
 };
 
-/** @param {Session} session @param {GameKey} game */
-export async function showRules(session, game) {
-  const reply = await session.send(`HELP ${game}`);
-  if (!reply.ok) return toast(refusal(reply));
-  const [prose] = reply.text.split(/\nFor \d|\n {2}/);
-  const rules = REWORDINGS.reduce((text, [from, to]) => text.replace(from, to), prose)
-    .split("\n")
-    .map((line) => sentences(line).join(" "))
-    .filter(Boolean)
-    .map((rule) => el("li", {}, rule[0].toUpperCase() + rule.slice(1)));
-  const list = el("ul", "rules", ...rules);
-  const title = `How to play ${GAMES[game].title}`;
-  openDialog(title, list, el("p", "soft", KEYS[game])).dataset.game = game;
+/** @param {Session} session @param {string} game */
+export function showRules(session, game) {
+  const guide = GUIDES[game];
+  const content = guide
+    ? [
+        el("ul", "rules", ...guide.rules.map((rule) => el("li", {}, rule))),
+        el("p", "soft", guide.keys),
+      ]
+    : [el("p", "verbatim", session.game(game)?.rules ?? "")];
+  openDialog(`How to play ${gameTitle(game)}`, ...content).dataset.game = game;
 }

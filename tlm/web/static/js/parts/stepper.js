@@ -17,7 +17,8 @@ export function stepper(count, show) {
   /** @param {string} label @param {string} path @param {() => void} act @param {string} [kind] */
   function control(label, path, act, kind) {
     const node = button(shape(path, "icon"), act, kind);
-    node.ariaLabel = node.title = label;
+    node.title = label;
+    node.setAttribute("aria-label", label);
     return node;
   }
 
@@ -35,16 +36,17 @@ export function stepper(count, show) {
   /** @param {number} wanted @param {boolean} [playing] */
   function seek(wanted, playing = false) {
     step = slider.valueAsNumber = Math.max(0, Math.min(last, wanted));
-    slider.ariaValueText = `${step + 1} of ${count}`;
+    slider.setAttribute("aria-valuetext", `${step + 1} of ${count}`);
     clearTimeout(timer);
     const next = () => root.isConnected && seek(step + 1, true);
     timer = playing && step < last ? setTimeout(next, STEP_MS) : 0;
     const label = timer ? "Pause" : "Play";
     // Replacing the icon under the pointer would lose a click that had begun on it.
     if (play.title !== label) fill(play, shape(timer ? PAUSE : PLAY, "icon"));
-    play.ariaLabel = play.title = label;
-    for (const node of back) node.ariaDisabled = String(step === 0);
-    for (const node of on) node.ariaDisabled = String(step === last);
+    play.title = label;
+    play.setAttribute("aria-label", label);
+    for (const node of back) node.setAttribute("aria-disabled", String(step === 0));
+    for (const node of on) node.setAttribute("aria-disabled", String(step === last));
     show(step);
   }
 

@@ -9,17 +9,17 @@ import { hints } from "../parts/hints.js";
 import { honeycomb } from "../parts/honeycomb.js";
 import { announce, toast } from "../parts/notices.js";
 import { wordList } from "../parts/wordlist.js";
-import { plural, refusal, wordNews } from "../wording.js";
+import { partsOf, plural, refusal } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<BeeView>} */
 export function beeScreen(session) {
-  const guess = guessBox((line) => session.send(line));
+  const guess = guessBox((line) => session.send(line), () => session.view);
   const { input } = guess;
-  const comb = honeycomb((letter) => (input.value += letter));
-  const erase = button("Delete", () => (input.value = input.value.slice(0, -1)));
+  const comb = honeycomb((letter) => edit(input.value + letter));
+  const erase = button("Delete", () => edit(input.value.slice(0, -1)));
   const keys = el("div", "ways", erase, button("Shuffle", comb.shuffle));
   const progress = rankProgress();
-  const found = wordList("found", "Words that you find gather here.");
+  const found = wordList("found", "Words gather here as they are found.");
   const veil = el("p", "soft", "These are today’s letters, so spectators see no words.");
   const missed = wordList("missed");
   const news = el("p", "news soft");
@@ -40,6 +40,16 @@ export function beeScreen(session) {
     comb.shuffle();
   });
 
+  /** @param {string} word */
+  function edit(word) {
+    input.value = word;
+    // Enter must now send the word, and not press whatever had the focus before the click.
+    const focused = document.activeElement;
+    if (focused === input || comb.root.contains(focused) || keys.contains(focused)) return;
+    if (focused instanceof HTMLElement) focused.blur();
+    focus();
+  }
+
   async function reveal() {
     const text = "That ends this puzzle for everyone in the room.";
     if (!(await confirmThat("Show the answers?", text, "End the puzzle", "Keep looking"))) return;
@@ -53,7 +63,7 @@ export function beeScreen(session) {
     comb.update(view.letters, view.center);
     comb.root.classList.toggle("still", !playing);
     guess.root.hidden = keys.hidden = !playing;
-    giveUp.hidden = !playing || view.you !== view.host;
+    giveUp.hidden = view.phase !== "playing" || !view.hosting || view.daily_secret;
     veil.hidden = !view.veiled;
     progress.update(view);
     help.update(view);
@@ -63,18 +73,19 @@ export function beeScreen(session) {
       if (!view.letters.every((letter) => word.includes(letter))) return [word];
       return [el("mark", "pangram", word), el("span", "unseen", ", a pangram")];
     }
-    found.update(`${plural(view.found_count, "word")} found`, view.found.toReversed(), draw);
-    found.root.hidden = view.veiled;
+    found.update(`${plural(view.found_count, "word")} found`, [...view.found].reverse(), draw);
+    found.root.hidden = view.veiled || (view.phase === "over" && !view.found_count);
     const rest = view.answers.filter((word) => !view.found.includes(word));
     missed.update(`${rest.length} not found`, rest, draw);
   }
 
   /** @param {Push} push */
   function hear(push) {
-    if (push.event !== "found") return;
-    const own = push.text.startsWith(`${session.identity.name} found`);
-    setText(news, own ? "" : wordNews(push.text));
-    if (!own) announce(push.text);
+    for (const { seat, text } of partsOf(push, "found")) {
+      const told = seat === push.view?.you ? "" : text;
+      setText(news, told);
+      announce(told);
+    }
   }
 
   function focus() {
@@ -102,9 +113,9 @@ function rankProgress() {
     setText(rank, view.rank);
     setText(next, summary);
     setText(day, view.options.date ? `Daily · ${view.options.date}` : "");
-    track.ariaValueMax = String(view.max_score);
-    track.ariaValueNow = String(Math.min(view.score, view.max_score));
-    track.ariaValueText = `${view.rank}: ${summary}`;
+    track.setAttribute("aria-valuemax", String(view.max_score));
+    track.setAttribute("aria-valuenow", String(Math.min(view.score, view.max_score)));
+    track.setAttribute("aria-valuetext", `${view.rank}: ${summary}`);
     track.style.setProperty("--progress", String(reached / (ranks.length - 1)));
     const steps = ranks.map(([name, least], index) => {
       const kind = index === reached ? "here" : index < reached ? "passed" : "";

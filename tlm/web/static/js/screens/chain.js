@@ -7,10 +7,9 @@ import { clock } from "../parts/clock.js";
 import { guessBox } from "../parts/guess.js";
 import { link, tiles } from "../parts/letters.js";
 import { announce } from "../parts/notices.js";
-import { nameOf, plural, wordNews } from "../wording.js";
+import { nameOf, partsOf, plural } from "../wording.js";
 
 const SHOWN = 60;
-const MOVES = new Set(["played", "missed", "timed_out"]);
 
 /** @param {Session} session @returns {Screen<ChainView>} */
 export function chainScreen(session) {
@@ -18,7 +17,7 @@ export function chainScreen(session) {
   const task = el("p", "task");
   const letter = el("div", "handover");
   const countdown = clock(session);
-  const guess = guessBox((line) => session.send(line));
+  const guess = guessBox((line) => session.send(line), () => session.view);
   const news = el("p", "news soft");
   const heading = el("h2", "label");
   const chain = el("ol", "chain");
@@ -30,6 +29,7 @@ export function chainScreen(session) {
   function update(view) {
     const playing = view.phase === "playing";
     const mine = playing && view.turn === view.you;
+    if (mine) guess.retract("not_your_turn");
     const title = mine ? "Your turn" : `${nameOf(view, view.turn)}’s turn`;
     const need = view.letter ? `Start with ${view.letter.toUpperCase()}` : "Any word will do";
     setText(whose, title);
@@ -54,12 +54,14 @@ export function chainScreen(session) {
 
   /** @param {Push} push */
   function hear(push) {
-    if (!MOVES.has(push.event)) return;
-    const [move] = push.text.split("\n");
-    // The player's own move is told by its verdict, and their push has only the next turn.
-    const told = /'s turn \(/.test(move) || move.startsWith(`${session.identity.name} tried`);
-    setText(news, told ? "" : wordNews(move));
-    if (!told) announce(move);
+    for (const { event, seat, text } of partsOf(push, "played", "missed", "timed_out")) {
+      // The player's own word is told by its verdict, which is out of date once time has run out.
+      const own = seat === push.view?.you;
+      if (own && event === "timed_out") guess.say("");
+      const told = own && event !== "timed_out" ? "" : text;
+      setText(news, told);
+      announce(told);
+    }
   }
 
   return { root, update, hear, focus: () => guess.input.focus() };

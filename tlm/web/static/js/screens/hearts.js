@@ -1,19 +1,15 @@
 // Hearts.
 
 /** @import {Session} from "../session.js" */
-/** @import {HeartsView, Push, Screen} from "../types.js" */
+/** @import {HeartsView, Part, Push, Screen} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
-import { cardName, speakCards } from "../parts/cards.js";
+import { cardName } from "../parts/cards.js";
 import { clock } from "../parts/clock.js";
-import { dealTitle, felt } from "../parts/felt.js";
+import { dealTitle, felt, playsOf, taken } from "../parts/felt.js";
 import { hand } from "../parts/hand.js";
-import { announce, toast } from "../parts/notices.js";
+import { announce, retractToast, toast } from "../parts/notices.js";
 import { avatar } from "../parts/players.js";
-import { listOf, nameOf, plural, refusal } from "../wording.js";
-
-// Lines of the server's telling that the table already shows, or that the prompt says better.
-const UNSPOKEN = /^(Your hand|Your turn|PLAY|Choose|This deal|Game over)|'s turn\.$/;
-const MOVES = new Set(["started", "dealt", "passed", "played", "timed_out"]);
+import { listOf, nameOf, partsOf, plural, refusal } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<HeartsView>} */
 export function heartsScreen(session) {
@@ -33,6 +29,13 @@ export function heartsScreen(session) {
   let view;
   let announced = "";
   let sentAt = -1;
+  let objection = "";
+
+  /** Say why a move was not made, until the player chooses again. @param {string} text */
+  function object(text) {
+    objection = text;
+    toast(text);
+  }
 
   /** A double click must not play twice. @param {string} line */
   async function move(line) {
@@ -41,11 +44,12 @@ export function heartsScreen(session) {
     const reply = await session.send(line);
     if (reply.ok) return;
     sentAt = -1;
-    toast(speakCards(refusal(reply)));
+    object(refusal(reply));
   }
 
   /** @param {string} card */
   function choose(card) {
+    retractToast(objection);
     if (view.to_pass) {
       if (!chosen.delete(card)) chosen.add(card);
       if (chosen.size > view.to_pass) chosen.delete([...chosen][0]);
@@ -53,17 +57,18 @@ export function heartsScreen(session) {
     } else if (view.legal.includes(card)) {
       move(`PLAY ${card}`);
     } else if (view.legal.length) {
-      toast(`You cannot play the ${cardName(card)} now. Choose a bright card.`);
+      object(`You cannot play the ${cardName(card)} now. Choose a bright card.`);
     }
   }
 
   function sendPass() {
     if (chosen.size === view.to_pass) move(`PASS ${[...chosen].join(" ")}`);
-    else toast(`First choose ${plural(view.to_pass, "card")}.`);
+    else object(`First choose ${plural(view.to_pass, "card")}.`);
   }
 
   /** @param {HeartsView} next */
   function update(next) {
+    if (view?.seq !== next.seq && !next.to_pass) retractToast(objection);
     view = next;
     for (const card of chosen) if (!view.to_pass || !view.hand.includes(card)) chosen.delete(card);
     const playing = view.phase === "playing";
@@ -78,7 +83,7 @@ export function heartsScreen(session) {
     root.classList.toggle("mine", mine);
     countdown.update(view.turn !== null || view.passing.length > 0, view.options.seconds);
     pass.hidden = !view.to_pass;
-    pass.ariaDisabled = String(chosen.size !== view.to_pass);
+    pass.setAttribute("aria-disabled", String(chosen.size !== view.to_pass));
     setText(pass, `Pass ${plural(view.to_pass, "card")}`);
     fill(sheet, ...scoreSheet(view));
     const asking = mine ? `${view.deals.length} ${view.tricks.length} ${view.to_pass}` : "";
@@ -89,14 +94,39 @@ export function heartsScreen(session) {
 
   /** @param {Push} push */
   function hear(push) {
-    if (!MOVES.has(push.event)) return;
-    const lines = push.text.split("\n").filter((line) => !UNSPOKEN.test(line));
-    announce(speakCards(lines.join(" ")));
-    const notable = lines.filter((line) => /shot the moon|is over:|ran out of time/.test(line));
-    if (notable.length) toast(notable.join(" "), true);
+    announce((push.parts ?? []).map((part) => spoken(part, view)).join(" ").trim());
+    // The player's own timeout is told by the note of what was played for them.
+    const notable = partsOf(push, "deal_scored", "timed_out").filter(
+      ({ event, seat }) => (event === "timed_out" ? seat !== view.you : view.phase !== "over"),
+    );
+    if (notable.length) toast(notable.map(({ text }) => text).join(" "), true);
   }
 
   return { root, scores, update, hear, focus: cards.focus };
+}
+
+/** For a screen reader, which would spell out QS. @param {Part} part @param {HeartsView} view */
+function spoken({ event, seat, text }, view) {
+  const who = seat === view.you ? "You" : nameOf(view, seat);
+  const last = view.tricks.at(-1);
+  switch (event) {
+    case "dealt":
+      return `${dealTitle(view.level, view.deals.length)}.`;
+    case "passed":
+      return `${who} passed.`;
+    case "played": {
+      const plays = [...view.trick, ...(last ? playsOf(last) : [])];
+      const card = plays.find((play) => play.seat === seat)?.card;
+      return card ? `${who} played the ${cardName(card)}.` : "";
+    }
+    case "trick_taken":
+      return last ? `${taken(view, last)}.` : "";
+    case "timed_out":
+    case "deal_scored":
+      return text;
+    default:
+      return "";
+  }
 }
 
 /** What the table is waiting for: a title, and more. @param {HeartsView} view */
@@ -113,7 +143,11 @@ function prompting(view) {
     const led = view.trick.length ? `The ${cardName(view.trick[0].card)} was led.` : "You lead.";
     return ["Your turn", `${led} ${got}`.trim()];
   }
-  if (view.turn !== null) return [`${nameOf(view, view.turn)}’s turn`, got];
+  if (view.turn !== null) {
+    const { connected, covered } = view.players[view.turn];
+    const wait = connected || covered ? got : "Away. A bot plays when the time runs out.";
+    return [`${nameOf(view, view.turn)}’s turn`, wait];
+  }
   return [view.tricks.length === 13 ? "The deal is over" : "Trick taken", ""];
 }
 

@@ -1,72 +1,99 @@
 // A room before its game starts.
 
-/** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
-/** @import {Screen, View} from "../types.js" */
+/** @import {GameInfo, Screen, View} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
 import { clock } from "../parts/clock.js";
 import { dealTitle } from "../parts/felt.js";
 import { invitation } from "../parts/invitation.js";
-import { announce, toast } from "../parts/notices.js";
-import { avatar, isHost, nameplate } from "../parts/players.js";
+import { toast } from "../parts/notices.js";
+import { avatar, nameplate } from "../parts/players.js";
 import { nameOf, plural, refusal } from "../wording.js";
+import { isProjector } from "./projector.js";
 
-/** @param {Session} session @param {Router} router @returns {Screen} */
-export function lobbyScreen(session, router) {
-  const room = session.view?.room ?? "";
+const WORDED = ["rounds", "seconds", "target", "level", "rules", "substring"];
+const OF_EVERY_ROOM = ["private", "hosted", "spectate", "pace"];
+
+/** @param {Session} session @returns {Screen} */
+export function lobbyScreen(session) {
+  const game = session.game(session.view?.game ?? "");
   /** @param {string} command */
   const order = (command) => async () => {
     const reply = await session.send(command);
-    if (reply.ok) announce(reply.text);
-    else toast(refusal(reply));
+    if (!reply.ok) toast(refusal(reply));
   };
+  const heading = el("h2");
   const terms = el("p", "soft");
+  const invite = invitation(session.view?.room ?? "");
   const seats = el("ul", { class: "seats", "aria-label": "Players" });
   const status = el("p", { role: "status", tabindex: "-1" });
   const countdown = clock(session);
   const start = button("Start the game", order("START"), "primary");
-  const easy = button("Add an easy bot", order("BOT easy"));
-  const controls = el("div", "row", start, easy, button("Add a hard bot", order("BOT hard")));
-  const sit = button("Take a seat", () => router.sit(room), "primary");
+  const bots = (game?.bots ?? []).map((level) =>
+    button(`Add ${/^[aeiou]/.test(level) ? "an" : "a"} ${level} bot`, order(`BOT ${level}`)),
+  );
+  const controls = el("div", "row", start, ...bots);
   const root = el(
     "div",
     "lobby panel stack",
-    el("div", {}, el("h2", {}, "Gather your players"), terms),
-    invitation(room),
+    el("div", {}, heading, terms),
+    invite,
     seats,
     el("div", "row", countdown.root, status),
     controls,
-    sit,
   );
 
   /** @param {View} view */
   function update(view) {
-    const hosting = isHost(view);
+    const count = view.players.length;
     const rows = view.players.map((_, n) => el("li", {}, avatar(view, n), nameplate(view, n)));
     fill(seats, ...rows);
-    setText(terms, describe(view));
-    controls.hidden = !hosting;
-    sit.hidden = view.you !== null;
+    seats.hidden = count === 0;
+    seats.classList.toggle("crowded", count > 20);
+    const joined = count ? `${plural(count, "player")} here` : "Nobody has joined yet";
+    setText(heading, isProjector(view) ? joined : "Gather your players");
+    setText(terms, describe(view, game));
+    invite.hidden = isProjector(view);
+    const needed = !game || game.fills_with_bots ? 1 : game.min_seats;
+    const missing = Math.max(0, needed - count);
+    controls.hidden = !view.hosting;
+    start.disabled = missing > 0;
+    for (const bot of bots) bot.hidden = !view.free_seats;
     countdown.update(true);
-    if (view.seconds_left !== null) setText(status, "The game is about to start.");
-    else if (!hosting) setText(status, `Waiting for ${nameOf(view, view.host)} to start the game.`);
-    else if (view.game === "hearts") setText(status, "Bots will fill any empty seats.");
-    else setText(status, "Start when everyone is here.");
+    setText(status, awaited(view, game, missing));
   }
 
-  return { root, update, focus: () => (controls.hidden ? status : start).focus() };
+  const focus = () => (controls.hidden || start.disabled ? status : start).focus();
+  return { root, update, focus };
 }
 
-/** @param {View} view */
-function describe({ game, options }) {
-  const { rounds, seconds, target, level, rules } = options;
+/** @param {View} view @param {GameInfo | undefined} game @param {number} missing */
+function awaited(view, game, missing) {
+  if (view.seconds_left !== null) return "The game is about to start.";
+  if (!view.hosting) {
+    const host = view.host === null ? "the host" : nameOf(view, view.host);
+    return `Waiting for ${host} to start the game.`;
+  }
+  if (missing) return `The game needs ${plural(missing, "more player")}.`;
+  if (!view.free_seats) return "Every seat is taken.";
+  return game?.fills_with_bots ? "Bots will fill any empty seats." : "Start when everyone is here.";
+}
+
+/** @param {View} view @param {GameInfo | undefined} game */
+function describe(view, game) {
+  const { rounds, seconds, target, level, rules } = view.options;
   const match = rules === "standard" ? "Standard rules" : "Levels I to III";
+  const values = /** @type {Record<string, unknown>} */ (view.options);
+  const others = (game?.options ?? [])
+    .filter(({ name }) => values[name] && ![...WORDED, ...OF_EVERY_ROOM].includes(name))
+    .map(({ name, label, kind }) => (kind === "flag" ? label : `${label}: ${values[name]}`));
   return [
-    game === "hearts" && (level ? dealTitle(level, 0) : match),
+    view.game === "hearts" && (level ? dealTitle(level, 0) : match),
     rounds && plural(rounds, "round"),
     target && `To ${plural(target, "point")}`,
     seconds && `${seconds} s a ${rounds ? "round" : "turn"}`,
-    options.private ? "Private" : "Open to anyone",
+    ...others,
+    view.options.private ? "Private" : "Open to anyone",
   ]
     .filter(Boolean)
     .join(" · ");

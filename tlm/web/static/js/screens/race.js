@@ -8,7 +8,7 @@ import { guessBox } from "../parts/guess.js";
 import { lit, tiles } from "../parts/letters.js";
 import { announce } from "../parts/notices.js";
 import { wordList } from "../parts/wordlist.js";
-import { plural, wordNews } from "../wording.js";
+import { partsOf, plural } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<MatchView>} */
 export function raceScreen(session) {
@@ -16,19 +16,22 @@ export function raceScreen(session) {
   const task = el("p", "task");
   const letters = el("div");
   const countdown = clock(session);
-  const guess = guessBox((line) => session.send(line));
+  const guess = guessBox((line) => session.send(line), () => session.view);
   const news = el("p", "news soft");
   const found = wordList("found", "A word goes to whoever finds it first.");
   const missed = wordList("missed");
   const arena = el("div", "arena", countdown.root, el("div", {}, round, task), letters, guess.root);
   const root = el("div", "panel stage", arena, news, found.root, missed.root);
   let shownRound = 0;
+  let wasListed = false;
 
   /** @param {MatchView} view */
   function update(view) {
     const substring = view.substring ?? "";
     const draw = (/** @type {string} */ word) => lit(word, substring);
     const title = `Round ${view.round} of ${view.options.rounds}`;
+    if (view.round !== shownRound || view.listed !== wasListed) guess.endRound();
+    wasListed = view.listed;
     if (view.round !== shownRound) {
       shownRound = view.round ?? 0;
       fill(letters, tiles(substring, "The letters"));
@@ -41,7 +44,7 @@ export function raceScreen(session) {
     countdown.update(view.phase === "playing" && !view.listed, view.options.seconds);
     guess.root.hidden = view.you === null || view.phase === "over";
     news.hidden = view.phase === "over";
-    const latestFirst = view.found.toReversed();
+    const latestFirst = [...view.found].reverse();
     found.update(`${plural(view.found.length, "word")} taken`, latestFirst, draw, title);
     // The pause between rounds is too short to read these, so they stay through the next.
     if (view.listed) missed.update(`Missed in round ${view.round}`, view.missed ?? [], draw, title);
@@ -49,9 +52,10 @@ export function raceScreen(session) {
 
   /** @param {Push} push */
   function hear(push) {
-    const own = push.text.startsWith(`${session.identity.name} `);
-    if (push.event === "guessed" && push.text && !own) setText(news, wordNews(push.text));
-    if (push.event === "round_ended") announce(push.text);
+    for (const { seat, text } of partsOf(push, "guessed")) {
+      if (seat !== push.view?.you) setText(news, text);
+    }
+    for (const { text } of partsOf(push, "round_ended")) announce(text);
   }
 
   return { root, update, hear, focus: () => guess.input.focus() };

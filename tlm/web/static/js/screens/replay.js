@@ -4,14 +4,16 @@
 /** @import {Session} from "../session.js" */
 /** @import {Replay, Reply, Screen, Step} from "../types.js" */
 import { el, fill, setText } from "../dom.js";
-import { GAMES } from "../games.js";
-import { drawCard, speakCards, withSuitSymbols } from "../parts/cards.js";
+import { gameTitle } from "../games.js";
+import { cardName, cardSymbol, drawCard } from "../parts/cards.js";
 import { page } from "../parts/page.js";
 import { MAX_LINES, plot, swatch } from "../parts/plot.js";
 import { stepper } from "../parts/stepper.js";
-import { refusal, wordNews } from "../wording.js";
+import { refusal } from "../wording.js";
 
 const EARLIER = 6;
+const RETRY_MS = 1000;
+const DECK = 52;
 
 /** @param {Session} session @param {Router} router @param {string} subject @returns {Screen} */
 export function replayScreen(session, router, subject) {
@@ -25,6 +27,10 @@ export function replayScreen(session, router, subject) {
     for (let number = 1, id = subject || "?"; ; number++) {
       const reply = /** @type {Reply & Replay} */ (await session.send(`REPLAY ${id} ${number}`));
       if (!status.isConnected) return;
+      if (reply.error === "offline") {
+        setTimeout(load, RETRY_MS);
+        return;
+      }
       if (!reply.ok) return setText(status, refusal(reply));
       steps.push(...reply.steps.map(withRunningScores));
       id = reply.id; // A room's code could mean another game by the next page.
@@ -33,7 +39,7 @@ export function replayScreen(session, router, subject) {
       // Hearts opens with its deal. The others open with a move, which has scored already.
       const opening = { at: 0, text: "The game begins.", seat: null };
       if (!steps[0].hands) steps.unshift({ ...opening, scores: steps[0].scores.map(() => 0) });
-      frame.retitle(`${GAMES[reply.game].title} replay`);
+      frame.retitle(`${gameTitle(reply.game)} replay`);
       frame.root.dataset.game = reply.game;
       return status.replaceWith(viewer({ ...reply, steps }));
     }
@@ -87,8 +93,8 @@ function viewer(replay) {
     const step = steps[index];
     const time = `${Math.floor(step.at / 60)}:${String(Math.floor(step.at % 60)).padStart(2, "0")}`;
     setText(place, `Step ${index + 1} of ${steps.length} · ${time}`);
-    setText(move, told(step));
-    setText(spoken, speakCards(step.text.split("\n")[0]));
+    setText(move, told(replay, index, cardSymbol));
+    setText(spoken, told(replay, index, cardName));
     chart.update(index);
     hands.hidden = !step.hands;
     fill(hands, ...(step.hands ?? []).map((_, seat) => openHand(players[seat], step, seat)));
@@ -96,12 +102,12 @@ function viewer(replay) {
       const name = el("span", "nameplate", el("span", "clipped", players[seat]));
       const score = el("b", {}, String(step.scores[seat] ?? "–"));
       const item = el("li", {}, line < MAX_LINES && swatch(line), name, score);
-      if (seat === step.seat) item.ariaCurrent = "true";
+      if (seat === step.seat) item.setAttribute("aria-current", "true");
       return item;
     });
     fill(scores, ...rows);
-    const before = steps.slice(Math.max(0, index - EARLIER), index).reverse();
-    const lines = before.map((past) => el("li", {}, told(past)));
+    const before = Array.from({ length: Math.min(EARLIER, index) }, (_, back) => index - back - 1);
+    const lines = before.map((past) => el("li", {}, told(replay, past, cardSymbol)));
     fill(earlier, ...lines, index === 0 && el("li", {}, "Nothing yet."));
   }
 
@@ -109,9 +115,19 @@ function viewer(replay) {
   return root;
 }
 
-/** Further lines list the hands, which are drawn. @param {Step} step */
-function told(step) {
-  return withSuitSymbols(wordNews(step.text.split("\n")[0]));
+/**
+ * A step in words. In Hearts a deal and a card played are told from the hands, which are drawn.
+ * @param {Replay} replay @param {number} index @param {(card: string) => string} write
+ */
+function told({ players, steps }, index, write) {
+  const { hands, seat, text } = steps[index];
+  if (!hands) return text;
+  const before = steps[index - 1]?.hands ?? [];
+  const dealt = hands.flat().length - before.flat().length;
+  if (dealt === DECK) return "The cards are dealt.";
+  if (dealt !== -1 || seat === null) return text;
+  const [card] = before[seat].filter((held) => !hands[seat].includes(held));
+  return `${players[seat]} played the ${write(card)}.`;
 }
 
 /** One seat in Hearts: its card on the table, and all that it holds. @param {string} name */
@@ -120,7 +136,7 @@ function openHand(name, /** @type {Step} */ step, /** @type {number} */ seat) {
   const table = el("div", "played");
   if (played) {
     const card = drawCard(played.card);
-    card.ariaLabel = `On the table: ${card.ariaLabel}`;
+    card.setAttribute("aria-label", `On the table: ${cardName(played.card)}`);
     table.append(card);
   }
   const held = (step.hands?.[seat] ?? []).map((card) => drawCard(card));

@@ -2,49 +2,62 @@
 
 /** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
-/** @import {GameKey, HeartsView, Push, Screen, View} from "../types.js" */
+/** @import {HeartsView, Push, Screen, View} from "../types.js" */
 import { button, el, fill, focusIsLost, setText } from "../dom.js";
-import { GAMES } from "../games.js";
+import { gameTitle } from "../games.js";
+import { absence } from "../parts/absence.js";
 import { chat } from "../parts/chat.js";
 import { openDialog } from "../parts/dialog.js";
 import { invitation } from "../parts/invitation.js";
 import { announce } from "../parts/notices.js";
 import { people } from "../parts/people.js";
-import { isHost, scoreboard } from "../parts/players.js";
+import { scoreboard } from "../parts/players.js";
+import { rematch } from "../parts/rematch.js";
 import { outcome, results } from "../parts/results.js";
 import { showRules } from "../parts/rules.js";
+import { seating } from "../parts/seating.js";
 import { beeScreen } from "./bee.js";
 import { chainScreen } from "./chain.js";
 import { heartsScreen } from "./hearts.js";
 import { lobbyScreen } from "./lobby.js";
+import { plainScreen } from "./plain.js";
+import { isProjector, projector } from "./projector.js";
 import { raceScreen } from "./race.js";
 
-/** @type {Record<GameKey, (session: Session) => Screen<any>>} */
+/** @type {Record<string, ((session: Session) => Screen<any>) | undefined>} */
 const SCREENS = { tlm: raceScreen, chain: chainScreen, bee: beeScreen, hearts: heartsScreen };
 
 /** @param {Session} session @param {Router} router @returns {Screen} */
 export function roomScreen(session, router) {
-  const { game, room } = /** @type {View & {room: string}} */ (session.view);
-  const { title } = GAMES[game];
+  let latest = /** @type {View} */ (session.view);
+  const { game } = latest;
+  const room = latest.room ?? "";
+  const title = gameTitle(game);
   const heading = el("h1", { tabindex: "-1" }, title);
   const watching = el("span", "badge", "Watching");
   const rated = el("span", "badge", "Rated");
   const invite = button("Invite", () => openDialog("Invite friends", invitation(room)), "quiet");
   const rules = button("Rules", () => showRules(session, game), "quiet");
-  const leave = button("Leave", () => router.leave(), "quiet");
+  const next = rematch(session, () => update(latest));
+  const leave = button("Leave", leaveRoom, "quiet");
   const paused = el("p", "note", "The server was interrupted, so the clock has extra time on it.");
-  const ending = results(session, router);
+  const missed = absence();
+  const queue = seating(session, router);
+  const ending = results(session, router, next);
   const board = scoreboard();
+  const display = projector(room);
   const talk = chat(session);
   const company = people(session, talk.speakers);
   const manage = button("People", company.open, "quiet");
   const slot = el("div", "slot");
   const scores = el("div", "scores");
-  const stage = el("div", "stage", paused, ending.root, slot);
+  const notes = [paused, ...missed.notes, next.root, queue.root];
+  const stage = el("div", "stage", ...notes, ending.root, slot);
   const root = el(
     "div",
     "room",
     el("div", "bar", heading, rated, watching, el("div", "row", invite, manage, rules, leave)),
+    display.joining,
     stage,
     el("div", "side", scores, talk.root),
   );
@@ -53,27 +66,37 @@ export function roomScreen(session, router) {
   /** @type {View["phase"] | null} */
   let phase = null;
 
-  /** @param {View} view */
-  function update(view) {
+  /** @param {View} current */
+  function update(current) {
+    latest = current;
     const before = phase;
     const focusWasHere = stage.contains(document.activeElement);
+    const view = next.choose(current);
+    const projecting = isProjector(current);
     phase = root.dataset.phase = view.phase;
+    root.classList.toggle("projector", projecting);
     if (!screen || (phase !== before && !(before === "playing" && phase === "over"))) {
-      screen = phase === "lobby" ? lobbyScreen(session, router) : SCREENS[game](session);
+      screen = phase === "lobby" ? lobbyScreen(session) : (SCREENS[game] ?? plainScreen)(session);
       fill(slot, screen.root);
-      fill(scores, screen.scores ?? board.root);
     }
+    const table = screen.scores ?? (projecting ? display.board : board.root);
+    if (table.parentNode !== scores) fill(scores, table);
     screen.update(view);
-    ending.update(view);
+    ending.update(view, current);
     board.update(view);
-    talk.update(view);
+    if (projecting) display.update(view);
+    root.dataset.columns = table.dataset.columns ?? "1";
+    missed.update(current);
+    queue.update(current);
+    talk.update(current);
     company.update();
-    setText(manage, isHost(view) ? "Manage" : "People");
-    const rivals = view.players.filter(({ bot }) => !bot).length > 1;
-    rated.hidden = !(view.rated && rivals && session.identity.registered);
-    scores.hidden = phase === "lobby" || (phase === "over" && !screen.scores);
-    watching.hidden = view.you !== null;
-    invite.hidden = phase === "lobby";
+    setText(manage, current.hosting ? "Manage" : "People");
+    const ratedSeats = view.rated_seats ?? [];
+    rated.hidden = view.you === null ? !ratedSeats.length : !ratedSeats.includes(view.you);
+    scores.hidden = phase === "lobby" || (phase === "over" && table === board.root);
+    watching.hidden = current.you !== null || projecting;
+    display.joining.hidden = !projecting;
+    invite.hidden = phase === "lobby" || projecting;
     paused.hidden = !view.paused || phase !== "playing";
     document.title = `${isAsked(view) ? "Your turn · " : ""}${title} · ${room}`;
     if (before === null) return;
@@ -81,6 +104,10 @@ export function roomScreen(session, router) {
     // Never from the chat, where someone may be typing.
     const changed = phase !== before;
     if (changed ? focusWasHere || focusIsLost() : focusWasHere && focusIsLost()) focus();
+  }
+
+  function leaveRoom() {
+    router.leave().then(() => session.view?.room === room || next.forget());
   }
 
   function focus() {
@@ -91,12 +118,10 @@ export function roomScreen(session, router) {
 
   /** @param {Push} push */
   function hear(push) {
-    const { view } = session;
-    if (push.event === "warning") {
-      if (view && (isAsked(view) || game === "tlm")) announce(push.text);
-    } else if (!talk.hear(push)) {
-      screen?.hear?.(push);
-    }
+    if (push.event === "warning" && (isAsked(latest) || game === "tlm")) announce(push.text);
+    talk.hear(push, !isProjector(latest));
+    // While results are kept up, the news is of a game that is not on the screen.
+    if (phase === latest.phase) screen?.hear?.(push);
   }
 
   return { root, update, focus, hear };

@@ -16,7 +16,7 @@ import { plural, refusal } from "../wording.js";
 /** @param {Session} session @param {Router} router @returns {Screen<MatchView>} */
 export function soloScreen(session, router) {
   const letters = el("div");
-  const guess = guessBox(play);
+  const guess = guessBox(play, () => session.view);
   const next = button("Next letters", suggest, "primary");
   const found = wordList("found", "Words that you find gather here.");
   const missed = wordList("missed");

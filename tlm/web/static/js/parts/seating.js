@@ -1,0 +1,33 @@
+// A spectator's way into the game, and who is waiting for the next one.
+
+/** @import {Router} from "../router.js" */
+/** @import {Session} from "../session.js" */
+/** @import {View} from "../types.js" */
+import { button, el, setText } from "../dom.js";
+import { someOf } from "../wording.js";
+
+/** @param {Session} session @param {Router} router */
+export function seating(session, router) {
+  const status = el("p", { role: "status" });
+  const sit = button("", () => router.sit(session.view?.room ?? ""), "primary");
+  const root = el("div", "note row seating", status, sit);
+
+  /** @param {View} view */
+  function update(view) {
+    const { queued = [] } = view;
+    const offer = router.watchesOwnRoom ? null : view.sit; // Such a tab has a seat already.
+    const others = queued.filter((name) => name !== session.identity.name);
+    const lines = [
+      offer === "now" && "You are watching, and there is a seat for you.",
+      offer === "next" && "You are watching, and can play in the next game.",
+      others.length < queued.length && "You have a seat in the next game.",
+      others.length > 0 && `Waiting for the next game: ${someOf(others)}.`,
+    ].filter(Boolean);
+    setText(status, lines.join(" "));
+    setText(sit, offer === "now" ? "Take a seat" : "Play next game");
+    sit.hidden = !offer;
+    root.hidden = lines.length === 0;
+  }
+
+  return { root, update };
+}
