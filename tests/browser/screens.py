@@ -153,7 +153,7 @@ def hearts(site, page, friend):
     room = friend.ask("NEW HEARTS pace=0 seconds=3600")["room"]
     friend.ask("START")
     page.goto(f"{site.url}#{room}/watch")
-    expect(page.get_by_text("Watching")).to_be_visible()
+    expect(page.get_by_text("Watching", exact=True)).to_be_visible()
     yield "hearts-watching"
     site.netcat("Elsewhere").ask(f"RESUME {token_of(page)}")
     expect(button(page, "Play here instead")).to_be_visible()

@@ -103,7 +103,7 @@ def test_a_link_to_nothing_says_so(site):
     page = site.visit()
     for place, text in [
         ("/replay/0123456789", "No finished game is here"),
-        ("/player/Nobody", '"Nobody"'),
+        ("/player/Nobody", "Nobody has that name"),
         ("/player", "Play a game, and it will be kept here"),
     ]:
         page.goto(f"{site.url}#{place}")

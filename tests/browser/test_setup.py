@@ -61,11 +61,12 @@ def test_a_refused_form_keeps_its_values(site):
     box(page, game, "substring").fill("ab")
     button(page, "Open a room").click()
     expect(page.get_by_role("alert")).to_contain_text("letters")
+    expect(page.get_by_label("Five")).to_be_checked()
 
     box(page, game, "substring").fill("ear")
     button(page, "Open a room").click()
     options = ann.ask(f"JOIN {room_of(page)}")["view"]["options"]
-    assert (options["rounds"], options["seconds"]) == (5, 45)
+    assert (options["rounds"], options["seconds"]) == (1, 45)  # Chosen letters mean one round.
     button(page, "Start the game").click()
     assert ann.hear("started") and ann.view["substring"] == "ear"
 

@@ -6,11 +6,20 @@
 import { button, el, setText } from "../dom.js";
 import { someOf } from "../wording.js";
 
-/** @param {Session} session @param {Router} router */
-export function seating(session, router) {
+/**
+ * @param {Session} session
+ * @param {Router} router
+ * @param {() => void} leaveResults Whoever takes a seat has finished with the last game.
+ */
+export function seating(session, router, leaveResults) {
   const status = el("p", { role: "status" });
-  const sit = button("", () => router.sit(session.view?.room ?? ""), "primary");
+  const sit = button("", ask, "primary");
   const root = el("div", "note row seating", status, sit);
+
+  function ask() {
+    if (session.view?.sit === "now") leaveResults();
+    router.sit(session.view?.room ?? "");
+  }
 
   /** @param {View} view */
   function update(view) {

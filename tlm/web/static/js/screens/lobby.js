@@ -37,7 +37,6 @@ export function lobbyScreen(session) {
     "div",
     "lobby panel stack",
     el("div", {}, heading, terms),
-    invite,
     seats,
     el("div", "row", countdown.root, status),
     controls,
@@ -53,7 +52,8 @@ export function lobbyScreen(session) {
     const joined = count ? `${plural(count, "player")} here` : "Nobody has joined yet";
     setText(heading, isProjector(view) ? joined : "Gather your players");
     setText(terms, describe(view, game));
-    invite.hidden = isProjector(view);
+    if (isProjector(view)) invite.remove(); // The projector has a larger one.
+    else if (!root.contains(invite)) seats.before(invite);
     const needed = !game || game.fills_with_bots ? 1 : game.min_seats;
     const missing = Math.max(0, needed - count);
     controls.hidden = !view.hosting;

@@ -42,7 +42,7 @@ export function roomScreen(session, router) {
   const leave = button("Leave", leaveRoom, "quiet");
   const paused = el("p", "note", "The server was interrupted, so the clock has extra time on it.");
   const missed = absence();
-  const queue = seating(session, router);
+  const queue = seating(session, router, next.forget);
   const ending = results(session, router, next);
   const board = scoreboard();
   const display = projector(room);
