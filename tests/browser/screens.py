@@ -1,6 +1,6 @@
 """A walk through every screen, which stops at each."""
 
-from tests.browser.entering import host_a_class
+from tests.browser.entering import host_a_class, unique
 from tests.browser.playing import (
     account_button,
     be_operator,
@@ -61,7 +61,7 @@ def arriving(site, page, friend):
     yield "continue as"
     site.account("L" * 20)
     log_in(page, "L" * 20)
-    site.netcat("Elsewhere").ask(f"LOGIN {'L' * 20} {PASSWORD}")
+    site.netcat(unique("Elsewhere")).ask(f"LOGIN {'L' * 20} {PASSWORD}")
     button(page, "Play here instead").click()
     expect(heading(page, "Log in again")).to_be_visible()
     yield "log in again"
@@ -155,7 +155,7 @@ def hearts(site, page, friend):
     page.goto(f"{site.url}#{room}/watch")
     expect(page.get_by_text("Watching", exact=True)).to_be_visible()
     yield "hearts-watching"
-    site.netcat("Elsewhere").ask(f"RESUME {token_of(page)}")
+    site.netcat(unique("Elsewhere")).ask(f"RESUME {token_of(page)}")
     expect(button(page, "Play here instead")).to_be_visible()
     yield "banner"
 
