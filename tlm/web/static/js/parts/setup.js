@@ -51,8 +51,9 @@ export function showSetup(router, game) {
     ...shortcuts.map(({ root }) => root),
     more,
   );
-  // After the refusal, which is then in sight of whoever pressed them.
-  options.append(el("div", "row end", stranger, submitButton("Open a room")));
+  // The buttons and any refusal stay in sight while a long form scrolls.
+  const ways = el("div", "row end", stranger, submitButton("Open a room"));
+  options.append(el("div", "pinned stack", options.querySelector("[role=alert]"), ways));
   options.addEventListener("input", () => {
     for (const { update } of shortcuts) update();
     stranger.hidden = NOT_WITH_STRANGERS.some((name) => controls.get(name)?.word);
@@ -61,6 +62,7 @@ export function showSetup(router, game) {
   options.addEventListener("invalid", () => (more.open = true), true);
   const dialog = openDialog(`${game.title} with friends`, options);
   dialog.dataset.game = game.key;
+  dialog.classList.add("setup");
   dialog.querySelector(/** @type {"input"} */ ("input:checked"))?.focus();
 }
 
@@ -127,16 +129,13 @@ function control(option) {
 }
 
 /** @param {OptionInfo} option @param {string} usual */
-function boxFor({ kind, choices, lowest, highest, usage }, usual) {
+function boxFor({ kind, choices, lowest, highest }, usual) {
   if (kind === "choice") {
     const values = [...new Set([usual, ...(choices ?? [])])];
     return el("select", {}, ...values.map((value) => el("option", { value }, value || "Any")));
   }
   if (kind === "date") return el("input", { type: "date" });
-  if (kind !== "integer" && kind !== "number") {
-    const example = usage.split("=")[1];
-    return letterBox({ maxlength: "60", placeholder: example ? `Such as ${example}` : "" });
-  }
+  if (kind !== "integer" && kind !== "number") return letterBox({ maxlength: "60" });
   const box = el("input", { type: "number", step: kind === "integer" ? "1" : "any" });
   if (lowest !== null) box.min = String(lowest);
   if (highest !== null) box.max = String(highest);

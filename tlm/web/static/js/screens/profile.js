@@ -90,7 +90,7 @@ function history(session) {
 function result({ id, game, ended_at, score, place, players, rating_change: change }) {
   const [title, when] = [gameTitle(game), dateOf(ended_at, true)];
   const placing = players > 1 && place && (place === 1 ? "Won" : `Place ${place} of ${players}`);
-  const facts = [place === null ? "Unfinished" : placing, plural(score, "point")].filter(Boolean);
+  const facts = [place === null ? "No result" : placing, plural(score, "point")].filter(Boolean);
   const rating =
     change !== null &&
     el("span", change < 0 ? "bad" : "good", ` · rating\u00a0${change < 0 ? "" : "+"}${change}`);

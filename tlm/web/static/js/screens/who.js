@@ -87,7 +87,7 @@ export function nameScreen(session, router) {
     "div",
     { class: "gate panel stack", "data-game": game },
     el("h1", {}, "What is your name?"),
-    el("p", "soft", `You are joining ${gameTitle(game)} in room ${room}. Everyone there sees it.`),
+    el("p", "soft", `The others in ${gameTitle(game)}, room ${room}, will see it.`),
     requestForm(
       () => session.rename(nameIn(box)),
       () => router.follow(),
