@@ -45,6 +45,8 @@ class NameTests(SynchronousTestCase):
     def test_the_servers_own_names_are_refused_but_a_stored_player_keeps_one(self):
         for name in ("Server", "ADMIN", "admin_2", "Sérver", f"{CYRILLIC_A}dmin", "The-Operator"):
             self.assertEqual(self.claim(name), "bad_name", name)
+        for name in ("Adm1n", "Admln", "0perator", "R00t"):
+            self.assertEqual(self.claim(name), "bad_name", name)
         old = self.server.account("Adminton")
         old.drop()
         self.server.query("UPDATE players SET name = 'Admin', name_key = 'admin'")

@@ -47,6 +47,20 @@ class StandInTests(SynchronousTestCase):
         self.server.advance(120)
         self.assertIsNone(self.bob.error("KICK Ann"))
 
+    def test_or_end_the_hosts_puzzle(self):
+        server = Server(bundled_words())
+        ann, bob = server.room("NEW BEE pangram=throwaway", "Ann", "Bob", start=False)
+        ann.drop()
+        self.assertEqual(bob.error("REVEAL"), "not_host")
+        server.advance(120)
+        self.assertIsNone(bob.error("REVEAL"))
+
+    def test_leaving_after_the_end_changes_no_place(self):
+        self.ann.ask("START")
+        self.ann.ask("SUBMIT cat")
+        self.ann.ask("LEAVE")
+        self.assertEqual([player["place"] for player in self.bob.view["players"]], [1, 2, 2])
+
 
 class HostedTests(SynchronousTestCase):
     def setUp(self):
@@ -70,6 +84,29 @@ class HostedTests(SynchronousTestCase):
         self.assertEqual(bob.error("START"), "not_host")
         view = ann.ask(f"JOIN {self.server.code}")["view"]
         self.assertEqual((view["you"], view["host"], ann.error("START")), (1, 1, None))
+
+    def test_a_host_who_comes_back_to_the_results_plays_the_rematch(self):
+        for enter in (["JOIN {}"], ["WATCH {}", "SIT"]):
+            host, guest = f"A{len(enter)}", f"B{len(enter)}"
+            ann, _ = self.server.room("NEW CHAIN hosted target=3", host, guest)
+            for line in ("SUBMIT cat", "LEAVE", *enter, "AGAIN"):
+                self.assertIsNone(ann.error(line.format(self.server.code)))
+            view = ann.view
+            self.assertEqual((view["phase"], view["you"], view["host"]), ("playing", 1, 1))
+
+    def test_a_host_who_can_never_come_back_hands_it_on(self):
+        for option in ("hosted", "spectate"):
+            new = f"NEW CHAIN {option} target=3"
+            host, ann, _ = self.server.room(new, "Tea", f"A{option}", f"B{option}")
+            host.ask("QUIT")
+            self.assertTrue(ann.view["hosting"])
+            self.assertEqual(len(self.server.registry.rooms[self.server.code].state.members), 2)
+
+    def test_a_pupil_does_not_begin_the_next_puzzle(self):
+        server = Server(bundled_words())
+        host, ann = server.room("NEW BEE spectate pangram=throwaway", "Tea", "Ann", start=False)
+        host.ask("REVEAL")
+        self.assertEqual([ann.error("AGAIN"), host.error("AGAIN")], ["not_host", None])
 
     def test_before_the_first_game_leaving_hands_it_on(self):
         ann, bob = self.server.room("NEW CHAIN hosted", "Ann", "Bob", start=False)

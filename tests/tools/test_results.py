@@ -57,9 +57,7 @@ class ResultsTests(ToolCase):
         self.server.random.seed(1)
         host, _ = self.server.room("NEW CHAIN", "Ann", "Bob", start=False)
         reply = host.ask("RESULTS")
-        self.assertEqual(
-            (reply["text"], sheet(reply)), (f"No game has started in room {code}.", [])
-        )
+        self.assertEqual((reply["text"], sheet(reply)), (f"Room {code} has no results yet.", []))
 
     def test_over_the_bound_the_oldest_games_are_left_out_whole(self):
         host, _ = self.race()

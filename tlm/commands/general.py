@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from tlm.games.game import Game
+from tlm.games.options import EVERY_ROOM
 from tlm.games.rules import View
 from tlm.messages import Refusal, Reply, quoted
 from tlm.rooms.interfaces import Answer, awaited
@@ -12,6 +13,7 @@ from tlm.session.command import Command, suggestion
 from tlm.session.session import Session
 
 HELP_WIDTH = 70  # It leaves room for a client's margin on a screen of 80 columns.
+_ROOM_OPTIONS = {option.name.upper() for option in EVERY_ROOM}
 
 
 def state(session: Session, _: str) -> Answer:
@@ -43,7 +45,7 @@ def help_(session: Session, asked: str) -> Answer:
         if session.room:
             return _overview_in_room(session, session.room.game)
         return _overview(session, *_outside_rooms(session))
-    if topic := table.topics.get(name):
+    if topic := table.topics.get("ROOMS" if name in _ROOM_OPTIONS else name):
         prose = _paragraph(session, topic.text)
         return Reply("\n".join([*prose, *_rows(topic.commands), "HELP lists every command."]))
     if command := _commands_here(session).get(name):

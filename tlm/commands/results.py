@@ -59,7 +59,7 @@ async def results(database: Database, session: Session, _: str) -> Reply:
     csv = io.StringIO()
     write_csv(csv, Result._fields, (row for game in games for row in result_rows(game)))
     if not games:
-        summary = f"No game has started in room {room.code}."
+        summary = f"Room {room.code} has no results yet."
     elif complete:
         summary = f"{plural(len(games), 'game')} in room {room.code}."
     else:

@@ -67,7 +67,7 @@ def game_port(
             _anyone("SAY text", "chat to the room",
                     partial(rooms.say, clock), "SAY hello", free_text=True),
             again,
-            _anyone("LEAVE", "give up your seat and go back to solo play", rooms.leave),
+            _anyone("LEAVE", "leave the room, and go back to solo play", rooms.leave),
         ), (
             "Open a room, pass its code to friends or add bots, then START."
             " Every room takes these:\n"
@@ -118,7 +118,7 @@ def game_port(
                     partial(accounts.ignore, database), "IGNORE Ann"),
             _anyone("UNIGNORE name", "see it again",
                     partial(accounts.unignore, database), "UNIGNORE Ann"),
-            _host("KICK name", "remove someone for good (host)", rooms.kick, "KICK Ann"),
+            _host("KICK name", "keep someone out of this room (host)", rooms.kick, "KICK Ann"),
             _host("CHAT ON|OFF", "allow or stop the room's chat (host)",
                   partial(rooms.chat, clock), "CHAT OFF"),
             _host("RESULTS", "show the results of the room's games (host)",

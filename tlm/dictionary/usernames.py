@@ -15,7 +15,7 @@ _PROFILE = precis_i18n.get_profile("UsernameCasePreserved")
 _SHAPE = re.compile(r"[A-Za-z0-9_\-\x80-\U0010ffff]{2,20}")
 _RESERVED = re.compile(
     "(the)?(server|admin|administrator|operator|moderator|system|sysop|root|tlm"
-    "|announcement|official|staff)[0-9]*"
+    "|announcement|official|staff)[0-9]*".translate({ord("i"): "[il1]", ord("o"): "[o0]"})
 )
 
 

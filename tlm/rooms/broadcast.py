@@ -1,7 +1,7 @@
 """Everyone who is connected to a room, seated or watching, and what each is told."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
@@ -69,15 +69,23 @@ class Broadcaster(dict[str, Listener]):
         """Others read a name, so a string of them would be a way to chat."""
         if not chat and self.is_new_name(player, name) and self.visitors[player].has_renamed:
             old = self.visitors[player].name
-            raise Refusal("chat_off", f"Chat is off here, so a name changes only once. Stay {old}.")
+            raise Refusal(
+                "chat_off", f"Chat is off here, so a name changes only once. Be {old} in this room."
+            )
 
-    def stop_watching(self, players: Iterable[str]) -> None:
-        for player in players:
+    def forget_renames(self) -> None:
+        for player, visitor in self.visitors.items():
+            self.visitors[player] = visitor._replace(has_renamed=False)
+
+    def note_members(self, state: RoomState) -> None:
+        for player in state.members:
             self.watchers.pop(player, None)
+        for player in state.people:
             self.queued.pop(player, None)
 
     def remove(self, player: str) -> Listener | None:
-        self.stop_watching([player])
+        self.watchers.pop(player, None)
+        self.queued.pop(player, None)
         return self.pop(player, None)
 
     def push(self, push: Push, exclude: str | None = None) -> None:

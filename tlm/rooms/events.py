@@ -107,7 +107,8 @@ class ChatSet:
     on: bool
 
 
-MEMBER_EVENTS = (Seated, Left, HostEntered, HostLeft)  # They change who belongs to the room.
+# These can change who belongs to the room.
+MEMBER_EVENTS = (Seated, Left, HostChanged, HostEntered, HostLeft)
 ROOM_EVENTS = (
     *(Opened, Started, Rated, Ended),
     *(Seated, Left, Dropped, Returned, Covered, Renamed),

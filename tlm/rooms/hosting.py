@@ -35,15 +35,27 @@ def give_back(state: RoomState, present: Collection[str]) -> list[Event]:
     return [HostChanged(absent)] if absent and absent in present else []
 
 
-def on_leaving(state: RoomState, player: str, present: Collection[str]) -> list[Event]:
-    """What becomes of the role when this player leaves."""
+def check_not_standing_in(state: RoomState, action: str) -> None:
+    """For what the host could not undo on coming back."""
+    if state.absent_host:
+        name = state.seats[state.people[state.absent_host]].name
+        raise Refusal(
+            "not_host", f"You only stand in for {name}. Wait two minutes before you {action}."
+        )
+
+
+def on_leaving(
+    state: RoomState, player: str, present: Collection[str], for_good: bool
+) -> list[Event]:
+    """What becomes of the role when this player leaves, `for_good` if they can never be back."""
     if player != state.host:
         return []
     has_results = state.phase != "lobby" or state.opened.rematch
-    if state.is_hosted and (has_results or state.host_is_unseated):
+    if state.is_hosted and (has_results or state.host_is_unseated) and not for_good:
         return [HostLeft(player)]
+    events: list[Event] = [HostLeft(player)] if state.host_is_unseated else []
     candidates = sorted(_after_host(state), key=lambda other: other not in present)
-    return [_pass_to(candidates[0], state.absent_host)] if candidates else []
+    return [_pass_to(candidates[0], state.absent_host)] if candidates else events
 
 
 def in_rematch(old: RoomState, people: Sequence[str]) -> list[Event]:
@@ -62,5 +74,7 @@ def _pass_to(player: str, absent_host: str | None) -> HostChanged:
 
 def _after_host(state: RoomState) -> list[str]:
     people = list(state.people)
-    position = people.index(state.host or "")
+    if state.host not in people:
+        return people
+    position = people.index(state.host)
     return people[position + 1 :] + people[:position]

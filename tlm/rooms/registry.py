@@ -141,7 +141,7 @@ class RoomRegistry:
     async def unseat(self, player: str) -> None:
         if room := self.seats.get(player):
             with suppress(RoomClosed, stored.RoomMoved):
-                await room.leave(player)
+                await room.leave(player, for_good=True)
 
     def erase(self, player: str) -> None:
         """A seat keeps its name after its player has left, and would store it again at the end."""

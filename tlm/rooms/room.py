@@ -9,13 +9,7 @@ from tlm.games.rules import NO_SEAT, Event, Move
 from tlm.messages import Refusal, Reply
 from tlm.rooms import chat, codec, eventlog, hosting, listing, seating, wording
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import (
-    ChatSet,
-    HostEntered,
-    Opened,
-    Renamed,
-    Seated,
-)
+from tlm.rooms.events import ChatSet, HostEntered, Opened, Renamed, Seated
 from tlm.rooms.interfaces import JoinRequest, Listener
 from tlm.rooms.runtime import RoomRuntime
 from tlm.rooms.state import RoomState
@@ -86,10 +80,12 @@ class Room:
         state, player = self.state, request.player
         seating.check_not_kicked(state, player, request.name, request.origin)
         self._listeners.check_name(player, request.name, self._allows_chat)
-        plays = to_play and not state.opened.options.get("spectate")
+        plays = to_play and state.host_may_sit
         is_unseated_host = state.host_is_unseated and player == state.host
         if is_unseated_host and not (plays and state.chance_to_sit(0) == "now"):
             await self._enter(request, [HostEntered(player)])
+            if plays and request.listener and state.chance_to_sit(len(self._listeners.queued)):
+                self._queue(player)
         elif not to_play:
             await self._add_watcher(request)
         elif state.phase == "over" and request.listener and request.wanted is None:
@@ -127,17 +123,22 @@ class Room:
         """Give a spectator a seat: now, or else in the next game."""
         async with self.runtime.locked():
             present = self._listeners
-            if player not in present.watchers:
+            if not (
+                player in present.watchers
+                or (player == self.state.host and self.state.host_may_sit)
+            ):
                 raise Refusal("already_seated", "You are not a spectator here. See STATE.")
             if self.state.chance_to_sit(0) == "now":
-                await self._seat(JoinRequest(player, present.watchers[player], present[player]))
+                await self._seat(
+                    JoinRequest(player, present.visitors[player].name, present[player])
+                )
             elif player not in present.queued:
                 seating.check_next_game(self.state, len(present.queued))
                 self._queue(player)
             return self.glance(player)
 
     def _queue(self, player: str) -> None:
-        name = self._listeners.queued[player] = self._listeners.watchers[player]
+        name = self._listeners.queued[player] = self._listeners.visitors[player].name
         self._listeners.push_views(wording.queue_changed(name, True), self.runtime.views(), player)
 
     async def resume(self, request: JoinRequest) -> Reply:
@@ -164,7 +165,7 @@ class Room:
                 score = state.rules.final_score(seat)
             if player in state.members:
                 now = self.runtime.now()
-                events = seating.leave(state, player, self._listeners, now)
+                events = seating.leave(state, player, self._listeners, now, for_good)
                 await self.runtime.commit(events, now, extra_job=extra_job, exclude=player)
             elif extra_job:
                 await self._context.database.run(extra_job)
@@ -177,9 +178,7 @@ class Room:
         queued = self._listeners.queued.get(player or "")
         self._listeners.dismiss(player, reason)
         self._announce_unqueued(queued)
-        if (
-            self.runtime.clock.in_grace
-        ):  # They may be the last that a restarted room was waiting for.
+        if self.runtime.clock.in_grace:  # A restarted room may have been waiting only for them.
             self.runtime.sync_presence_soon()
 
     def disconnect(self, player: str, replaced: bool = False) -> None:
@@ -231,6 +230,7 @@ class Room:
                 chat.check_on(self._context.chat)
             if on != self.state.chat:
                 await self.runtime.commit([ChatSet(on)], actor=player)
+                self._listeners.forget_renames()
             return Reply(f"Chat is {'on' if on else 'off'}.", {"chat": on})
 
     async def add_bot(self, player: str, level: str) -> Reply:
@@ -251,6 +251,10 @@ class Room:
             self._check_member(player)
             old = self.state
             if old.phase == "over":
+                if (
+                    old.game.shared and old.is_hosted
+                ):  # It would begin at once, for the whole class.
+                    self.check_host(player, "begin the next puzzle")
                 options, played = old.game.afresh(old.opened.options), old.opened.games_before + 1
                 opened = Opened(options, False, True, old.chat, old.barred, games_before=played)
                 new = RoomState(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
@@ -272,6 +276,7 @@ class Room:
             seat = self.state.people.get(player, NO_SEAT)
             if self.game.verb(move.verb).host_only:
                 self.check_host(player, move.verb)
+                hosting.check_not_standing_in(self.state, move.verb)
             elif seat == NO_SEAT:
                 raise Refusal("watching", "You host this room without a seat, so you have no move.")
             if self.runtime.moves[player] >= MAX_MOVES:
@@ -280,14 +285,15 @@ class Room:
                 )
             event, views = await self.runtime.move(seat, move, arrived, player)
             self.runtime.moves[player] += 1
-            self.runtime.timer.cancel(
-                TimerKind.ABANDON
-            )  # A gRPC caller moves without a connection.
+            # A gRPC caller moves without a connection.
+            self.runtime.timer.cancel(TimerKind.ABANDON)
             return self.game.wording.reply(event, views[seat])
 
     def _check_member(self, player: str) -> None:
         if player not in self.state.members:
-            raise Refusal("watching", "You are only watching. SIT asks for a seat.")
+            is_queued = player in self._listeners.queued
+            advice = "You play in the next game." if is_queued else "SIT asks for a seat."
+            raise Refusal("watching", f"You are only watching. {advice}")
 
     # What changes nothing, and so needs no lock.
 

@@ -20,11 +20,7 @@ from tlm.messages import Push, Refusal
 from tlm.rooms import eventlog, hosting, seating, wording
 from tlm.rooms.broadcast import Broadcaster
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import (
-    MEMBER_EVENTS,
-    HostKept,
-    Rated,
-)
+from tlm.rooms.events import MEMBER_EVENTS, HostKept, Rated
 from tlm.rooms.interfaces import RoomClosed
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.rooms.timers import WARNING_SECONDS, GameClock, RoomTimer, TimerKind
@@ -136,7 +132,7 @@ class RoomRuntime:
         for event in events:
             state.apply(event, at, actor if move and event is events[0] else None)
         if any(isinstance(event, MEMBER_EVENTS) for event in events):
-            self.listeners.stop_watching(state.members)
+            self.listeners.note_members(state)
             self._on_seating()
         if (was_stalled := clock.stalled) or new_game:
             clock.resume(state)

@@ -79,8 +79,14 @@ def start(state: RoomState, player: str | None, context: Context) -> list[Event]
     return [*fillers, Started(seats), *state.rules.begin(seats, context)]
 
 
-def leave(state: RoomState, player: str, present: Collection[str], context: Context) -> list[Event]:
-    role = hosting.on_leaving(state, player, present)
+def leave(
+    state: RoomState,
+    player: str,
+    present: Collection[str],
+    context: Context,
+    for_good: bool = False,
+) -> list[Event]:
+    role = hosting.on_leaving(state, player, present, for_good)
     if (seat := state.people.get(player)) is None:
         return role
     results = state.rules.resign(seat, context) if state.phase == "playing" else []
@@ -101,7 +107,7 @@ def kick(
     if player == host:
         raise Refusal("bad_arguments", "That is you. LEAVE gives up your own seat.")
     if player and player == state.absent_host:
-        raise Refusal("not_host", f"You only stand in for {name}. Wait two minutes for them.")
+        hosting.check_not_standing_in(state, "remove them")
     if player is None and state.phase == "playing" and state.game.stand_in:
         raise Refusal("already_started", "This game needs every seat, so its bots play on.")
     origin = present.visitors[player].origin if player and player in present.visitors else None

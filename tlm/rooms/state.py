@@ -58,6 +58,7 @@ class RoomState:
         self.is_hosted = bool(opened.options.get("hosted") or opened.options.get("spectate"))
         self.ended: Ended | None = None
         self.left_at: dict[int, int] = {}  # The seq at which each leaver went.
+        self._left_early: frozenset[int] = frozenset()  # Before the end.
         self.chat = opened.chat
         self.barred = opened.barred
         self.rated = game.is_rated(opened.options)
@@ -116,6 +117,7 @@ class RoomState:
                 self.seats[event.seat].name = event.name
             case events.HostChanged():
                 self.host, self.absent_host = event.player, event.standing_in_for
+                self.host_is_unseated = False
             case events.HostKept():
                 self.absent_host = None
             case events.HostEntered() | events.HostLeft():
@@ -137,6 +139,7 @@ class RoomState:
                 self.rules.scores = [0] * event.seats
             case Ended():
                 self.phase, self.ended = "over", event
+                self._left_early = frozenset(self.rules.gone)
                 self.rules.turn = self.rules.deadline = None
         if isinstance(event, events.MEMBER_EVENTS):
             self._count_members()
@@ -193,7 +196,7 @@ class RoomState:
         """Each seat's place, once the game has ended."""
         if (ended := self.ended) is None or (self.is_void and not ended.winners):
             return []
-        gone = self.rules.gone if leavers_last else set()
+        gone = self._left_early if leavers_last and not self.game.shared else frozenset()
         keys = [
             (2, 0) if seat in gone else (seat not in ended.winners, self.rules.rank(score))
             for seat, score in enumerate(ended.scores)
@@ -218,6 +221,10 @@ class RoomState:
     def viewer(self, player: str) -> int | None:
         """Which view is this player's: a seat's, an unseated host's, or a spectator's."""
         return self.people.get(player, NO_SEAT if player in self.members else None)
+
+    @property
+    def host_may_sit(self) -> bool:
+        return self.host_is_unseated and not self.opened.options.get("spectate")
 
     @property
     def host_is_a_rival(self) -> bool:

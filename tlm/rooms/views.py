@@ -24,7 +24,7 @@ class Views(dict[int | None, View]):
         self._context = context
         self._state, self._watchers = state, watchers
         # A leaver's record says last place, but a seat that a bot played on shows what it earned.
-        places = state.ended and state.places(not (state.game.stand_in or state.game.shared))
+        places = state.ended and state.places(leavers_last=not state.game.stand_in)
         covers = state.game.stand_in is not None and state.phase == "playing"
         absent = state.absent_host and state.seats[state.people[state.absent_host]].name
         self._shared: View = {
@@ -68,9 +68,9 @@ class Views(dict[int | None, View]):
         seat = None if viewer == NO_SEAT else viewer
         own = self._rules.censor(self._rules.view(seat), seat, self._context)
         view = self[viewer] = cast(View, {**self._shared, "you": seat, **own})
-        if viewer is None:
+        if viewer is None or (viewer == NO_SEAT and self._state.host_may_sit):
             view["sit"] = self._state.chance_to_sit(len(view["queued"]))
-        elif seat == view["host"]:
+        if viewer is not None and seat == view["host"]:
             view["hosting"], view["watchers"] = True, list(self._watchers)
         if seat is not None:
             view["played_for_you"] = list(self._state.seats[seat].played_for)

@@ -111,7 +111,9 @@ class Race(Rules):
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
         if question.verb == "SET":
             raise Refusal("in_race", "A race chooses the substring. LEAVE to SET your own.")
-        if self.running or not self.substrings:
+        if not self.substrings:
+            raise Refusal("in_race", "This race has had no round yet. Ask when one has ended.")
+        if self.running:
             raise Refusal("in_race", "LIST would give the race away. Ask when a round has ended.")
         return list_reply(self.substrings[-1], context.dictionary)
 
