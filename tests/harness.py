@@ -45,8 +45,10 @@ class Server:
         def take(*keys):
             return {key: limits.pop(key) for key in keys if key in limits}
 
-        self._context = take("bot_pool", "outbox", "chat")
-        settings = take("password", "admin_token", "keep_days", "max_rooms")
+        self._context = take("bot_pool", "outbox", "chat", "daily_megabytes")
+        settings = take(
+            "password", "admin_token", "keep_days", "max_rooms", "max_rooms_per_address"
+        )
         self._settings, self._games = Settings(Limits(**limits), **settings), games
         self.shutdowns = []
         self.hash_seconds = 0

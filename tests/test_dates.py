@@ -40,12 +40,13 @@ class StepTests(SynchronousTestCase):
         server = Server(bundled_words())
         ann = server.player("Ann")
         ann.ask("NEW BEE daily")
+        ann.ask("SUBMIT zzzz")
         ann.ask("LEAVE")
         server.date_offset -= 3600
         server.advance(DAY - EPOCH % DAY + 1800)
-        self.assertEqual(len(server.registry.rooms), 1)
-        server.advance(1800 + 61)
-        self.assertEqual(server.registry.rooms, {})
+        self.assertEqual(len(server.query("SELECT code FROM rooms")), 1)
+        server.advance(1800 + 601)
+        self.assertEqual(server.query("SELECT code FROM rooms"), [])
 
 
 class LeapTests(SynchronousTestCase):

@@ -42,8 +42,8 @@ class Networks:
             size = (network.version, int(network.netmask))
             self._starts.setdefault(size, set()).add(int(network.network_address))
 
-    def __contains__(self, host: str | None) -> bool:
-        address = read_address(host) if self._starts else None
+    def __contains__(self, host: object) -> bool:
+        address = read_address(str(host)) if self._starts else None
         return address is not None and any(
             version == address.version and int(address) & mask in starts
             for (version, mask), starts in self._starts.items()

@@ -9,7 +9,7 @@ from twisted.internet.interfaces import IReactorTime
 from twisted.internet.threads import deferToThread
 
 from tlm.cluster.node import Node
-from tlm.commands import table
+from tlm.commands import table, usage
 from tlm.commands.statistics import StatsSession
 from tlm.dictionary.load import load_dictionary
 from tlm.games.catalogue import GAMES
@@ -19,8 +19,8 @@ from tlm.net.connection import Connection
 from tlm.net.limits import Limits
 from tlm.notifications.subscriptions import Subscriptions
 from tlm.reactor import install_reactor
+from tlm.rooms.caps import MAX_ROOMS, RoomCaps
 from tlm.rooms.context import RoomContext
-from tlm.rooms.registry import MAX_ROOMS
 from tlm.session.access import AccessControl
 from tlm.session.passwords import Passwords
 from tlm.session.players import PlayerRegistry
@@ -43,6 +43,7 @@ class Settings:
     max_rooms: int = MAX_ROOMS
     metrics: bool = False
     public_url: str | None = None
+    max_rooms_per_address: int | None = None
 
 
 class StatsApplication(MultiService):
@@ -87,7 +88,9 @@ class Application(StatsApplication):
         subscriptions = Subscriptions(clock, context.wall, database)
         super().__init__(clock, database, subscriptions, settings, games)
         self.context = context
-        self.node = Node(context, games, settings.max_rooms)
+        self.node = Node(
+            context, games, RoomCaps(settings.max_rooms, settings.max_rooms_per_address)
+        )
         self.rooms, bus, access = self.node.rooms, self.node.bus, self.access
         self.players = players = PlayerRegistry(context, self.rooms, bus)
         stop_soon = partial(clock.callLater, 0, shut_down)  # After the reply to SHUTDOWN.
@@ -100,11 +103,14 @@ class Application(StatsApplication):
         self._stored_rooms: list[LiveRoom] = []
         context.on_notice.append(subscriptions.reader.trigger)
         bus.on_contact += [access.ban_reader.trigger, players.auditor.trigger]
+        access.on_bans.append(self.rooms.release_rooms_of)
         bus.handlers |= {
+            "close_room": lambda _, code, reason: self.rooms.close(code, reason),
             "announce": lambda _, message: access.announce(message),
             "read_bans": lambda _: access.read_bans(),
             "shut_out": lambda _, player, reason: players.shut_out(player, reason),
             "superseded": lambda _, player: players.auditor.trigger(),
+            "usage": lambda _, target: usage.on_this_node(self.rooms, access, target),
         }
         retention = RetentionService(self.rooms, players.in_use, settings.keep_days)
         for service in (players.auditor, retention, self.node, context.bot_pool):

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 from twisted.python import usage
 
 from tlm.net.limits import Limits
-from tlm.rooms.registry import MAX_ROOMS
+from tlm.rooms.caps import MAX_PER_ADDRESS, MAX_ROOMS
 from tlm.session.retention import KEEP_DAYS
 from tlm.store.backend import is_url
+from tlm.store.quota import DAILY_MEGABYTES
 
 
 def _number(
@@ -129,6 +130,13 @@ class Options(_CommonOptions):
             Path,
         ],
         _number("max-rooms", MAX_ROOMS, "Rooms at once.", 1),
+        _number(
+            "max-rooms-per-address",
+            None,
+            f"[default: half of --max-rooms, at most {MAX_PER_ADDRESS}]",
+            1,
+        ),
+        _number("max-daily-mb", DAILY_MEGABYTES, "What one address may store in a day.", 1),
         _number(
             "keep-days", KEEP_DAYS, "How long finished games are kept; 0 is for ever.", 0, 36500
         ),

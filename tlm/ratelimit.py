@@ -1,7 +1,7 @@
 """Limits on how often something may be done."""
 
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 
 from twisted.internet.interfaces import IReactorTime
@@ -20,10 +20,10 @@ class TokenBucket:
 
     __slots__ = ("_burst", "_counted_at", "_rate", "_tokens")
 
-    def __init__(self, rate: float, burst: int) -> None:
+    def __init__(self, rate: float, burst: float) -> None:
         self._rate = rate
         self._burst = burst
-        self._tokens: float = burst
+        self._tokens = burst
         self._counted_at = 0.0
 
     def _tokens_at(self, now: float) -> float:
@@ -35,7 +35,7 @@ class TokenBucket:
         missing = 1 - self._tokens_at(now)
         return missing / self._rate if missing > 0.001 else 0
 
-    def spend(self, now: float, uses: int = 1) -> None:
+    def spend(self, now: float, uses: float = 1) -> None:
         self._tokens, self._counted_at = self._tokens_at(now) - uses, now
 
     def take(self, now: float) -> bool:
@@ -43,6 +43,33 @@ class TokenBucket:
         if allowed := not self.wait(now):
             self.spend(now)
         return allowed
+
+    def fraction_used(self, now: float) -> float:
+        return 1 - self._tokens_at(now) / self._burst
+
+
+class TokenBuckets:
+    """A `TokenBucket` for each key, such as an address. It forgets the least recently used."""
+
+    def __init__(self, rate: float, burst: float, max_keys: int = MAX_KEYS) -> None:
+        self._rate, self._burst, self._max_keys = rate, burst, max_keys
+        self._buckets: dict[Hashable, TokenBucket] = {}  # The least recent comes first.
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._buckets
+
+    def wait(self, key: Hashable, now: float) -> float:
+        return self._buckets[key].wait(now) if key in self._buckets else 0
+
+    def spend(self, key: Hashable, now: float, uses: float = 1) -> None:
+        bucket = self._buckets.pop(key, None) or TokenBucket(self._rate, self._burst)
+        bucket.spend(now, uses)
+        self._buckets[key] = bucket
+        if len(self._buckets) > self._max_keys:
+            del self._buckets[next(iter(self._buckets))]
+
+    def fractions_used(self, now: float) -> dict[Hashable, float]:
+        return {key: bucket.fraction_used(now) for key, bucket in self._buckets.items()}
 
 
 class FailedAttemptLimiter:
@@ -62,12 +89,12 @@ class FailedAttemptLimiter:
     ) -> None:
         self._clock, self._error, self._what = clock, error, what
         self._longest, self._max_waiting = longest, max_waiting
-        self._failures: dict[str | None, TokenBucket] = {}  # The least recent comes first.
+        self._failures = TokenBuckets(FAILURES_PER_SECOND, FREE_FAILURES, MAX_KEYS)
         self._waiting: Counter[str | None] = Counter()
 
     @asynccontextmanager
     async def attempt(self, key: str | None) -> AsyncIterator[None]:
-        wait = self._failures[key].wait(self._clock.seconds()) if key in self._failures else 0
+        wait = self._failures.wait(key, self._clock.seconds())
         if wait and self._waiting[key] == self._max_waiting:
             raise Refusal(
                 "too_many_guesses", f"Too many wrong {self._what} from your address. Wait a bit."
@@ -95,8 +122,4 @@ class FailedAttemptLimiter:
         return key in self._failures
 
     def _count(self, key: str | None, failures: int) -> None:
-        bucket = self._failures.pop(key, None) or TokenBucket(FAILURES_PER_SECOND, FREE_FAILURES)
-        bucket.spend(self._clock.seconds(), failures)
-        self._failures[key] = bucket
-        if len(self._failures) > MAX_KEYS:
-            del self._failures[next(iter(self._failures))]
+        self._failures.spend(key, self._clock.seconds(), failures)

@@ -77,6 +77,7 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         bot_pool=BotWorkerPool(reactor),
         outbox=shared,
         chat=not options["no-chat"],
+        daily_megabytes=options["max-daily-mb"],
         node=secrets.token_hex(6) if is_url(db) else None,
     )
     token_file = _admin_token_file(options)
@@ -88,6 +89,7 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         options["max-rooms"],
         metrics=options["metrics"] is not None,
         public_url=options["public-url"],
+        max_rooms_per_address=options["max-rooms-per-address"],
     )
 
     def shut_down() -> None:

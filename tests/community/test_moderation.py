@@ -37,7 +37,7 @@ class PermissionTests(SynchronousTestCase):
         pretender = self.server.guest()
         self.assertEqual(pretender.error("ADMIN Token"), "bad_admin_token")
         everyone = (self.host, self.guest, self.spectator, pretender)
-        names = "BAN UNBAN BANS ANNOUNCE RESET ERASE SHUTDOWN"
+        names = "BAN UNBAN BANS USAGE CLOSE ANNOUNCE RESET ERASE SHUTDOWN"
         self.check(Permission.OPERATOR, names, [(client, "not_operator") for client in everyone])
 
     def test_the_hosts_commands_are_refused_to_everyone_else(self):

@@ -279,8 +279,8 @@ class ReplayTests(SynchronousTestCase):
     def test_todays_daily_stays_secret(self):
         server = Server(bundled_words())
         ann = server.player("Ann")
-        ann.ask("NEW BEE daily")
-        ann.ask("QUIT")
+        for line in ("NEW BEE daily", "SUBMIT zzzz", "QUIT"):
+            ann.ask(line)
         ((game_id,),) = server.query("SELECT id FROM games")
         self.assertEqual(server.guest().error(f"REPLAY {game_id}"), "daily_secret")
         server.crash(downtime=DAY)

@@ -254,7 +254,7 @@ class DailyTests(SynchronousTestCase):
         bee(self.server, "Bob", new="NEW BEE daily")
         friends = self.server.code
         (ann,) = bee(self.server, "Ann", new="NEW BEE daily")
-        for line in ("LEAVE", f"JOIN {friends}", "LEAVE"):
+        for line in ("SUBMIT zzzz", "LEAVE", f"JOIN {friends}", "LEAVE"):
             ann.ask(line)
         self.assertEqual(ann.ask("NEW BEE daily")["room"], self.server.code)
 

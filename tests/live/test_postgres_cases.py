@@ -6,7 +6,7 @@ import unittest
 import pytest
 
 from tests import harness, test_statistics
-from tests.community import test_accounts, test_moderation, test_names, test_records
+from tests.community import test_accounts, test_moderation, test_names, test_records, test_usage
 from tests.games import test_bee, test_chain, test_race
 from tests.live import nothing_for_trial
 from tests.rooms import (
@@ -17,6 +17,7 @@ from tests.rooms import (
     test_recovery,
     test_rooms,
     test_sleeping,
+    test_unplayed,
 )
 from tests.store import test_records as test_store
 from tests.tools import test_results
@@ -48,6 +49,8 @@ ACROSS_NODES = (
     test_latecomers,
     test_names,
     test_sleeping,
+    test_unplayed,
+    test_usage,
     test_bee,
     test_chain,
     test_race,

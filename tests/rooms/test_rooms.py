@@ -7,7 +7,7 @@ from twisted.trial.unittest import SynchronousTestCase
 from tests.harness import Server
 from tlm.games.catalogue import GAMES
 from tlm.games.chain.rules import WordChain
-from tlm.rooms import room, runtime
+from tlm.rooms import budget
 
 
 class RoomCase(SynchronousTestCase):
@@ -273,6 +273,7 @@ class ClearingTests(RoomCase):
 
     def test_an_abandoned_room_goes_after_ten_minutes(self):
         players = self.server.room("NEW CHAIN seconds=3600", "Ann", "Bob")
+        players[0].ask("SUBMIT cat")
         for player in players:
             player.drop()
         self.server.advance(599)
@@ -304,8 +305,8 @@ class ClearingTests(RoomCase):
         self.assertEqual((ann.view["room"], cy.scores), (None, [-2, 0]))
 
     def test_a_games_log_is_bounded(self):
-        self.patch(room, "MAX_MOVES", 2)
-        self.patch(runtime, "MAX_EVENTS", 12)
+        self.patch(budget, "MAX_MOVES", 2)
+        self.patch(budget, "MAX_EVENTS", 12)
         ann, bob = self.server.room("NEW CHAIN", "Ann", "Bob")
         self.assertEqual([ann.error("SUBMIT zz") for _ in range(3)], [None, None, "too_many_moves"])
         for number in range(5):

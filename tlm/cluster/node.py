@@ -13,6 +13,7 @@ from tlm.cluster.lease import Lease
 from tlm.cluster.registry import ClusterRoomRegistry
 from tlm.games.game import Game
 from tlm.messages import plural
+from tlm.rooms.caps import RoomCaps
 from tlm.rooms.context import RoomContext
 from tlm.rooms.registry import RoomRegistry
 
@@ -24,14 +25,14 @@ PARTING_SECONDS = 0.3  # To refuse the calls that are on their way, whose fate w
 class Node(Service):
     """This process's rooms, bus and lease. On SQLite there is no lease and no other node."""
 
-    def __init__(self, context: RoomContext, games: Mapping[str, Game], max_rooms: int) -> None:
+    def __init__(self, context: RoomContext, games: Mapping[str, Game], caps: RoomCaps) -> None:
         self._context = context
         self.bus = NodeBus(context.clock, context.node or "this node")
         self.lease: Lease | None = None
         if context.node is None:
-            self.rooms = RoomRegistry(context, games, max_rooms)
+            self.rooms = RoomRegistry(context, games, caps)
             return
-        self.rooms = ClusterRoomRegistry(context, games, max_rooms, self.bus)
+        self.rooms = ClusterRoomRegistry(context, games, caps, self.bus)
         self.lease = Lease(self.rooms, self.bus)
         self.lease.on_beat.append(self._read_news)  # In case the message about it was lost.
         self.bus.handlers["news"] = lambda _: self._read_news()

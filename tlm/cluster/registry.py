@@ -10,6 +10,7 @@ from tlm.cluster.roomserver import RemoteClient, RoomServer
 from tlm.games.game import Game
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec, listing
+from tlm.rooms.caps import RoomCaps
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
 from tlm.rooms.interfaces import JoinRequest
@@ -33,9 +34,9 @@ class ClusterRoomRegistry(RoomRegistry):
     """Keeps this node's own rooms, and finds every node's through the store."""
 
     def __init__(
-        self, context: RoomContext, games: Mapping[str, Game], max_rooms: int, bus: NodeBus
+        self, context: RoomContext, games: Mapping[str, Game], caps: RoomCaps, bus: NodeBus
     ) -> None:
-        super().__init__(context, games, max_rooms)
+        super().__init__(context, games, caps)
         self._bus = bus
         self._run = context.database.run
         self._server = RoomServer(context.clock, bus, self.rooms)
@@ -79,7 +80,7 @@ class ClusterRoomRegistry(RoomRegistry):
         self, game: Game, opened: Opened, check: Job[None] | None, request: JoinRequest
     ) -> Reply:
         while not self._manager.stopping:
-            room = self._new_room(game, opened)
+            room = self._new_room(game, opened, request.origin)
             remote = RemoteRoom(self._manager, room.code, game, self._bus.node)
             client = request.listener and RemoteClient(
                 self._server, remote.owner, remote.number, room, request.player, request.origin

@@ -17,7 +17,7 @@ from tlm.session.passwords import Passwords
 from tlm.session.players import PlayerRegistry, hash_token, unknown_token
 from tlm.session.session import Player, Session
 from tlm.session.sololog import SoloLog
-from tlm.store import ignores
+from tlm.store import ignores, quota
 from tlm.store import players as stored
 from tlm.store.backend import Job, in_one_transaction
 from tlm.store.database import Database, OutcomeUnknown
@@ -48,7 +48,7 @@ async def name(
     player = session.player
     wanted = players.read_name(typed, player.name if player else None)
     if player is None:
-        player, create = players.new_player(wanted, session.match)
+        player, create = players.new_player(wanted, session)
         try:
             await context.database.run(create)
         except OutcomeUnknown:  # Its token was never sent, so the name must not stay taken.
@@ -206,8 +206,11 @@ async def _end_games(context: RoomContext, session: Session, player: Player) -> 
     return solo.score if score is None else score
 
 
-async def ignore(database: Database, session: Session, name: str) -> Reply:
-    player, run = session.require_name(), database.run
+async def ignore(context: RoomContext, session: Session, name: str) -> Reply:
+    player, run = session.require_name(), context.database.run
+    if name:
+        context.quota.check(session.origin)
+        context.quota.spend(session.origin, quota.ROW_BYTES)
     ignored = await (run(ignores.add, player.id, name) if name else run(ignores.read, player.id))
     return _ignoring(player, ignored)
 

@@ -14,13 +14,15 @@ from tlm.dictionary import usernames
 from tlm.messages import Refusal, Reply, plural, quoted
 from tlm.rooms import chat
 from tlm.rooms.context import RoomContext
-from tlm.session.access import AccessControl
+from tlm.rooms.registry import RoomRegistry
+from tlm.session.access import AccessControl, find_room
 from tlm.session.passwords import Passwords
 from tlm.session.session import Session
 from tlm.store import bans as stored_bans
 from tlm.store import players, retention
 from tlm.store.backend import in_one_transaction
 from tlm.store.database import Database
+from tlm.store.games import RoomMoved
 
 log = Logger(namespace="tlm")
 
@@ -62,6 +64,16 @@ async def bans(database: Database, session: Session, _: str) -> Reply:
     targets = await database.run(stored_bans.targets)
     lines = [*(f"  {target}" for target in targets), f"{plural(len(targets), 'ban')}."]
     return Reply("\n".join(lines), {"bans": targets})
+
+
+async def close(
+    rooms: RoomRegistry, access: AccessControl, bus: NodeBus, session: Session, typed: str
+) -> Reply:
+    code = (await find_room(rooms, access, typed, session.origin)).code
+    if not any(await bus.ask_all("close_room", code, "The operator has closed the room.")):
+        raise RoomMoved
+    _log(session, f"CLOSE {code}")
+    return Reply(f"Closed room {code}.", {"room": code})
 
 
 async def announce(bus: NodeBus, session: Session, typed: str) -> Reply:

@@ -58,7 +58,7 @@ async def _enter(
         return await enter(JoinRequest(player.id, player.name, session))
     digits = count(3)
     while True:
-        guest, create = players.new_player(players.guest_name(next(digits)), session.match)
+        guest, create = players.new_player(players.guest_name(next(digits)), session)
         hello = introduction(guest)
         try:
             reply = await enter(JoinRequest(guest.id, guest.name, session, create))

@@ -45,7 +45,7 @@ def _play(session: Session, move: SoloEvent, reply: Callable[[], Reply]) -> Answ
     if session.player is None:  # Nobody could come back to this game, so it is not saved.
         session.match.apply(move)
         return reply()
-    return session.player.solo.commit(move, reply)
+    return session.player.solo.commit(move, reply, session.origin)
 
 
 async def again(session: Session, _: str) -> Reply:

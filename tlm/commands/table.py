@@ -5,9 +5,20 @@ from dataclasses import replace
 from functools import partial
 
 from tlm.cluster.bus import NodeBus
-from tlm.commands import about, accounts, admin, general, records, results, rooms, solo, statistics
+from tlm.commands import (
+    about,
+    accounts,
+    admin,
+    general,
+    records,
+    results,
+    rooms,
+    solo,
+    statistics,
+    usage,
+)
 from tlm.games.game import Game
-from tlm.games.options import usage
+from tlm.games.options import usage as options_usage
 from tlm.notifications.subscriptions import Subscriptions
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.access import AccessControl
@@ -23,7 +34,7 @@ _host = partial(_anyone, permission=Permission.HOST)
 _operator = partial(_anyone, permission=Permission.OPERATOR)
 
 # A game that was written before these commands may have such a verb. In its rooms, the verb wins.
-_GAMES_MAY_USE = {"SIT", "SUGGEST", "ABOUT"}
+_GAMES_MAY_USE = {"SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"}
 
 
 class VerbConflict(Exception):
@@ -115,7 +126,7 @@ def game_port(
         ), "Figures for the whole server."),
         "MODERATION": Topic("Moderation", (
             _anyone("IGNORE [name]", "hide someone's chat from yourself",
-                    partial(accounts.ignore, database), "IGNORE Ann"),
+                    partial(accounts.ignore, context), "IGNORE Ann"),
             _anyone("UNIGNORE name", "see it again",
                     partial(accounts.unignore, database), "UNIGNORE Ann"),
             _host("KICK name", "keep someone out of this room (host)", rooms.kick, "KICK Ann"),
@@ -132,6 +143,10 @@ def game_port(
             _operator("UNBAN name|address", "let in again",
                       partial(admin.unban, database, bus), "UNBAN Ann"),
             _operator("BANS", "list the bans", partial(admin.bans, database)),
+            _operator("USAGE [address]", "show who holds what",
+                      partial(usage.usage, bus), "USAGE 192.0.2.7", costly=True),
+            _operator("CLOSE code", "close a room",
+                      partial(admin.close, registry, access, bus), "CLOSE KTRWMB"),
             _operator("ANNOUNCE text", "tell everyone",
                       partial(admin.announce, bus), "ANNOUNCE hi", free_text=True),
             _operator("RESET name", "make a new password",
@@ -223,5 +238,5 @@ def _game_topic(game: Game, reserved: set[str]) -> Topic[Session]:
     )
     key = game.key.upper()
     seats = f"{game.min_seats} to {game.max_seats}".removeprefix(f"{game.max_seats} to ")
-    how = f"For {seats} players: JOIN {key}, or NEW {key} {usage(game.options)}"
+    how = f"For {seats} players: JOIN {key}, or NEW {key} {options_usage(game.options)}"
     return Topic(f"{game.title} ({key})", commands, f"{game.wording.RULES}\n{how}")

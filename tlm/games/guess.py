@@ -1,8 +1,10 @@
 """What the word games share: reading a player's guess, counting it, and making a bot's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
+from typing import Any
 
 from tlm.dictionary.spelling import fold, is_word
 from tlm.games.game import SUBMIT
@@ -34,6 +36,20 @@ def word_tally(score: int, words: int = 1) -> dict[str, int]:
     return {"valid_words": words, "highest_score": max(0, score)}
 
 
+class PlayedWords(list[str]):
+    """A view's list of the words played so far, in which `in` takes the same time at any length.
+
+    `positions` belongs to the game and goes on growing, so only the part that is listed counts.
+    """
+
+    def __init__(self, positions: Mapping[str, int]) -> None:
+        super().__init__(positions)
+        self._positions = positions
+
+    def __contains__(self, word: Any) -> bool:
+        return self._positions.get(word, len(self)) < len(self)
+
+
 @dataclass(frozen=True)
 class WordBot:
     """The base class of the word games' bots. A subclass says when to move, and which words fit."""
@@ -44,10 +60,12 @@ class WordBot:
     def search(self, view: View) -> None:
         return None
 
-    def choose(self, words: Sequence[str], used: Collection[str], random: Random) -> Move | None:
-        taken = set(used)
-        sample = random.sample(words, min(len(words), CONSIDERED + len(taken)))
-        fresh = [word for word in sample if word not in taken]
+    def choose(self, words: Sequence[str], used: Container[str], random: Random) -> Move | None:
+        sample = random.sample(words, min(len(words), CONSIDERED))
+        # Only when nearly all are used up can a whole sample fail, and the list be searched.
+        fresh = [word for word in sample if word not in used] or list(
+            islice((word for word in words if word not in used), 1)
+        )
         if not fresh:
             return None
         return Move(SUBMIT.name, min(fresh, key=lambda word: abs(len(word) - self.length)))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random, SystemRandom
 
 from twisted.internet.interfaces import IReactorTime
@@ -10,7 +11,9 @@ from twisted.internet.interfaces import IReactorTime
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.rules import Context
 from tlm.rooms.botpool import BotWorkerPool
+from tlm.rooms.timeshare import TimeShare
 from tlm.store.database import Database
+from tlm.store.quota import DAILY_MEGABYTES, StorageQuota
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,21 @@ class RoomContext:
     bot_pool: BotWorkerPool | None = None
     outbox: bool = False  # Whether notices are to be published to a broker.
     chat: bool = True
+    daily_megabytes: float = DAILY_MEGABYTES
     node: str | None = None  # This node's id, if the store may have others.
     # Called with the code of a room that this node can no longer run.
     on_lost: list[Callable[[str], None]] = field(default_factory=list)
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
+
+    @cached_property
+    def quota(self) -> StorageQuota:
+        return StorageQuota(self.clock, self.daily_megabytes)
+
+    @cached_property
+    def time_share(self) -> TimeShare:
+        return TimeShare(self.clock)
 
     def for_rules(self, game_time: float = 0) -> Context:
         return Context(game_time, self.random, self.dictionary, self.wall())

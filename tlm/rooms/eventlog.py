@@ -14,7 +14,7 @@ from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import MEMBER_EVENTS, Opened, Seated
 from tlm.rooms.state import NOBODY, RoomState
-from tlm.store import games, leaderboards, meta, notices, statistics
+from tlm.store import games, leaderboards, meta, notices, quota, retention, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 # Who moved (a seat, and the person in it unless a bot did), and the seconds that they took.
@@ -28,8 +28,12 @@ async def append(
     now: Context,
     mover: Mover | None,
     extra_job: Job[None] | None,
+    payer: str | None,
 ) -> None:
-    """Store events that are not yet applied, and all that follows from them, in one transaction."""
+    """Store events that are not yet applied, and all that follows from them, in one transaction.
+
+    They count against the quota of the address `payer`.
+    """
     after = state.after(events)
     rows = [codec.encode(e, seq, now.wall, now.now) for seq, e in enumerate(events, state.seq + 1)]
     if mover is not None:
@@ -51,16 +55,24 @@ async def append(
     if figures or news:
         jobs.append(_stats_job(state, figures, news, context.outbox))
     await context.database.run(in_one_transaction(*jobs))
+    if payer is not None:
+        context.quota.spend(payer, quota.size_of(rows) + sum(map(_size_beside_log, events)))
     if figures and state.game.key in context.on_tally:
         context.on_tally[state.game.key]()
     for callback in context.on_notice if news else ():
         callback()
 
 
+def _size_beside_log(event: Event) -> int:
+    if isinstance(event, Opened):
+        return quota.GAME_BYTES
+    return quota.ROW_BYTES if isinstance(event, Seated) else 0
+
+
 def _events_job(
     state: RoomState, rows: list[games.EventRow], now: float, node: str | None
 ) -> Job[None]:
-    code, kind, game_id = state.code, state.game.key, state.game_id
+    code, kind, game_id, origin = state.code, state.game.key, state.game_id, state.origin
     epoch, seq, last_seq = state.epoch, state.seq, state.seq + len(rows)
     options = codec.to_json(state.opened.options) if seq == state.first_seq else None
     best = _best_score(state, rows[0]) if rows else None
@@ -70,7 +82,7 @@ def _events_job(
             games.advance_room(cursor, code, epoch, seq, last_seq, now)
         if options is not None:
             games.open_game(cursor, game_id, kind, code, options, now)
-            games.seat_game(cursor, code, game_id, last_seq, now, node)
+            games.seat_game(cursor, code, game_id, last_seq, now, node, origin)
         games.append(cursor, game_id, rows)
         if not rows:  # A stalled room is asking whether the store takes a write again.
             meta.put(cursor, "probe", str(now))
@@ -131,10 +143,11 @@ def close(state: RoomState, now: float) -> Job[None]:
     ranks = state.ranks([1] * len(seats)) if seats and state.rated and state.left_at else {}
 
     def write(cursor: Cursor) -> None:
-        if games.close_room(cursor, code, epoch, game_id, now):
+        if (first_game := games.close_room(cursor, code, epoch, game_id, now)) is not None:
             games.save_seats(cursor, game_id, seats)
             if ranks:
                 leaderboards.rate(cursor, game_id, ranks)
+            retention.delete_unplayed(cursor, code, first_game)
 
     return write
 
@@ -174,4 +187,6 @@ def rebuild(
 
 
 def replay(room: games.LiveRoom, game: Game) -> RoomState:
-    return rebuild(room.code, game, room.game_id, room.events, room.epoch)
+    state = rebuild(room.code, game, room.game_id, room.events, room.epoch)
+    state.origin = room.origin
+    return state

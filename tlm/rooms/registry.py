@@ -1,6 +1,6 @@
 """Every live room: opening, finding and listing them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -8,8 +8,9 @@ from twisted.logger import Logger
 
 from tlm.games.game import Game
 from tlm.games.options import read_options
-from tlm.messages import Fields, Refusal, Reply, plural
+from tlm.messages import Fields, Refusal, Reply
 from tlm.rooms import codec, eventlog, listing
+from tlm.rooms.caps import RoomCaps
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
 from tlm.rooms.interfaces import JoinRequest, RoomClosed, RoomHandle
@@ -22,7 +23,6 @@ from tlm.store.retention import ERASED
 
 log = Logger()
 
-MAX_ROOMS = 10_000  # Awake. One that wakes is never refused, so there may be more.
 ROOMS_AT_ONCE = 20
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
@@ -34,15 +34,13 @@ TOO_LATE = ("room_full", "already_started", "no_such_room", "kicked")
 class RoomRegistry:
     """The one registry of this node's live rooms, by code and by seated player."""
 
-    def __init__(
-        self, context: RoomContext, games: Mapping[str, Game], max_rooms: int = MAX_ROOMS
-    ) -> None:
+    def __init__(self, context: RoomContext, games: Mapping[str, Game], caps: RoomCaps) -> None:
         self.context = context
         self.games = games
         self.rooms: dict[str, Room] = {}
         self.seats: dict[str, Room] = {}  # By member, connected or not.
         self._indexed: dict[Room, set[str]] = {}  # Who `seats` has in each room.
-        self._max_rooms = max_rooms
+        self._caps = caps
         for game in games.values():
             game.prepare(context.dictionary)
 
@@ -63,12 +61,33 @@ class RoomRegistry:
         """The store runs jobs in order, so a room that was falling asleep has done so by then."""
         for room in await self.context.database.run(job):
             if state := self._rebuild(room):
-                self._add(state).runtime.wake()
+                # Waking is never refused, so it must be no way to hold more than a share.
+                is_surplus = self._caps.has_full_share(state.origin)
+                woken = self._add(state)
+                if is_surplus:
+                    self._mark_surplus(woken)
+                woken.runtime.wake()
 
-    async def close_asleep(self, before: float) -> bool:
-        """Close some of the rooms that have slept since then. Returns whether there were any."""
+    def _mark_surplus(self, room: Room) -> None:
+        self._caps.remove(room.code)
+        room.runtime.mark_surplus()
+
+    def release_rooms_of(self, banned: Container[str]) -> None:
+        for room in self.rooms.values():
+            # An IPv6 origin is a network.
+            if (origin := room.state.origin) and origin.partition("/")[0] in banned:
+                self._mark_surplus(room)
+
+    async def close(self, code: str, reason: str) -> bool:
+        """Returns whether this node had the room."""
+        if room := self.rooms.get(code):
+            await room.close(reason)
+        return room is not None
+
+    async def close_asleep(self, before: float, midnight: float) -> bool:
+        """Close some of the rooms that have slept for too long. Returns whether there were any."""
         run = self.context.database.run
-        rooms = await run(sleeping.asleep_since, before, ROOMS_AT_ONCE)
+        rooms = await run(sleeping.asleep_since, before, midnight, ROOMS_AT_ONCE)
         for state in filter(None, map(self._rebuild, rooms)):
             await run(eventlog.close(state, self.context.wall()))
         return bool(rooms)
@@ -87,17 +106,12 @@ class RoomRegistry:
     async def _open(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
         while True:
             with suppress(stored.CodeTaken):
-                return await self._new_room(game, opened).join(request)
+                return await self._new_room(game, opened, request.origin).join(request)
 
-    def _new_room(self, game: Game, opened: Opened) -> Room:
+    def _new_room(self, game: Game, opened: Opened, origin: str | None) -> Room:
         """It is listed here at once, and stored with its first player."""
-        if len(self.rooms) >= self._max_rooms:
-            raise Refusal(
-                "too_many_rooms",
-                f"The server is at its cap of {plural(self._max_rooms, 'room')} (--max-rooms)."
-                " Join one from ROOMS, or try again later.",
-            )
-        return self._add(RoomState(self._new_code(), game, codec.new_id(), opened))
+        self._caps.check(origin)
+        return self._add(RoomState(self._new_code(), game, codec.new_id(), opened, origin=origin))
 
     def _options(self, game: Game, typed: str) -> Fields:
         return game.settle(read_options(game.options, typed), self.context.for_rules())
@@ -183,6 +197,7 @@ class RoomRegistry:
 
     def _add(self, state: RoomState) -> Room:
         room = self.rooms[state.code] = Room(self.context, state, self._update_index)
+        self._caps.add(state.code, state.origin)
         return room
 
     def _update_index(self, room: Room) -> None:
@@ -193,6 +208,7 @@ class RoomRegistry:
         self.seats.update(dict.fromkeys(seated, room))
         if room.runtime.closed:
             del self.rooms[room.code]
+            self._caps.remove(room.code)
         else:
             self._indexed[room] = seated
 

@@ -7,7 +7,7 @@ from functools import partial
 from tlm.games.game import Game
 from tlm.games.rules import NO_SEAT, Event, Move
 from tlm.messages import Refusal, Reply
-from tlm.rooms import chat, codec, eventlog, hosting, listing, seating, wording
+from tlm.rooms import budget, chat, codec, eventlog, hosting, listing, seating, wording
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import ChatSet, HostEntered, Opened, Renamed, Seated
 from tlm.rooms.interfaces import JoinRequest, Listener
@@ -19,7 +19,6 @@ from tlm.store.backend import Job, in_one_transaction
 from tlm.store.games import SeatRow
 
 MAX_SPECTATORS = 200
-MAX_MOVES = 5_000  # By one player in one game, so that nobody can fill the game's log alone.
 
 
 class Room:
@@ -100,15 +99,19 @@ class Room:
         arrival = Seated(request.player, request.name, None, away, matched)
         events = seating.join(self.state, arrival, self._context.for_rules())
         if not away and not self.runtime.clock.in_grace:
-            events += hosting.stand_in(self.state, self._listeners, [request.player])
+            events += hosting.stand_in(self.state, self.runtime.present, [request.player])
         await self._enter(request, events)
 
     async def _enter(self, request: JoinRequest, events: Sequence[Event]) -> None:
+        budget.check_room_event(self.state)
+        self.runtime.turnover.check_join(
+            request.player, request.origin, self._context.clock.seconds()
+        )
         job = request.create_player
         if self._context.node:
             unseated = partial(listings.check_unseated, player=request.player, room=self.code)
             job = in_one_transaction(unseated, job)
-        await self.runtime.commit(events, extra_job=job, exclude=request.player)
+        await self.runtime.commit(events, extra_job=job, exclude=request.player, newcomer=request)
         self._add_listener(request)
 
     async def _add_watcher(self, request: JoinRequest) -> None:
@@ -166,7 +169,9 @@ class Room:
             if player in state.members:
                 now = self.runtime.now()
                 events = seating.leave(state, player, self._listeners, now, for_good)
-                await self.runtime.commit(events, now, extra_job=extra_job, exclude=player)
+                await self.runtime.commit(
+                    events, now, extra_job=extra_job, exclude=player, is_exit=True
+                )
             elif extra_job:
                 await self._context.database.run(extra_job)
             self._remove_listener(player)
@@ -207,11 +212,16 @@ class Room:
         async with self.runtime.locked():
             self.check_name(player, name)
             if (seat := self.state.people.get(player)) is not None:
+                budget.check_room_event(self.state)
                 renamed = Renamed(seat, self.state.seats[seat].name, name)
                 await self.runtime.commit([renamed], extra_job=extra_job, actor=player)
             elif extra_job:
                 await self._context.database.run(extra_job)
             self._listeners.rename(player, name)
+
+    async def close(self, reason: str) -> None:
+        async with self.runtime.locked():
+            self.runtime.close(reason)
 
     # The host's commands.
 
@@ -219,7 +229,11 @@ class Room:
         async with self.runtime.locked():
             now = self.runtime.now()
             kicked, results = seating.kick(self.state, player, name, self._listeners, now)
-            await self.runtime.commit([kicked, *results], now, actor=player, exclude=kicked.player)
+            if not (is_exit := kicked.seat is not None):
+                budget.check_room_event(self.state)
+            await self.runtime.commit(
+                [kicked, *results], now, actor=player, exclude=kicked.player, is_exit=is_exit
+            )
             self._remove_listener(kicked.player, "The host removed you from the room.")
             return Reply(f"Removed {kicked.name}.")
 
@@ -229,12 +243,15 @@ class Room:
             if on:
                 chat.check_on(self._context.chat)
             if on != self.state.chat:
+                if on:  # A host can always silence the room.
+                    budget.check_room_event(self.state)
                 await self.runtime.commit([ChatSet(on)], actor=player)
                 self._listeners.forget_renames()
             return Reply(f"Chat is {'on' if on else 'off'}.", {"chat": on})
 
     async def add_bot(self, player: str, level: str) -> Reply:
         async with self.runtime.locked():
+            budget.check_room_event(self.state)
             await self.runtime.commit(seating.add_bot(self.state, player, level), actor=player)
             return Reply(f"Added {self.state.seats[-1].name}.")
 
@@ -251,13 +268,13 @@ class Room:
             self._check_member(player)
             old = self.state
             if old.phase == "over":
-                if (
-                    old.game.shared and old.is_hosted
-                ):  # It would begin at once, for the whole class.
+                if old.game.shared and old.is_hosted:  # It would begin at once, for all.
                     self.check_host(player, "begin the next puzzle")
                 options, played = old.game.afresh(old.opened.options), old.opened.games_before + 1
                 opened = Opened(options, False, True, old.chat, old.barred, games_before=played)
-                new = RoomState(old.code, old.game, codec.new_id(), opened, old.seq, old.epoch)
+                new = RoomState(
+                    old.code, old.game, codec.new_id(), opened, old.seq, old.epoch, old.origin
+                )
                 events = seating.rematch(old, new, self._listeners.queued, self.runtime.now())
                 await self.runtime.commit(
                     events, self._context.for_rules(), new_game=new, actor=player
@@ -279,12 +296,9 @@ class Room:
                 hosting.check_not_standing_in(self.state, move.verb)
             elif seat == NO_SEAT:
                 raise Refusal("watching", "You host this room without a seat, so you have no move.")
-            if self.runtime.moves[player] >= MAX_MOVES:
-                raise Refusal(
-                    "too_many_moves", f"A game takes {MAX_MOVES:,} moves each. Wait for its end."
-                )
+            if seat != NO_SEAT:
+                budget.check_move(self.state, seat)
             event, views = await self.runtime.move(seat, move, arrived, player)
-            self.runtime.moves[player] += 1
             # A gRPC caller moves without a connection.
             self.runtime.timer.cancel(TimerKind.ABANDON)
             return self.game.wording.reply(event, views[seat])

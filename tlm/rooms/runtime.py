@@ -7,32 +7,32 @@ its timeout cannot both count. One thread still needs the lock, because other co
 this one awaits the disk.
 """
 
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from twisted.internet.defer import DeferredLock
 from twisted.logger import Logger
 
 from tlm.background import in_background
-from tlm.games.rules import Context, Event, Move
+from tlm.games.rules import Context, Event, Move, View
 from tlm.messages import Push, Refusal
-from tlm.rooms import eventlog, hosting, seating, wording
+from tlm.rooms import budget, eventlog, hosting, seating, wording
 from tlm.rooms.broadcast import Broadcaster
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import MEMBER_EVENTS, HostKept, Rated
-from tlm.rooms.interfaces import RoomClosed
+from tlm.rooms.interfaces import JoinRequest, RoomClosed
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.rooms.timers import WARNING_SECONDS, GameClock, RoomTimer, TimerKind
+from tlm.rooms.timeshare import Work
 from tlm.rooms.views import Views
 from tlm.store import players, sleeping
 from tlm.store.backend import Job
 from tlm.store.database import OutcomeUnknown, StoreRefusal
 from tlm.store.games import RoomMoved
+from tlm.store.quota import OverQuota
 
 log = Logger()
-
-MAX_EVENTS = 100_000  # In one game's log. It bounds the time to rebuild a room.
 
 
 class RoomRuntime:
@@ -50,8 +50,10 @@ class RoomRuntime:
         self.listeners = Broadcaster()
         self.clock = GameClock(context.clock)
         self.timer = RoomTimer(context, self.clock, self._on_timer)
-        self.moves: Counter[str] = Counter()  # In this game, by player.
-        self._suspended = self._lost = False
+        self.turnover = budget.TurnoverLimit()
+        self._late_drops: set[str] = set()  # They have gone, but still count as connected.
+        self._last_cost_ms = 0.0  # Of the last thing that it did by itself.
+        self._suspended = self._lost = self._timer_is_queued = False
 
     # The lock, and the one way in which the state changes.
 
@@ -87,11 +89,11 @@ class RoomRuntime:
         self.clock.set_deserted(state, not self.listeners and NOBODY not in state.members)
         plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
         if not state.members and not (
-            state.phase == "playing" and (plays_on or state.rules.keep_until > self._context.wall())
+            state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
         ):
             self.close("The last player has left, so the room is closed.")
-        elif state.seq - state.first_seq >= MAX_EVENTS:
-            self.close(f"The room is closed: its game reached the limit of {MAX_EVENTS:,} events.")
+        elif state.length >= (most := budget.MAX_EVENTS):
+            self.close(f"The room is closed: its game reached the limit of {most:,} events.")
         else:
             self.timer.update(state, self.attended, self.views)
 
@@ -105,30 +107,36 @@ class RoomRuntime:
         extra_job: Job[None] | None = None,
         actor: str | None = None,
         exclude: str | None = None,
+        newcomer: JoinRequest | None = None,
+        is_exit: bool = False,
     ) -> Views:
         """Store, apply, broadcast. Returns the views as they were broadcast.
 
         `mover` is the seat whose move this is. `extra_job` shares the transaction. `actor` is the
         player who awaits a reply, and `exclude` one who gets no push, as the reply says it all.
+        A `newcomer` is entering, and is no listener yet. No quota stands in the way of an exit.
         """
         state, clock, began = new_game or self.state, self.clock, self._context.clock.seconds()
         at = (now := now or self.now()).now
         move = None if mover is None else (mover, actor, clock.response_time(state, mover, at))
         if state.is_void:
             events = seating.without_winner(events)
+        payer = newcomer.origin if newcomer else self._payer(actor)
+        if not (is_exit or self._context.quota.allows(payer)):
+            if not (newcomer or actor):
+                self._stall("This address has saved all that it may for now.", None)
+            raise OverQuota
         try:
-            await eventlog.append(self._context, state, events, now, move, extra_job)
+            await eventlog.append(self._context, state, events, now, move, extra_job, payer)
         except (RoomMoved, OutcomeUnknown):
             self._lose()
             raise
         except StoreRefusal:
-            if not clock.stalled:
-                clock.stall(self.state)
-                self._push_news("stalled", "The server cannot save. The clock is stopped.", actor)
+            self._stall("The server cannot save.", actor)
             raise
         clock.add_pause(self._context.clock.seconds() - began)
         if new_game:
-            self.state, self.moves = new_game, Counter()
+            self.state = new_game
         for event in events:
             state.apply(event, at, actor if move and event is events[0] else None)
         if any(isinstance(event, MEMBER_EVENTS) for event in events):
@@ -149,6 +157,24 @@ class RoomRuntime:
             refresh = Push("refresh", "The game as it stands.", redundant=True)
             self.listeners.push_views(refresh, views, exclude)
         return views
+
+    def _payer(self, actor: str | None) -> str | None:
+        """The address whose quota a change counts against.
+
+        For the room's own changes it is anyone's here who has some left, so that one address which
+        has used up its quota cannot stop a game for others.
+        """
+        if actor is not None and actor in self.listeners:
+            return self.listeners[actor].origin
+        origins = (listener.origin for listener in self.listeners.values())
+        if actor is None and self.listeners:
+            return max(origins, key=self._context.quota.allows)
+        return self.state.origin
+
+    def _stall(self, why: str, actor: str | None) -> None:
+        if not self.clock.stalled:
+            self.clock.stall(self.state)
+            self._push_news("stalled", f"{why} The clock is stopped.", actor)
 
     def _push_news(self, event: str, text: str, actor: str | None) -> None:
         if self.state.phase == "playing":
@@ -185,6 +211,11 @@ class RoomRuntime:
     def attended(self) -> bool:
         return not self.listeners.keys().isdisjoint(self.state.members)
 
+    @property
+    def present(self) -> set[str]:
+        """Who counts as connected."""
+        return self.listeners.keys() | self._late_drops
+
     def now(self, at: float | None = None) -> Context:
         return self._context.for_rules(self.clock.game_time(self.state, at))
 
@@ -203,9 +234,17 @@ class RoomRuntime:
     # What the room does by itself. If the store refuses it, the timer brings it round again.
 
     def _on_timer(self) -> None:
-        in_background("A room's timer", self._do_what_is_due())
+        if not self._timer_is_queued:
+            self._timer_is_queued = True
+            in_background("A room's timer", self._in_turn(self._do_what_is_due))
+
+    async def _in_turn(self, work: Work) -> None:
+        """All the rooms of one address share its turns."""
+        key = self.state.origin or self.state.code
+        self._last_cost_ms = await self._context.time_share.run(key, self._last_cost_ms, work)
 
     async def _do_what_is_due(self) -> None:
+        self._timer_is_queued = False
         async with self.locked():
             match self.timer.take_due(self.state):
                 case TimerKind.DEADLINE:
@@ -214,14 +253,16 @@ class RoomRuntime:
                     self.listeners.push(wording.warning(self.views()[None], WARNING_SECONDS))
                 case TimerKind.COUNTDOWN:
                     await self.start(None)
-                case TimerKind.SYNC_PRESENCE:
+                case TimerKind.SYNC_PRESENCE | TimerKind.LATE_DROP:
                     await self.sync_presence()
                 case TimerKind.DROP_ABSENT:
                     await self._drop_absent()
                 case TimerKind.KEEP_STAND_IN:
                     await self.commit([HostKept()])
-                case TimerKind.SLEEP | TimerKind.ABANDON if self.state.sleeper:
-                    await self._sleep(self.state.sleeper)
+                case TimerKind.SLEEP | TimerKind.SURPLUS | TimerKind.ABANDON if self._may_sleep:
+                    await self._sleep()
+                case TimerKind.SURPLUS:
+                    self.close("No player is connected, so the room is closed.")
                 case TimerKind.ABANDON:
                     away = self.state.game.abandon_minutes
                     self.close(f"No player came back for {away} minutes, so the room is closed.")
@@ -243,9 +284,11 @@ class RoomRuntime:
 
     async def sync_presence(self, exclude: str | None = None) -> None:
         """Bring the stored state up to date with who is connected."""
-        state, present, clock = self.state, self.listeners, self.clock
-        if clock.in_grace and present.keys() >= clock.awaited & state.people.keys():
+        state, clock = self.state, self.clock
+        if clock.in_grace and self.listeners.keys() >= clock.awaited & state.people.keys():
             clock.end_grace(state)
+        self._put_off_drops()
+        present = self.present
         events = seating.presence_changes(state, present)
         if returned := hosting.give_back(state, present):
             events += returned
@@ -253,6 +296,22 @@ class RoomRuntime:
             events += hosting.stand_in(state, present)
         if events or clock.stalled:  # With no events, this only asks whether the store is back.
             await self.commit(events, exclude=exclude)
+
+    def _put_off_drops(self) -> None:
+        """The room hears late of a drop by one who keeps dropping, or never if they are back."""
+        state, visitors = self.state, self.listeners.visitors
+        self._late_drops.clear()
+        for player, seat in state.people.items():
+            # Whoever is no visitor was lost in a restart, which is not their doing.
+            if state.seats[seat].away or player in self.listeners or player not in visitors:
+                continue
+            if state.room_events >= budget.MAX_ROOM_EVENTS:
+                self._late_drops.add(player)
+            elif wait := self.turnover.take(
+                player, visitors[player].origin, self._context.clock.seconds()
+            ):
+                self._late_drops.add(player)
+                self.timer.start(TimerKind.LATE_DROP, wait)
 
     def sync_presence_soon(self) -> None:
         async def sync() -> None:
@@ -264,22 +323,27 @@ class RoomRuntime:
 
     async def _run_bot(self, seat: int) -> None:
         level, view = self.state.bot_at(seat) or "", self.views()[seat]
-        if (pool := self._context.bot_pool) and self.state.game.bots[level].search(view):
+        bot = self.state.game.bots[level]
+        if bot.patience(view, self._context.random) is None:  # Another move has taken its chance.
+            return
+        if (pool := self._context.bot_pool) and bot.search(view):
             self.timer.searching_bots.add(seat)
             in_background("A bot's search", self._await_search(seat, pool.search(level, view)))
         else:
-            await self._move_bot(seat, None)
+            await self._move_bot(seat, None, view)
 
     async def _await_search(self, seat: int, search: Awaitable[Move | None]) -> None:
         """The lock is not held during the search, so the game may have moved on."""
         state = self.state
-        move = await search
+        await self._in_turn(partial(self._after_search, state, seat, await search))
+
+    async def _after_search(self, state: RoomState, seat: int, move: Move | None) -> None:
         async with self.locked():
             self.timer.searching_bots.discard(seat)
             if self.state is state and not self._suspended:
                 await self._move_bot(seat, move)
 
-    async def _move_bot(self, seat: int, searched: Move | None) -> None:
+    async def _move_bot(self, seat: int, searched: Move | None, view: View | None = None) -> None:
         bot, arrived = (
             self.state.game.bots[self.state.bot_at(seat) or ""],
             self._context.clock.seconds(),
@@ -289,7 +353,7 @@ class RoomRuntime:
             with suppress(Refusal):  # It is stale if the seat timed out meanwhile.
                 await self.move(seat, searched, arrived)
                 return
-        if move := bot.move(self.views()[seat], self.now()):
+        if move := bot.move(view or self.views()[seat], self.now()):
             await self.move(seat, move, arrived)
 
     # Starting and stopping.
@@ -306,12 +370,22 @@ class RoomRuntime:
         self.clock.set_deserted(self.state, True)
         self._close_or_set_timer()
 
-    async def _sleep(self, player: str) -> None:
+    def mark_surplus(self) -> None:
+        """It is to sleep or close as soon as no player is connected."""
+        self.timer.is_surplus = True
+        self.timer.update(self.state, self.attended, self.views)
+
+    @property
+    def _may_sleep(self) -> bool:
+        state = self.state
+        return state.can_sleep and (bool(state.members) or state.is_kept(self._context.wall()))
+
+    async def _sleep(self) -> None:
         if self._lock.waiting:  # Someone is on their way in.
             return
         state, self.is_falling_asleep = self.state, True
         try:
-            now = self._context.wall()
+            now, player = self._context.wall(), next(iter(state.members), None)
             await self._context.database.run(
                 sleeping.put_to_sleep, state.code, state.epoch, player, now
             )

@@ -24,7 +24,7 @@ class Seat:
     away_since: float = 0
     matched: bool = False
     covered: bool = False
-    has_moved: bool = False
+    moves: int = 0  # That its person has sent.
     played_for: tuple[MoveView, ...] = ()  # Since the person's own last move.
 
 
@@ -39,7 +39,9 @@ class RoomState:
         opened: events.Opened,
         seq: int = 0,
         epoch: int = 0,
+        origin: str | None = None,
     ) -> None:
+        self.origin = origin  # The address that opened the room.
         self.epoch = epoch  # The fencing token of the node that owns the room.
         self.code = code
         self.game = game
@@ -70,6 +72,7 @@ class RoomState:
             if not option.secret and (option.name in opened.options or not option.only_if_given)
         }
         self.first_seq = self.seq = seq
+        self.room_events = 0  # Those of its events that are not the game's own.
         self.time = 0.0  # Of the latest event, on the game's own clock.
 
     def apply(self, event: Event, at: float, mover: str | None = None) -> None:
@@ -77,6 +80,7 @@ class RoomState:
         self.seq += 1
         self.time = at
         if isinstance(event, events.ROOM_EVENTS):
+            self.room_events += 1
             self._apply_own(event, at)
             return
         self.rules.apply(event, at)
@@ -90,7 +94,8 @@ class RoomState:
 
     def note_move(self, player: str) -> None:
         if (number := self.people.get(player)) is not None:
-            self.seats[number].has_moved, self.seats[number].played_for = True, ()
+            self.seats[number].moves += 1
+            self.seats[number].played_for = ()
 
     def _note_played_for(self, event: Event) -> None:
         number, made = getattr(event, "seat", None), self.rules.export_move(event, False, True)
@@ -180,7 +185,7 @@ class RoomState:
             number = len(self.seats)
             self.seats.append(seat)
         else:  # Someone who left has come back, and keeps their score.
-            self.seats[number] = seat
+            seat.moves, self.seats[number] = self.seats[number].moves, seat
             self.rules.gone.discard(number)
             del self.left_at[number]
         if self.phase == "playing":
@@ -209,7 +214,7 @@ class RoomState:
         return {
             n: len(places) + 1 + order.index(n) if n in order else place
             for n, place in enumerate(places)
-            if self.seats[n].has_moved
+            if self.seats[n].moves
         }
 
     def bars(self, player: str, name: str, origin: str | None) -> bool:
@@ -221,6 +226,11 @@ class RoomState:
     def viewer(self, player: str) -> int | None:
         """Which view is this player's: a seat's, an unseated host's, or a spectator's."""
         return self.people.get(player, NO_SEAT if player in self.members else None)
+
+    @property
+    def length(self) -> int:
+        """Of this game's log, in events."""
+        return self.seq - self.first_seq
 
     @property
     def host_may_sit(self) -> bool:
@@ -272,11 +282,13 @@ class RoomState:
         return "next" if people + queued < self.game.max_seats else None
 
     @property
-    def sleeper(self) -> str | None:
-        """The one person in a running game, for whom it can wait in the store."""
-        if self.phase != "playing" or len(self.members) != 1 or NOBODY in self.members:
-            return None
-        return next(iter(self.members))
+    def can_sleep(self) -> bool:
+        """A running game can wait in the store for its one person, or for whoever has its code."""
+        return self.phase == "playing" and len(self.members) <= 1 and NOBODY not in self.members
+
+    def is_kept(self, wall: float) -> bool:
+        """Whether those who have left may yet come back to it, as to a daily puzzle."""
+        return self.rules.keep_until > wall and any(seat.moves for seat in self.seats)
 
     @property
     def can_start(self) -> bool:

@@ -16,6 +16,8 @@ WARNING_SECONDS = 10
 COUNTDOWN_SECONDS = 10
 EMPTY_SECONDS = 60  # How long bots play on for spectators, after the last person has left.
 SLEEP_SECONDS = 2  # So that a room is not put away between being found and being entered.
+# Waking replays the log, so a long game stays awake for longer, and cannot be woken as often.
+SLEEP_SECONDS_PER_EVENT = 0.02
 RECONNECT_SECONDS = 30
 LEAST_AFTER_STOP = 5  # Seconds that whoever is on turn has, when the clock goes on.
 RETRY_SECONDS = 3
@@ -114,9 +116,11 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     WARNING = auto()
     COUNTDOWN = auto()
     SYNC_PRESENCE = auto()
+    LATE_DROP = auto()  # A player who drops too often has gone, and the room was not yet told.
     DROP_ABSENT = auto()
     KEEP_STAND_IN = auto()
-    SLEEP = auto()  # Nobody is connected, and the game has one person.
+    SLEEP = auto()  # Nobody is connected, and the game has at most one person.
+    SURPLUS = auto()  # No player is connected, and its address may not hold it.
     ABANDON = auto()  # No player is connected.
     EMPTY = auto()  # No player has a seat.
 
@@ -133,7 +137,9 @@ class RoomTimer:
         self._due: dict[Task, float] = {}
         self._call: IDelayedCall | None = None
         self._warning_for: float | None = None
+        self._bots_timed_for: object = None
         self._stopped = False
+        self.is_surplus = False  # Its address is banned, or has its share of rooms without it.
         self.searching_bots: set[int] = set()  # By seat. Their search is with a worker.
         self.idle_bots: set[int] = set()  # They have no move until something changes.
 
@@ -153,8 +159,10 @@ class RoomTimer:
         kept = state.rules.keep_until - self._context.wall()
         self._set(TimerKind.ABANDON, not attended, max(kept, state.game.abandon_minutes * 60))
         self._set(TimerKind.EMPTY, not state.members, max(kept, EMPTY_SECONDS))
-        may_sleep = clock.deserted and state.sleeper and not (clock.stalled or clock.in_grace)
-        self._set(TimerKind.SLEEP, bool(may_sleep), SLEEP_SECONDS)
+        may_sleep = clock.deserted and state.can_sleep and not clock.in_grace
+        awake = max(SLEEP_SECONDS, state.length * SLEEP_SECONDS_PER_EVENT)
+        self._set(TimerKind.SLEEP, may_sleep and not clock.stalled, awake)
+        self._set(TimerKind.SURPLUS, self.is_surplus and not attended, awake)
         self._set(TimerKind.SYNC_PRESENCE, clock.stalled, RETRY_SECONDS)
         if clock.in_grace:
             self._due.setdefault(TimerKind.SYNC_PRESENCE, clock.grace_ends)
@@ -173,14 +181,21 @@ class RoomTimer:
             since = state.seats[state.people[state.absent_host]].away_since
             self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
         self._set_deadline(state.rules.deadline if running else None)
+        self._set_bots(state, running and state.phase == "playing", views)
+        self._schedule()
+
+    def _set_bots(self, state: RoomState, playing: bool, make_views: Callable[[], Views]) -> None:
+        """A bot that is due to move is asked again only when the turn or the round changes."""
+        moment, views = (state.rules.turn, state.rules.deadline), None
+        is_same, self._bots_timed_for = moment == self._bots_timed_for, moment
         for number in range(len(state.seats)):
-            level = state.bot_at(number) if running and state.phase == "playing" else None
+            level = state.bot_at(number) if playing else None
             if level is None or number in self.idle_bots or number in self.searching_bots:
                 self._due.pop(number, None)
-            else:
-                seconds = self._bot_delay(state, number, level, views())
+            elif not (is_same and number in self._due):
+                views = make_views() if views is None else views
+                seconds = self._bot_delay(state, number, level, views)
                 self._set(number, seconds is not None, seconds or 0)
-        self._schedule()
 
     def _set_countdown(self, state: RoomState, waiting: bool) -> None:
         if not waiting:
@@ -219,6 +234,9 @@ class RoomTimer:
             self._due.setdefault(task, self._now() + seconds)
         else:
             self._due.pop(task, None)
+
+    def start(self, task: Task, seconds: float) -> None:
+        self._set(task, not self._stopped, seconds)
 
     def cancel(self, task: Task) -> None:
         self._due.pop(task, None)

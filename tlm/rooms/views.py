@@ -82,5 +82,5 @@ class Views(dict[int | None, View]):
 
 
 def _rated_seats(state: RoomState) -> list[int]:
-    seats = [n for n in state.rated_seats if not state.ended or state.seats[n].has_moved]
+    seats = [n for n in state.rated_seats if not state.ended or state.seats[n].moves]
     return seats if state.rated and len(seats) > 1 else []

@@ -2,7 +2,7 @@
 
 import hmac
 import ipaddress
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from twisted.application.service import MultiService
 from twisted.internet.interfaces import IReactorTime
@@ -46,6 +46,7 @@ class AccessControl(MultiService):
         self._caps = ConnectionLimits(limits)
         self._ban_list: list[str] = []
         self._banned = Networks()
+        self.on_bans: list[Callable[[Networks], None]] = []  # Called when they change.
         self._passwords = FailedAttemptLimiter(clock, "bad_password", "passwords")
         self._admin_tokens = FailedAttemptLimiter(clock, "bad_admin_token", "tokens")
         self._warnings = TokenBucket(rate=1 / 60, burst=10)
@@ -115,6 +116,8 @@ class AccessControl(MultiService):
         for session in list(self.sessions):
             if not session.operator and session.host in self._banned:
                 session.dismiss("banned", "The operator has banned your address.")
+        for callback in self.on_bans:
+            callback(self._banned)
 
     def announce(self, message: str) -> None:
         push = Push("announcement", f"Announcement: {message}", {"message": message})

@@ -20,7 +20,7 @@ from tlm.rooms.interfaces import awaited
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.session import Player, Session
 from tlm.session.sololog import SoloLog
-from tlm.store import ignores, players
+from tlm.store import ignores, players, quota
 from tlm.store.backend import Job, in_one_transaction
 
 NAME_DAYS = 30
@@ -78,15 +78,17 @@ class PlayerRegistry:
         random = self._context.random
         return f"{random.choice(_GUESTS)}{random.randrange(10 ** (digits - 1), 10**digits)}"
 
-    def new_player(self, name: str, match: SoloMatch) -> tuple[Player, Job[None]]:
-        """A player who keeps this solo game, and the job that stores them."""
-        context, id_ = self._context, codec.new_id()
+    def new_player(self, name: str, session: Session) -> tuple[Player, Job[None]]:
+        """A player who keeps the session's solo game, and the job that stores them."""
+        context, id_, match = self._context, codec.new_id(), session.match
+        context.quota.check(session.origin)
+        context.quota.spend(session.origin, quota.PLAYER_BYTES)
         player = Player(id_, name, secrets.token_hex(18), SoloLog(context, id_, match))
         self._players[id_] = player
         token, now = hash_token(player.token), context.wall()
         return player, in_one_transaction(
             lambda cursor: players.enrol(cursor, id_, name, token, now, context.node),
-            player.solo.snapshot_job(),
+            player.solo.snapshot_job(session.origin),
         )
 
     async def find(self, token: str) -> Player:

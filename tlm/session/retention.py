@@ -51,7 +51,8 @@ class RetentionService(MultiService):
             text = "The date has jumped by {days} days. No game is deleted for {hold} days."
             log.warn(text, days=round(leap / DAY), hold=NAME_DAYS)
         await run(players.touch, self._in_use(), now)
-        while self.running and await self._rooms.close_asleep(now - SLEEP_DAYS * DAY):
+        midnight = now - now % DAY
+        while self.running and await self._rooms.close_asleep(now - SLEEP_DAYS * DAY, midnight):
             pass
         retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)
         jobs: list[Job[int]] = [partial(retire, since=now - NAME_DAYS * DAY, registered=False)]

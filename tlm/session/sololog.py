@@ -9,7 +9,7 @@ from tlm.games.match.rules import SoloEvent, SoloMatch
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
-from tlm.store import games, leaderboards, players, statistics
+from tlm.store import games, leaderboards, players, quota, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
@@ -40,7 +40,9 @@ class SoloLog:
             log._moves += len(rows)
         return log
 
-    def commit(self, event: SoloEvent, reply: Callable[[], Reply]) -> Deferred[Reply]:
+    def commit(
+        self, event: SoloEvent, reply: Callable[[], Reply], origin: str | None
+    ) -> Deferred[Reply]:
         """Save the event. Once it is on disk, apply it and make the reply."""
         if self._moves >= MAX_STORED_MOVES:
             raise Refusal(
@@ -48,6 +50,7 @@ class SoloLog:
                 f"A game takes {MAX_STORED_MOVES:,} moves. AGAIN begins a new one.",
             )
         context, game_id = self._context, self._game_id or codec.new_id()
+        context.quota.check(origin)
         now, points = context.clock.seconds(), getattr(event, "points", None)
         response = None if self._moved_at is None else round(now - self._moved_at, 3)
         seq = self.match.seq + 1
@@ -58,21 +61,25 @@ class SoloLog:
             self.match.apply(event)
             return reply()
 
-        return context.database.run(self._job(game_id, row, event)).addCallback(apply)
+        return context.database.run(self._job(game_id, row, event, origin)).addCallback(apply)
 
-    def snapshot_job(self) -> Job[None] | None:
+    def snapshot_job(self, origin: str | None) -> Job[None] | None:
         """Stores what was played before the player had a name, if anything was."""
         if self.match.substring is None:
             return None
         game_id, event = codec.new_id(), self.match.snapshot()
         at = self._context.wall()
         row = codec.encode(event, self.match.seq, at, 0, None, None, None, event.points)
-        job, self._game_id = self._job(game_id, row, event), game_id
+        job, self._game_id = self._job(game_id, row, event, origin), game_id
         return job
 
-    def _job(self, game_id: str, row: games.EventRow, event: SoloEvent) -> Job[None]:
+    def _job(
+        self, game_id: str, row: games.EventRow, event: SoloEvent, origin: str | None
+    ) -> Job[None]:
         player, node, tally = self._player, self._context.node, self.match.tally(event)
         first = self._game_id is None
+        if origin is not None:
+            self._context.quota.spend(origin, quota.size_of([row]) + first * quota.GAME_BYTES)
 
         def write(cursor: Cursor) -> None:
             players.check_node(cursor, player, node)

@@ -47,6 +47,7 @@ class LiveRoom(NamedTuple):
     kind: str
     events: list[EventRow]
     epoch: int = 0
+    origin: str | None = None
 
 
 class CodeTaken(Refusal):
@@ -116,14 +117,20 @@ def check_code(cursor: Cursor, code: str) -> None:
 
 
 def seat_game(
-    cursor: Cursor, code: str, game_id: str, seq: int, now: float, node: str | None
+    cursor: Cursor,
+    code: str,
+    game_id: str,
+    seq: int,
+    now: float,
+    node: str | None,
+    origin: str | None,
 ) -> None:
     """Make this the room's game, and the room itself if it is new."""
     cursor.execute(
-        "INSERT INTO rooms (code, game, first_game, seq, changed_at, owner)"
-        " SELECT ?, number, number, ?, ?, ? FROM games WHERE id = ?"
+        "INSERT INTO rooms (code, game, first_game, seq, changed_at, owner, origin)"
+        " SELECT ?, number, number, ?, ?, ?, ? FROM games WHERE id = ?"
         " ON CONFLICT (code) DO UPDATE SET game = excluded.game",
-        (code, seq, now, node, game_id),
+        (code, seq, now, node, origin, game_id),
     )
 
 
@@ -136,16 +143,17 @@ def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: 
     )
 
 
-def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> bool:
-    """Returns False if the room has since changed owner or game."""
+def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> int | None:
+    """Returns the number of its first game; None if it has since changed owner or game."""
+    row = cursor.execute("SELECT first_game FROM rooms WHERE code = ?", (code,)).fetchone()
     cursor.execute(
         f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {_NUMBER}",
         (code, epoch, game_id),
     )
     if not cursor.rowcount:
-        return False
+        return None
     end_game(cursor, game_id, "abandoned", now)
-    return True
+    return int(row[0])
 
 
 def live_rooms(cursor: Cursor, codes: Sequence[str] = (), awake: bool = False) -> list[LiveRoom]:
@@ -154,14 +162,14 @@ def live_rooms(cursor: Cursor, codes: Sequence[str] = (), awake: bool = False) -
     only += " AND r.asleep_at IS NULL" if awake else ""
     # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
     cursor.execute(
-        f"SELECT r.code, g.id, g.kind, r.epoch, {_EVENT}"
+        f"SELECT r.code, g.id, g.kind, r.epoch, r.origin, {_EVENT}"
         " FROM rooms r CROSS JOIN games g CROSS JOIN events e"
         f" WHERE g.number = r.game AND e.game = r.game {only} ORDER BY r.game, e.seq",
         codes,
     )
     return [
-        LiveRoom(code, game_id, kind, [EventRow(*row[4:]) for row in rows], epoch)
-        for (code, game_id, kind, epoch), rows in groupby(cursor.fetchall(), lambda row: row[:4])
+        LiveRoom(code, game_id, kind, [EventRow(*row[5:]) for row in rows], *rest)
+        for (code, game_id, kind, *rest), rows in groupby(cursor.fetchall(), lambda row: row[:5])
     ]
 
 

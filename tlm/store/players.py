@@ -183,6 +183,10 @@ def retire(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
     )
     cursor.execute("DELETE FROM ratings WHERE player = ?", (player_id,))
     cursor.execute("DELETE FROM ignores WHERE player = ? OR ignored = ?", (player_id, player_id))
+    delete_if_gameless(cursor, player_id)
+
+
+def delete_if_gameless(cursor: Cursor, player_id: str) -> None:
     if not cursor.execute("SELECT 1 FROM seats WHERE player = ? LIMIT 1", (player_id,)).fetchone():
         delete(cursor, player_id)
 

@@ -1,9 +1,10 @@
-"""Deletes data that is older than the retention setting, or that the operator erases.
+"""Deletes data that is older than the retention setting, was never played, or is erased.
 
 Each job does a little and says whether there is more, so that no move waits long behind one.
 """
 
 import json
+from collections.abc import Sequence
 
 from tlm.messages import Fields
 from tlm.store import meta, players
@@ -18,9 +19,7 @@ GAMES_SEARCHED = 200
 _NAMING = "('Opened', 'Seated', 'Left', 'Renamed', 'Kicked')"
 
 
-def _delete_games(cursor: Cursor) -> bool:
-    """Deletes the games whose numbers the cursor has just selected."""
-    numbers = cursor.fetchall()
+def _delete_games(cursor: Cursor, numbers: Sequence[tuple[int]]) -> bool:
     cursor.executemany("DELETE FROM events WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM seats WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM games WHERE number = ?", numbers)
@@ -34,7 +33,29 @@ def prune_games(cursor: Cursor, before: float) -> bool:
         " LIMIT ?",
         (before, GAMES_AT_ONCE),
     )
-    return _delete_games(cursor)
+    return _delete_games(cursor, cursor.fetchall())
+
+
+def delete_unplayed(cursor: Cursor, code: str, first_game: int) -> None:
+    """Deletes a closed room's games in which nobody moved, and guests who had no other game."""
+    cursor.execute(
+        "SELECT number FROM (SELECT number FROM games WHERE room = ? AND number >= ?"
+        " ORDER BY number DESC LIMIT ?) AS latest"
+        " WHERE NOT EXISTS (SELECT 1 FROM events WHERE game = latest.number AND seat IS NOT NULL)",
+        (code, first_game, GAMES_SEARCHED),
+    )
+    numbers = cursor.fetchall()
+    retired: set[str] = set()
+    for number in numbers:
+        cursor.execute(
+            "SELECT p.id FROM seats s JOIN players p ON p.id = s.player"
+            " WHERE s.game = ? AND p.name_key IS NULL",
+            number,
+        )
+        retired.update(player for (player,) in cursor.fetchall())
+    _delete_games(cursor, numbers)
+    for player in sorted(retired):
+        players.delete_if_gameless(cursor, player)
 
 
 def prune_players(cursor: Cursor, before: float) -> bool:
@@ -58,7 +79,7 @@ def erase_solo_games(cursor: Cursor, player: str) -> bool:
         " WHERE s.player = ? AND g.room IS NULL LIMIT ?",
         (player, GAMES_AT_ONCE),
     )
-    return _delete_games(cursor)
+    return _delete_games(cursor, cursor.fetchall())
 
 
 def erase_name(cursor: Cursor, player: str, after: int) -> int | None:

@@ -1,10 +1,11 @@
-"""Rooms that no server is running, as their one player is away. They are only rows until woken."""
+"""Rooms that no server is running, as their player is away. They are only rows until woken."""
 
 from tlm.store import games
 from tlm.store.backend import Cursor
 
 
-def put_to_sleep(cursor: Cursor, code: str, epoch: int, player: str, now: float) -> None:
+def put_to_sleep(cursor: Cursor, code: str, epoch: int, player: str | None, now: float) -> None:
+    """With no player it is a daily puzzle that all have left, and it wakes only by its code."""
     cursor.fence(
         "UPDATE rooms SET asleep_at = ?, sleeper = ?, owner = NULL WHERE code = ? AND epoch = ?",
         (now, player, code, epoch),
@@ -32,7 +33,14 @@ def wake_for(cursor: Cursor, player: str, node: str | None) -> list[games.LiveRo
     return wake(cursor, row[0], node) if row else []
 
 
-def asleep_since(cursor: Cursor, before: float, limit: int) -> list[games.LiveRoom]:
-    cursor.execute("SELECT code FROM rooms WHERE asleep_at <= ? LIMIT ?", (before, limit))
+def asleep_since(
+    cursor: Cursor, before: float, midnight: float, limit: int
+) -> list[games.LiveRoom]:
+    """Rooms that have slept since `before`, or since before `midnight` if they have no player."""
+    cursor.execute(
+        "SELECT code FROM rooms"
+        " WHERE asleep_at < ? AND (asleep_at <= ? OR sleeper IS NULL) LIMIT ?",
+        (midnight, before, limit),
+    )
     codes = [code for (code,) in cursor.fetchall()]
     return games.live_rooms(cursor, codes) if codes else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypedDict
 
 from tlm.dictionary.lexicon import Dictionary
-from tlm.games.guess import read_guess, word_tally
+from tlm.games.guess import PlayedWords, read_guess, word_tally
 from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
 from tlm.messages import Fields, Refusal
 
@@ -63,8 +63,7 @@ class WordChain(Rules):
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
-        self.chain: list[str] = []
-        self.played: set[str] = set()
+        self.played: dict[str, int] = {}  # Each word's position in the chain.
         self.letter: str | None = None
         self.turn_began = 0.0
         self.timeouts_in_a_row = 0
@@ -124,17 +123,16 @@ class WordChain(Rules):
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row = 0
                 if isinstance(event, Played):
-                    self.chain.append(event.word)
-                    self.played.add(event.word)
+                    self.played[event.word] = len(self.played)
             case TimedOut():
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row += 1
 
     def view(self, viewer: int | None) -> ChainFields:
         return {
-            "last_word": self.chain[-1] if self.chain else None,
+            "last_word": next(reversed(self.played), None),
             "letter": self.letter,
-            "chain": self.chain.copy(),
+            "chain": PlayedWords(self.played),
         }
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from tlm.games.guess import read_guess, word_tally
+from tlm.games.guess import PlayedWords, read_guess, word_tally
 from tlm.games.match import rules as solo
 from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
 from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
@@ -86,7 +86,8 @@ class Race(Rules):
         self.running = False
         self.round_began = 0.0
         self.claimed: set[str] = set()
-        self.found: list[str] = []  # The claimed words that contain this round's substring.
+        # The claimed words that contain this round's substring, each with its position.
+        self.found: dict[str, int] = {}
         self.missed: tuple[str, ...] = ()
         self.guessed_at: dict[int, float] = {}
 
@@ -132,14 +133,15 @@ class Race(Rules):
             case RoundBegan(substring):
                 self.substrings.append(substring)
                 self.running, self.round_began, self.missed = True, at, ()
-                self.found = sorted(word for word in self.claimed if substring in word)
+                earlier = sorted(word for word in self.claimed if substring in word)
+                self.found = {word: position for position, word in enumerate(earlier)}
                 self.deadline = at + self.options["seconds"]
             case Guessed():
                 self.scores[event.seat] += event.points
                 self.guessed_at[event.seat] = at
                 if event.verdict == "valid":
                     self.claimed.add(event.word)
-                    self.found.append(event.word)
+                    self.found[event.word] = len(self.found)
             case RoundEnded():
                 self.running, self.missed = False, event.missed
                 self.deadline = at + self.options["pace"]
@@ -148,7 +150,7 @@ class Race(Rules):
         return {
             "substring": self.substrings[-1] if self.substrings else None,
             "listed": bool(self.substrings) and not self.running,
-            "found": self.found.copy(),
+            "found": PlayedWords(self.found),
             "missed": list(self.missed),
             "round": len(self.substrings),
         }

@@ -1,0 +1,54 @@
+"""How much of a game's log each player may use, so that nobody can fill it and end the game.
+
+The parts add up to less than the whole: 40,000 events for whoever is first, 250 moves for each of
+200 seats, and 9,000 events that are not the game's own.
+"""
+
+import math
+
+from tlm.messages import Refusal
+from tlm.ratelimit import TokenBuckets
+from tlm.rooms.state import RoomState
+
+MAX_EVENTS = 100_000  # It bounds the time to rebuild a room.
+MAX_MOVES = 5_000  # By one player.
+CROWDED_EVENTS = 40_000
+CROWDED_MOVES = 250  # By one player, once the log is crowded.
+MAX_ROOM_EVENTS = 9_000  # Arrivals, drops, new names and the like.
+
+
+def check_move(state: RoomState, seat: int) -> None:
+    most = CROWDED_MOVES if state.length >= CROWDED_EVENTS else MAX_MOVES
+    if state.seats[seat].moves >= most:
+        raise Refusal("too_many_moves", f"This game takes {most:,} moves each. Wait for its end.")
+
+
+def check_room_event(state: RoomState) -> None:
+    if state.room_events >= MAX_ROOM_EVENTS:
+        raise Refusal(
+            "too_many_changes",
+            "This game has had too many arrivals and changes to take another. Its play goes on.",
+        )
+
+
+class TurnoverLimit:
+    """Limits how often a player, and an address, may join one room or drop out of it."""
+
+    def __init__(self) -> None:
+        self._players = TokenBuckets(rate=1 / 10, burst=20, max_keys=250)
+        self._addresses = TokenBuckets(rate=1 / 2, burst=250, max_keys=250)  # A class shares one.
+
+    def take(self, player: str, origin: str | None, now: float) -> float:
+        """Returns 0 and counts it if it is allowed now, or else the seconds until it is."""
+        if wait := max(self._players.wait(player, now), self._addresses.wait(origin, now)):
+            return wait
+        self._players.spend(player, now)
+        self._addresses.spend(origin, now)
+        return 0
+
+    def check_join(self, player: str, origin: str | None, now: float) -> None:
+        if wait := self.take(player, origin, now):
+            raise Refusal(
+                "too_many_changes",
+                f"You have come and gone too often in this room. Wait {math.ceil(wait)} s.",
+            )
