@@ -91,7 +91,7 @@ class OneServerTests(SynchronousTestCase):
     def sleeper(self, **settings):
         self.server = Server(**settings)
         (ann,) = self.server.room("NEW HEARTS", "Ann", registered=True)
-        self.server.advance(5)  # The bots pass, so the game is one to keep.
+        self.server.advance(65)  # A bot has moved by then, so the game is one to keep.
         ann.drop()
         return ann
 
