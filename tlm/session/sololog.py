@@ -13,7 +13,8 @@ from tlm.store import games, leaderboards, players, quota, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
-PAGE = 1000  # Events replayed at a time, so that a long game does not hold up the reactor.
+PAGE = 500  # Events replayed at a time, so that a long game does not hold up the reactor.
+PAGE_MS = 2
 
 
 class SoloLog:
@@ -33,12 +34,21 @@ class SoloLog:
         log._game_id = game_id
         if game_id is None:
             match.seq = await run(games.seq_after_solo_games, player_id)
-        while game_id and (rows := await run(games.events_after, game_id, match.seq, PAGE)):
-            for row in rows:
-                match.apply(codec.SOLO.decode(row))
-            match.seq = rows[-1].seq
-            log._moves += len(rows)
+            return log
+        replay_page, wanted = partial(log._replay_page, game_id), PAGE
+        await replay_page()
+        while log._moves == wanted:
+            # A RESUME is cheap to send, so long games all take turns in one share of the time.
+            await context.time_share.run(cls, PAGE_MS, replay_page)
+            wanted += PAGE
         return log
+
+    async def _replay_page(self, game_id: str) -> None:
+        match = self.match
+        for row in await self._context.database.run(games.events_after, game_id, match.seq, PAGE):
+            match.apply(codec.SOLO.decode(row))
+            match.seq = row.seq
+            self._moves += 1
 
     def commit(
         self, event: SoloEvent, reply: Callable[[], Reply], origin: str | None
