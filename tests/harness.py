@@ -23,12 +23,14 @@ from tlm.server import GameFactory
 from tlm.session.passwords import Passwords
 from tlm.store.backend import migrations
 from tlm.store.database import Database
+from tlm.store.reads import ReadQueue
 from tlm.store.sqlite import SQLite
 
 WORDS = ["ate", "cafe", "cat", "date", "late", "later", "plate", "ring", "sing"]
 EPOCH = 1_800_000_000
 UPTIME = 1_000_000
 PASSWORD = "correct Horse 9"
+TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(migrations()))
 QUICK_ARGON2 = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
 
@@ -76,7 +78,13 @@ class Server:
     def _start_node(self, store, name=None, transport=None):
         """As `tlm.tap` does, with a delay on the fake clock in place of each thread."""
         clock = self.clock
-        database = Database(store, clock, lambda work: deferLater(clock, self.commit_seconds, work))
+        reads = ReadQueue(store.reader or store, clock, lambda work: deferLater(clock, 0, work))
+        database = Database(
+            store,
+            clock,
+            lambda work: deferLater(clock, self.commit_seconds, work),
+            reader=reads.add,
+        )
         context = RoomContext(
             clock, database, self.dictionary, self.wall, self.random, node=name, **self._context
         )
@@ -114,17 +122,27 @@ class Server:
 
     def dump(self):
         """All that is stored, as text."""
-        tables = re.findall(r"CREATE TABLE (\w+)", "".join(migrations()))
-        return str([self.query(f"SELECT * FROM {table}") for table in tables])
+        return str([self.query(f"SELECT * FROM {table}") for table in TABLES])
 
     @contextmanager
     def unwritable(self):
         """The database itself refuses every write, as it does on a full disk."""
-        is_sqlite = isinstance(self.store, SQLite)
-        setting = "PRAGMA query_only" if is_sqlite else "SET default_transaction_read_only"
-        self.query(f"{setting} = ON")
+        if isinstance(self.store, SQLite):
+            self.query("PRAGMA query_only = ON")
+            yield
+            self.query("PRAGMA query_only = OFF")
+            return
+        self.query(
+            "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql"
+            " AS 'BEGIN RAISE disk_full; END'"
+        )
+        for table in TABLES:
+            self.query(
+                f"CREATE TRIGGER refuse BEFORE INSERT OR UPDATE OR DELETE ON {table}"
+                " EXECUTE FUNCTION refuse()"
+            )
         yield
-        self.query(f"{setting} = OFF")
+        self.query("DROP FUNCTION refuse CASCADE")
 
     def connect(self, host="127.0.0.1"):
         return Client(self, host)

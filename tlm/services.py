@@ -11,16 +11,19 @@ from twisted.internet.interfaces import IListeningPort, IReactorTime
 from twisted.logger import Logger
 from twisted.python.threadpool import ThreadPool
 
-from tlm.background import in_background, wait_at_most
+from tlm.background import BackgroundJob, every, in_background, wait_at_most
 from tlm.net import endpoints
 from tlm.server import GameFactory
 from tlm.store.backend import Backend
 from tlm.store.database import Database
+from tlm.store.reads import ReadQueue
+from tlm.store.sqlite import SQLite
 
 log = Logger(namespace="tlm")
 
 STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
 GATHER_SECONDS = 0.003  # Between two commits, when they are shared.
+CHECK_FILES_SECONDS = 0.5
 GC_THRESHOLDS = (5000, 10, 5)
 
 
@@ -70,19 +73,35 @@ class ThreadService(Service):
         self._pool.stop()
 
 
-class StoreService(ThreadService):
-    """The database and its writer thread."""
+class StoreService(MultiService):
+    """The database, with a thread for its writer and one for its reader."""
 
     def __init__(self, reactor: Any, backend: Backend) -> None:
-        super().__init__(reactor, "store")
-        self.database = Database(backend, reactor, self.run, GATHER_SECONDS)
+        super().__init__()
+        self.addService(writer := ThreadService(reactor, "store"))
+        read = None
+        if backend.reader:
+            self.addService(reader := ThreadService(reactor, "reads"))
+            read = ReadQueue(backend.reader, reactor, reader.run).add
+        self.database = Database(backend, reactor, writer.run, GATHER_SECONDS, read)
+        if isinstance(backend, SQLite) and backend.reader:
+            # Every transaction checks that the files are still there. An idle server must too.
+            check = BackgroundJob(reactor, "Checking the database's files", self._check_files)
+            self.addService(check)
+            self.addService(every(reactor, CHECK_FILES_SECONDS, check.trigger))
+
+    async def _check_files(self) -> None:
+        await self.database.run(lambda cursor: None)
 
     def stopService(self) -> Deferred[None]:
         return self.database.flush(STOP_SECONDS).addCallback(self._close)
 
     def _close(self, _: None) -> None:
+        backend = self.database.backend
+        if backend.reader:
+            backend.reader.interrupt()  # Nobody is left to hear the answer.
         super().stopService()
-        self.database.backend.close()
+        backend.close()
 
 
 class ClientsService(Service):

@@ -190,6 +190,17 @@ class ScoreTests(SynchronousTestCase):
         rows = [(row["rank"], row["name"], row["value"]) for row in player.ask("TOP TLM")["top"]]
         self.assertEqual(rows, [(1, "Bob", 2), (2, "Ann", 1), (2, "Cy", 1)])
 
+    def test_a_ban_hides_a_freed_name_in_any_script(self):
+        server = Server(admin_token="token")
+        operator = server.operator()
+        for name in ("Zoë", "Иван"):
+            player = server.player(name)
+            for line in ("SET ate", "SUBMIT late", "QUIT"):
+                player.ask(line)
+            self.assertEqual(top(operator, "tlm"), [(name, 1, None)])
+            operator.ask(f"BAN {name}")
+            self.assertEqual(top(operator, "tlm"), [])
+
     def test_the_bee_board_is_todays_daily_alone(self):
         server = Server(bundled_words())
         ann, bob = server.player("Ann"), server.player("Bob")
@@ -313,6 +324,27 @@ class RetentionTests(SynchronousTestCase):
     def test_old_games_go_and_ratings_stay(self):
         self.assertEqual(self.rows_after(9, keep_days=10), [31, 32, 32, 2, 30])
         self.assertEqual(self.rows_after(11, keep_days=10), [0, 0, 2, 2, 0])
+
+    def test_a_profile_counts_only_the_games_that_are_kept(self):
+        def record():
+            return [(row["played"], row["won"], row["best"]) for row in ann.ask("PROFILE")["games"]]
+
+        server = Server(keep_days=10)
+        ann = server.account("Ann")
+        for number, word in enumerate(("plate", "late")):
+            bob = server.player(f"Bob{number}")
+            bob.ask(f"JOIN {ann.ask('NEW CHAIN target=4')['room']}")
+            for line in ("START", f"SUBMIT {word}", "LEAVE"):
+                ann.ask(line)
+            bob.ask("LEAVE")
+            scores = [game["score"] for game in ann.ask("HISTORY")["history"]]
+            self.assertEqual(record(), [(number + 1, number + 1, max(scores))])
+            server.crash(downtime=6 * DAY)
+            ann = server.resume(ann)
+        self.assertLess(*scores)
+        self.assertEqual(record(), [(1, 1, scores[0])])
+        server.crash(downtime=6 * DAY)
+        self.assertEqual(server.query("SELECT * FROM totals"), [])
 
     def test_zero_keeps_everything(self):
         self.assertEqual(self.rows_after(5000, keep_days=0), [31, 32, 32, 2, 30])

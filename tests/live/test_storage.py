@@ -1,5 +1,6 @@
 import os
 import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -8,7 +9,9 @@ from contextlib import closing
 import pytest
 from pytest_twisted import ensureDeferred
 
+from tests.live.players import Player
 from tests.live.processes import PATIENCE, ROOT
+from tests.live.test_operating import fetch, metrics_port
 
 
 async def program_at(server):
@@ -83,6 +86,38 @@ async def test_a_full_disk(serve):
     assert (await ann.ask("SUBMIT apple"))["valid"]
     server.kill()
     assert (await resumed(serve(), ann))[1]["chain"] == ["apple"]
+
+
+def test_an_idle_server_writes_its_deleted_database_back(serve, tmp_path):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    server = serve("--db", "data/tlm.sqlite", "--metrics", "0")
+    ann, port = Player(server, "NAME Ann", "SET ate", "SUBMIT late"), metrics_port(server)
+    folder.rename(tmp_path / "gone")
+    shutil.rmtree(tmp_path / "gone")
+    server.wait_for_log("Moves are refused.*cannot be written back")
+    assert fetch(port, "/healthz")[0] == 503
+    assert ann.ask("SUBMIT date")["error"] == "store_unavailable"
+    folder.mkdir()
+    server.wait_for_log("is written back")
+    assert ann.ask("SUBMIT date")["valid"]
+    server.kill()
+    assert scores(ann.resume_on(serve("--db", "data/tlm.sqlite")).view) == [2]
+
+
+def test_another_programs_write_lock_stops_neither_reads_nor_a_stop(serve, tmp_path):
+    server = serve()
+    players = [Player(server, f"NAME P{n}", "SET ate") for n in range(10)]
+    with closing(sqlite3.connect(tmp_path / "tlm.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for player in players:
+            player.send("SUBMIT late")
+        assert Player(server).ask("TOP TLM")["top"] == []
+        assert {player.reply()["error"] for player in players} == {"store_unavailable"}
+        server.process.terminate()
+        server.process.wait(PATIENCE)
+    server.finish()
+    assert "database is locked" in server.log and "Server Shut Down" in server.log
 
 
 @ensureDeferred

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 from tests.harness import PASSWORD, Server
 from tests.store.scratch import FolderCase
+from tlm.store import totals
 from tlm.store.backend import migrations
 
 FIXTURES = Path(__file__).resolve().parent / "fixtures"
@@ -59,6 +60,16 @@ class FormatTests(FolderCase):
             self.assertLessEqual(
                 set(events), set(server.query("SELECT game, seq, data FROM events"))
             )
+
+    def test_totals_count_the_games_that_were_played_before_there_were_totals(self):
+        for server, _, _ in self.each_format():
+            migrated = server.query("SELECT * FROM totals")
+            with server.store.transaction() as cursor:
+                cursor.execute("DELETE FROM totals")
+                for (game_id,) in cursor.execute("SELECT id FROM games").fetchall():
+                    totals.add_game(cursor, game_id)
+            self.assertEqual(migrated, server.query("SELECT * FROM totals"))
+        self.assertNotEqual(migrated, [])
 
     def test_a_migrated_schema_equals_a_fresh_one(self):
         for server, _, _ in self.each_format():

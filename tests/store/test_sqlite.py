@@ -36,6 +36,7 @@ class OpeningTests(FolderCase):
         with self.open().transaction() as cursor:
             self.assertEqual(cursor.execute("PRAGMA journal_mode").fetchone(), ("wal",))
             self.assertEqual(cursor.execute("PRAGMA synchronous").fetchone(), (2,))
+            self.assertEqual(cursor.execute("PRAGMA fullfsync").fetchone(), (1,))
 
     def test_a_new_file_is_private(self):
         self.open()
@@ -45,6 +46,18 @@ class OpeningTests(FolderCase):
         self.path.touch()
         self.open()
         self.assertEqual(self.sql("SELECT * FROM games"), [])
+
+    def test_an_empty_or_missing_file_beside_a_log(self):
+        store, wal = self.open(), self.folder / "tlm.sqlite-wal"
+        with store.transaction() as cursor:
+            cursor.execute("INSERT INTO facts VALUES ('a', 'b')")
+        left_by_a_kill = wal.read_bytes()
+        store.close()
+        wal.write_bytes(left_by_a_kill)
+        self.path.write_bytes(b"")
+        self.assertRefusedUntouched("tlm.sqlite-wal beside it holds its latest moves")
+        self.path.unlink()
+        self.assertRefusedUntouched("tlm.sqlite-wal beside it holds its latest moves")
 
     def test_a_second_server_is_refused_and_a_reader_is_not(self):
         first = self.open()

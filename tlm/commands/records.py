@@ -13,7 +13,7 @@ from tlm.session.command import find_game
 from tlm.session.session import Session
 from tlm.sheets.text import moment
 from tlm.store import history as stored
-from tlm.store import leaderboards, players
+from tlm.store import leaderboards, players, totals
 from tlm.store.database import Database
 
 HISTORY_PAGE = 20
@@ -25,11 +25,11 @@ async def top(
     game = find_game(games, typed)
     board = game.board(context.for_rules())
     if game.rated:
-        found = await context.database.run(leaderboards.by_rating, game.key)
+        found = await context.database.read(session.origin, leaderboards.by_rating, game.key)
         title = f"{game.title}: ratings"
         empty = "Nobody is rated yet. That takes two registered players and default options."
     else:
-        found = await context.database.run(leaderboards.by_score, game.key, board)
+        found = await context.database.read(session.origin, leaderboards.by_score, game.key, board)
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
     rows = [
@@ -50,14 +50,15 @@ async def top(
 async def profile(
     database: Database, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
-    run = database.run
-    player = await run(players.holder_of, typed or session.require_name().name)
-    totals, ratings, bests = await run(
+    name = typed or session.require_name().name
+    player, played, ratings, bests = await database.read(
+        session.origin,
         lambda cursor: (
-            stored.totals(cursor, player.id),
-            leaderboards.ratings_of(cursor, player.id),
-            leaderboards.bests_of(cursor, player.id),
-        )
+            holder := players.holder_of(cursor, name),
+            totals.read(cursor, holder.id),
+            leaderboards.ratings_of(cursor, holder.id),
+            leaderboards.bests_of(cursor, holder.id),
+        ),
     )
     registered = player.password_hash is not None
     lines = [
@@ -66,8 +67,8 @@ async def profile(
     ]
     rows = []
     for key, game in games.items():
-        if key in totals or key in ratings or key in bests:
-            row = _record(game, totals.get(key, stored.Totals()), bests.get(key), ratings.get(key))
+        if key in played or key in ratings or key in bests:
+            row = _record(game, played.get(key, totals.Totals()), bests.get(key), ratings.get(key))
             rows.append(row)
             figures = (f"{name} {n}" for name, n in row.items() if name != "game" and n is not None)
             lines.append(f"{game.title}: {', '.join(figures)}")
@@ -75,12 +76,12 @@ async def profile(
     return Reply("\n".join(lines if rows else [*lines, "No games yet."]), fields | {"games": rows})
 
 
-def _record(game: Game, totals: stored.Totals, best: int | None, rating: int | None) -> Fields:
-    scores = [score for score in (totals.lowest, totals.highest, best) if score is not None]
+def _record(game: Game, games: totals.Totals, best: int | None, rating: int | None) -> Fields:
+    scores = [score for score in (games.lowest, games.highest, best) if score is not None]
     return {
         "game": game.key,
-        "played": totals.played,
-        "won": totals.won,
+        "played": games.played,
+        "won": games.won,
         "best": min(scores, key=game.rules(game.default_options).rank, default=None),
         "rating": rating,
     }
@@ -89,9 +90,9 @@ def _record(game: Game, totals: stored.Totals, best: int | None, rating: int | N
 async def history(
     database: Database, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
-    page = _read_page(typed)
-    found = await database.run(
-        stored.results, session.require_name().id, HISTORY_PAGE + 1, (page - 1) * HISTORY_PAGE
+    page, player = _read_page(typed), session.require_name()
+    found = await database.read(
+        session.origin, stored.results, player.id, HISTORY_PAGE + 1, (page - 1) * HISTORY_PAGE
     )
     shown, more = found[:HISTORY_PAGE], len(found) > HISTORY_PAGE
     lines = [
@@ -112,18 +113,18 @@ async def history(
 
 
 async def replay(rooms: RoomRegistry, access: AccessControl, session: Session, typed: str) -> Reply:
-    context = rooms.context
+    context, origin = rooms.context, session.origin
     key, _, page = typed.partition(" ")
     number = _read_page(page.strip())
     if len(key) == CODE_LENGTH:
-        room = await find_room(rooms, access, key, session.origin)
-        past = await context.database.run(stored.latest_in_room, room.code)
-    elif not (past := await context.database.run(stored.find, key.lower())):
+        room = await find_room(rooms, access, key, origin)
+        past = await context.database.read(origin, stored.latest_in_room, room.code)
+    elif not (past := await context.database.read(origin, stored.find, key.lower())):
         raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
     if past is None or past.ended_at is None:
         raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
     game = rooms.games[past.kind]
-    return await replaying.replay(context, game, past, number, session.connection.wait_turn)
+    return await replaying.replay(context, game, past, number, origin, session.connection.wait_turn)
 
 
 def _read_page(typed: str) -> int:

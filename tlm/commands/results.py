@@ -53,7 +53,7 @@ def result_rows(game: Played) -> Iterator[Result]:
 
 async def results(database: Database, session: Session, _: str) -> Reply:
     room, player = session.require_room()
-    games, complete = await database.run(in_room, room.code, MAX_ROWS)
+    games, complete = await database.read(session.origin, in_room, room.code, MAX_ROWS)
     current, seats = await room.standing(player.id)
     games = [g._replace(seats=seats) if g.id == current and not g.outcome else g for g in games]
     csv = io.StringIO()

@@ -21,32 +21,34 @@ class StatsSession(Session):
             super().push(push)
 
 
-async def stats(database: Database, games: Mapping[str, Game], _: Session, typed: str) -> Reply:
+async def stats(
+    database: Database, games: Mapping[str, Game], session: Session, typed: str
+) -> Reply:
     game = find_game(games, typed or DEFAULT_GAME)
-    stored = await database.run(statistics.read, game.key)
+    stored = await database.read(session.origin, statistics.read, game.key)
     figures = {name: stored.get(name, 0) for name in ("games", *game.statistics)}
     parts = (f"{name.replace('_', ' ').capitalize()}: {n}" for name, n in figures.items())
     return Reply(" | ".join(parts), {"game": game.key, **figures})
 
 
 async def totalgames(database: Database, session: Session, _: str) -> Reply:
-    return await _figure(database, "games", "Total games started")
+    return await _figure(database, session, "games", "Total games started")
 
 
 async def validwords(database: Database, session: Session, _: str) -> Reply:
-    return await _figure(database, "valid_words", "Total valid words")
+    return await _figure(database, session, "valid_words", "Total valid words")
 
 
 async def pangrams(database: Database, session: Session, _: str) -> Reply:
-    return await _figure(database, "pangrams", "Total pangrams")
+    return await _figure(database, session, "pangrams", "Total pangrams")
 
 
 async def highestscore(database: Database, session: Session, _: str) -> Reply:
-    return await _figure(database, "highest_score", "Highest score so far")
+    return await _figure(database, session, "highest_score", "Highest score so far")
 
 
-async def _figure(database: Database, name: str, label: str) -> Reply:
-    figure = (await database.run(statistics.read, DEFAULT_GAME)).get(name, 0)
+async def _figure(database: Database, session: Session, name: str, label: str) -> Reply:
+    figure = (await database.read(session.origin, statistics.read, DEFAULT_GAME)).get(name, 0)
     return Reply(f"{label}: {figure}", {name: figure})
 
 

@@ -80,12 +80,15 @@ async def replay(
     game: Game,
     past: PastGame,
     page: int,
+    origin: str | None,
     wait_turn: Callable[[], Awaitable[None]],
 ) -> Reply:
     replayer = RoomReplay(context, game, past) if past.room else SoloReplay(past)
     first, steps = (page - 1) * PAGE_EVENTS, []
     seq = read = 0
-    while rows := await context.database.run(games.events_after, past.id, seq, EVENTS_AT_ONCE):
+    while rows := await context.database.read(
+        origin, games.events_after, past.id, seq, EVENTS_AT_ONCE
+    ):
         if read == first + PAGE_EVENTS:
             break
         await wait_turn()

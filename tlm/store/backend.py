@@ -42,6 +42,10 @@ class Backend(Protocol):
     patience: float | None  # The seconds after which a transaction is to be interrupted.
     where: str  # The location to show in messages. It never includes a password.
 
+    @property
+    def reader(self) -> "Backend | None":
+        """A second connection for reads, if there can be one. It is closed with this one."""
+
     def open(self) -> None:
         """Connects and checks the format. Raises Unusable."""
 

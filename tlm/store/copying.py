@@ -23,7 +23,7 @@ class Destination(Postgres):
     # A node's short timeouts would end a transaction that waits for a slow disk at this end.
     _SETTINGS = (
         f"{Postgres._SETTINGS}; SET idle_in_transaction_session_timeout = 0;"
-        " SET tcp_user_timeout = 0; SET statement_timeout = 0; SET client_encoding = 'UTF8'"
+        " SET tcp_user_timeout = 0; SET statement_timeout = 0"
     )
 
     def _lock_for_serving(self, connection: psycopg.Connection[Any]) -> None:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeAlias
 
-from twisted.internet.defer import Deferred, maybeDeferred
+from twisted.internet.defer import Deferred, maybeDeferred, succeed
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
-from tlm.background import in_background
+from tlm.background import in_background, wait_at_most
 from tlm.messages import Refusal
 from tlm.meters import Timings
 from tlm.store.backend import Backend, Cursor, InDoubt, Job, T, Unavailable, Unreachable
@@ -18,11 +18,13 @@ log = Logger()
 
 FAILING_SECONDS = 10  # After a failure. A stalled room tries again well within it.
 RETRY_SECONDS = 30
+CATCH_UP_SECONDS = 0.25  # The longest that a read waits for a write that nobody awaits.
 LOG_SECONDS = 60  # Between two log lines about an outage. The log may be on the full disk.
 
 P = ParamSpec("P")
 Query: TypeAlias = Callable[Concatenate[Cursor, P], T]
 Writer: TypeAlias = Callable[[Callable[[], Any]], Deferred[Any]]
+Reader: TypeAlias = Callable[[str | None, Job[Any]], Deferred[Any]]
 
 
 class StoreRefusal(Refusal):
@@ -53,7 +55,13 @@ class Database:
     """
 
     def __init__(
-        self, backend: Backend, clock: IReactorTime, writer: Writer, gather_seconds: float = 0
+        self,
+        backend: Backend,
+        clock: IReactorTime,
+        writer: Writer,
+        gather_seconds: float = 0,
+        reader: Reader | None = None,
+        serves: str = "Moves",
     ) -> None:
         """A commit that follows a shared one begins no sooner than `gather_seconds` after it."""
         self._gather_seconds = gather_seconds
@@ -61,6 +69,9 @@ class Database:
         self.backend = backend
         self._clock = clock
         self._writer = writer
+        self._reader: Reader = reader or (lambda origin, job: self.run(job))
+        self._serves = serves  # What the log says is refused in an outage.
+        self._caught_up: Deferred[None] = succeed(None)
         self._queue: list[tuple[Job[Any], Deferred[Any]]] = []
         self._busy = False
         self._quiet_until = 0.0
@@ -77,6 +88,18 @@ class Database:
             self._plan_batch()
         return done
 
+    async def read(
+        self, origin: str | None, job: Query[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """The result of a job that only reads, for a client at the address `origin`.
+
+        It sees every job whose result has been given, but does not wait for those still queued.
+        Use `run` for a read that must come after them.
+        """
+        await self._caught_up  # So that HISTORY shows the game whose room a LEAVE has just closed.
+        result: T = await self._reader(origin, _bind(job, *args, **kwargs))
+        return result
+
     def run_eventually(self, job: Query[P, object], /, *args: P.args, **kwargs: P.kwargs) -> None:
         """Retry until the store is back. No room opens meanwhile, so these jobs are bounded."""
 
@@ -84,7 +107,10 @@ class Database:
             failure.trap(StoreRefusal, OutcomeUnknown)
             self._clock.callLater(RETRY_SECONDS, self.run_eventually, job, *args, **kwargs)
 
-        in_background("Saving", self.run(job, *args, **kwargs).addErrback(retry))
+        saved = self.run(job, *args, **kwargs).addErrback(retry)
+        self._caught_up = in_background(
+            "Saving", wait_at_most(self._clock, CATCH_UP_SECONDS, "Saving", saved)
+        )
 
     @property
     def is_failing(self) -> bool:
@@ -154,7 +180,8 @@ class Database:
         self._failed_at = self._clock.seconds()
         if self._clock.seconds() >= self._quiet_until:
             self._quiet_until = self._clock.seconds() + LOG_SECONDS
-            log.error("Moves are refused until the database works again: {cause}", cause=str(cause))
+            text = "{what} are refused until the database works again: {cause}"
+            log.error(text, what=self._serves, cause=str(cause))
 
 
 class InlineDatabase(Database):

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tlm.messages import Refusal
+from tlm.store import totals
 from tlm.store.backend import Cursor
 from tlm.store.bulk import Insert
 
@@ -86,7 +87,9 @@ def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> bool:
         "UPDATE games SET ended_at = ?, outcome = ? WHERE id = ? AND ended_at IS NULL",
         (now, outcome, game_id),
     )
-    return cursor.rowcount > 0
+    if ended := cursor.rowcount > 0:
+        totals.add_game(cursor, game_id)
+    return ended
 
 
 def save_seats(cursor: Cursor, game_id: str, seats: Sequence[SeatRow]) -> None:

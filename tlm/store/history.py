@@ -18,13 +18,6 @@ class Result(NamedTuple):
     rating_change: int | None
 
 
-class Totals(NamedTuple):
-    played: int = 0
-    won: int = 0
-    lowest: int | None = None
-    highest: int | None = None
-
-
 class PastGame(NamedTuple):
     id: str
     kind: str
@@ -43,18 +36,6 @@ def results(cursor: Cursor, player: str, limit: int, offset: int) -> list[Result
         (player, limit, offset),
     )
     return [Result(*row) for row in cursor.fetchall()]
-
-
-def totals(cursor: Cursor, player: str) -> dict[str, Totals]:
-    """Totals by kind of game. A win needs an opponent, and a score needs a completed game."""
-    score = "CASE WHEN s.place IS NOT NULL AND s.left_early = 0 THEN s.score END"
-    cursor.execute(
-        "SELECT g.kind, COUNT(*), COUNT(CASE WHEN s.place = 1 AND s.left_early = 0"
-        " AND EXISTS (SELECT 1 FROM seats WHERE game = g.number AND seat = 1) THEN 1 END),"
-        f" MIN({score}), MAX({score}) FROM {_ENDED_SEATS} WHERE s.player = ? GROUP BY g.kind",
-        (player,),
-    )
-    return {kind: Totals(*rest) for kind, *rest in cursor.fetchall()}
 
 
 def find(cursor: Cursor, game_id: str) -> PastGame | None:

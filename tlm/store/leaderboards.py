@@ -25,7 +25,7 @@ _BEST = Insert(
     max,
     key=3,
 )
-_NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = COALESCE(p.name_key, LOWER(p.name)))"
+_NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = COALESCE(p.name_key, p.freed_key))"
 
 
 class Leader(NamedTuple):
@@ -100,9 +100,13 @@ def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, n
 
 
 def by_rating(cursor: Cursor, kind: str) -> list[Leader]:
+    """The inner query follows an index, and stops early however many tie. Names are not in it."""
     cursor.execute(
+        "SELECT name, rating, games FROM ("
         "SELECT p.name, r.rating, r.games FROM ratings r JOIN players p ON p.id = r.player"
-        f" WHERE r.kind = ? AND {_NOT_BANNED} ORDER BY r.rating DESC, r.games DESC, p.name LIMIT ?",
+        f" WHERE r.kind = ? AND {_NOT_BANNED}"
+        " ORDER BY r.rating DESC, r.games DESC, r.player LIMIT ?"
+        ") AS best ORDER BY rating DESC, games DESC, name",
         (kind, SHOWN),
     )
     return [Leader(*row) for row in cursor.fetchall()]
@@ -110,9 +114,11 @@ def by_rating(cursor: Cursor, kind: str) -> list[Leader]:
 
 def by_score(cursor: Cursor, kind: str, board: str) -> list[Leader]:
     cursor.execute(
-        "SELECT p.name, b.score FROM bests b JOIN players p ON p.id = b.player"
+        "SELECT name, score FROM ("
+        "SELECT p.name, b.score, b.at FROM bests b JOIN players p ON p.id = b.player"
         f" WHERE b.kind = ? AND b.board = ? AND {_NOT_BANNED}"
-        " ORDER BY b.score DESC, b.at, p.name LIMIT ?",
+        " ORDER BY b.score DESC, b.at, b.player LIMIT ?"
+        ") AS best ORDER BY score DESC, at, name",
         (kind, board, SHOWN),
     )
     return [Leader(*row) for row in cursor.fetchall()]

@@ -177,8 +177,8 @@ def retire(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
     """Free a name. Its history stays with the id, so the next holder inherits nothing."""
     end_solo_game(cursor, player_id, outcome, now)
     cursor.execute(
-        "UPDATE players SET name_key = NULL, look_key = NULL, token_hash = NULL,"
-        " password_hash = NULL WHERE id = ?",
+        "UPDATE players SET freed_key = COALESCE(name_key, freed_key), name_key = NULL,"
+        " look_key = NULL, token_hash = NULL, password_hash = NULL WHERE id = ?",
         (player_id,),
     )
     cursor.execute("DELETE FROM ratings WHERE player = ?", (player_id,))
@@ -194,6 +194,7 @@ def delete_if_gameless(cursor: Cursor, player_id: str) -> None:
 def delete(cursor: Cursor, player_id: str) -> None:
     """Deletes a player who has already been retired."""
     cursor.execute("DELETE FROM bests WHERE player = ?", (player_id,))
+    cursor.execute("DELETE FROM totals WHERE player = ?", (player_id,))
     cursor.execute("DELETE FROM players WHERE id = ?", (player_id,))
 
 

@@ -6,6 +6,7 @@ import selectors
 import socket
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import psycopg
@@ -83,6 +84,7 @@ class Postgres:
     """The back end for a PostgreSQL database. It reconnects when its connection is lost."""
 
     patience: float | None = 10
+    _TARGET = "read-write"  # Of a URL with several hosts, the first that takes writes is used.
     _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
     # The timeouts free a frozen node's locks before its lease ends, so they cannot block the
     # takeover. Commits wait for the disk even if the database is configured otherwise.
@@ -95,11 +97,18 @@ class Postgres:
 
     def __init__(self, url: str, shared: bool = False) -> None:
         try:
-            self._parameters: dict[str, Any] = _CONNECTING | conninfo_to_dict(url)
+            given = conninfo_to_dict(url)
         except psycopg.Error:  # Its message would quote the URL.
             raise Unusable(
                 "--db takes a URL such as postgresql://user:password@host/name."
             ) from None
+        self._url = url
+        self._parameters: dict[str, Any] = {
+            **_CONNECTING,
+            "target_session_attrs": self._TARGET,
+            **given,
+            "client_encoding": "UTF8",  # With SQL_ASCII, psycopg would return bytes for text.
+        }
         # An unescaped @ or / puts part of a password in these fields, which errors would show.
         host, port, name = (str(self._parameters.get(k, "")) for k in ("host", "port", "dbname"))
         if "@" in host + name or not re.fullmatch("[0-9,]*", port):
@@ -109,6 +118,11 @@ class Postgres:
         self._shared = shared
         self._connection: psycopg.Connection[Any] | None = None
         self._opened = False
+        self.connections = 0  # How many have been made so far.
+
+    @cached_property
+    def reader(self) -> "Postgres | None":
+        return _SecondConnection(self._url, self)
 
     def open(self) -> None:
         try:
@@ -124,6 +138,12 @@ class Postgres:
             raise
 
     def _prepare(self, connection: psycopg.Connection[Any]) -> None:
+        # SQL_ASCII stores whatever bytes it is given. Any other encoding lacks some letters.
+        if (encoding := _scalar(connection, "SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            raise Unusable(
+                f"{self.where} is in {encoding}, which cannot hold every name, and was left alone."
+                " Make one with `createdb -E UTF8 -T template0 --locale C`; pg_dump can fill it."
+            )
         scripts = migrations()
         with connection.transaction():
             # Nodes that start together queue here, and all but the first find the work done.
@@ -172,6 +192,7 @@ class Postgres:
             connection.execute(self._SETTINGS.encode())
             if self._opened:
                 self._lock_for_serving(connection)
+            self.connections += 1
         assert self._connection is not None
         return self._connection
 
@@ -191,6 +212,9 @@ class Postgres:
         except psycopg.Error as error:
             if connection.closed:
                 raise (InDoubt if committing else Unreachable)(cause_of(error)) from None
+            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                self.disconnect()  # After a failover, only a new connection finds the new primary.
+                raise Unreachable(cause_of(error)) from None
             if isinstance(error, psycopg.errors.DivisionByZero) and cursor.refusal:
                 raise cursor.refusal from None
             if isinstance(error, psycopg.OperationalError | psycopg.InternalError):
@@ -214,12 +238,16 @@ class Postgres:
             self._connection = None
 
     def close(self) -> None:
+        if self.reader:
+            self.reader.close()
         self.disconnect()
 
 
 class PostgresReader(Postgres):
     """A read-only back end, in which each transaction sees one snapshot."""
 
+    reader = None
+    _TARGET = "any"
     _BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     _SETTINGS = "SET jit = off"
 
@@ -231,6 +259,24 @@ class PostgresReader(Postgres):
 
     def _lock_for_serving(self, connection: psycopg.Connection[Any]) -> None:
         """A reader takes no lock."""
+
+
+class _SecondConnection(PostgresReader):
+    """A server's own connection for reads. It follows the writer, because a standby may lag."""
+
+    _TARGET = Postgres._TARGET
+    _SETTINGS = Postgres._SETTINGS
+
+    def __init__(self, url: str, writer: Postgres) -> None:
+        super().__init__(url)
+        self._writer = writer
+        self._followed = 0
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        if self._followed != self._writer.connections:
+            self._followed = self._writer.connections
+            self.disconnect()
+        return super()._connect()
 
 
 def _scalar(connection: psycopg.Connection[Any], sql: str) -> Any:

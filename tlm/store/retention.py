@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 
 from tlm.messages import Fields
-from tlm.store import meta, players
+from tlm.store import meta, players, totals
 from tlm.store.backend import Cursor
 
 ERASED = "(erased)"  # No player can take this name.
@@ -20,6 +20,7 @@ _NAMING = "('Opened', 'Seated', 'Left', 'Renamed', 'Kicked')"
 
 
 def _delete_games(cursor: Cursor, numbers: Sequence[tuple[int]]) -> bool:
+    totals.remove_games(cursor, numbers)
     cursor.executemany("DELETE FROM events WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM seats WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM games WHERE number = ?", numbers)

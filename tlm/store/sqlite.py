@@ -3,14 +3,22 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from twisted.logger import Logger
+
 from tlm.locks import try_lock
 from tlm.messages import Refusal
-from tlm.store.backend import Cursor, Unavailable, Unusable, check_format, migrations
+from tlm.store.backend import Cursor, Unavailable, Unreachable, Unusable, check_format, migrations
 from tlm.store.bulk import Bulk
+from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, write_back
+
+log = Logger()
+
+LOCK_SECONDS = 4  # How long a commit waits for another program's write lock.
 
 _APPLICATION_ID = b"tlm!"  # Four bytes of the file's header say which program owns it.
 _DIALECT = {"serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT", "clustered": "WITHOUT ROWID"}
@@ -52,14 +60,21 @@ class SQLite:
         self.path = path.resolve() if path else None
         self.where = str(self.path or "memory only")
         self._locks = ExitStack()
+        self._lock_file: FileId = None
         self._connection: sqlite3.Connection | None = None
+        self.files: FileIds = {}  # Those that the connection has open.
+        self._is_lost = self._is_locked_out = False
+
+    @cached_property
+    def reader(self) -> "SQLite | None":
+        return _SecondConnection(self) if self.path else None
 
     def open(self) -> None:
         try:
             self._prepare()
         except (OSError, sqlite3.Error) as error:
             self.close()
-            cause = getattr(error, "strerror", None) or error
+            cause = _cause_of(error)
             raise Unusable(f"Cannot open {self.path}: {cause}. Check --db and the disk.") from None
 
     def _prepare(self) -> None:
@@ -67,8 +82,7 @@ class SQLite:
         if path := self.path:
             _check_writable(path)
             _read_format(path)
-            if not lock(path, self._locks):
-                self._locks.close()
+            if not self._take_lock(path):
                 raise Unusable(
                     f"{path} is in use by another tlm server. Stop that one, or choose another"
                     " --db."
@@ -77,16 +91,18 @@ class SQLite:
                 path.touch(0o600)  # It holds hashes of passwords and tokens.
         self._migrate()
 
+    def _take_lock(self, path: Path) -> bool:
+        with ExitStack() as locks:
+            if not lock(path, locks):
+                return False
+            self._locks.close()
+            self._locks, self._lock_file = locks.pop_all(), file_id(f"{path}.lock")
+        return True
+
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
-            # Used by one thread at a time: the main one at start-up, then the writer.
-            connection = sqlite3.connect(
-                self.path or ":memory:", isolation_level=None, check_same_thread=False
-            )
-            connection.execute("PRAGMA synchronous = FULL")  # A commit outlives a power cut too.
-            connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA journal_size_limit = 16777216")
-            self._connection = connection
+            self._connection, self._is_locked_out = _for_writing(self.path), False
+            self.files = file_ids(self.path) if self.path else {}
         return self._connection
 
     def _migrate(self) -> None:
@@ -95,6 +111,7 @@ class SQLite:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if self.path and 0 < version < len(scripts):
             with closing(sqlite3.connect(f"{self.path}.v{version}.bak")) as backup:
+                backup.execute("PRAGMA fullfsync = ON")
                 connection.backup(backup)
         for number, script in enumerate(scripts[version:], version + 1):
             connection.executescript(
@@ -103,28 +120,81 @@ class SQLite:
             )
         # This is last so that a new file's application id is in the file, not only in its log.
         connection.execute("PRAGMA journal_mode = WAL")
+        self.disconnect()  # The next connection has a log from its start, and so notes that file.
 
     @contextmanager
     def transaction(self) -> Iterator[Cursor]:
         try:
+            self._check_files()
             with self._connect() as connection:
+                self._begin(connection)
                 cursor = connection.cursor(_Cursor)
-                yield cursor.execute("BEGIN")
+                yield cursor
                 cursor.flush()
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # These are programming errors, not outages.
         except sqlite3.DatabaseError as error:
             raise Unavailable(str(error)) from error
 
-    def interrupt(self) -> None:
-        self._connect().interrupt()
+    def _begin(self, connection: sqlite3.Connection) -> None:
+        """Takes the write lock. If it cannot, jobs that write fail, and those that read work."""
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            # Wait only once for each outage, or every job in a queue would add its own wait.
+            self._is_locked_out = True
+            connection.execute("PRAGMA busy_timeout = 0")
+            connection.execute("BEGIN")
+        else:
+            if self._is_locked_out:
+                self._is_locked_out = False
+                connection.execute(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000:.0f}")
 
-    def disconnect(self) -> None:
-        if self._connection and self.path:
+    def _check_files(self) -> None:
+        """Makes sure that the next start would find what is committed now."""
+        if not (path := self.path):
+            return
+        self._connect()
+        try:
+            if file_id(f"{path}.lock") != self._lock_file and not self._take_lock(path):
+                raise Unreachable("another tlm server has taken the database's place")
+            if file_id(str(path)) == self.files[str(path)] and not path.stat().st_size:
+                raise Unreachable("the database's file was emptied")  # Nothing is left to copy.
+            if (found := file_ids(path)) != self.files:
+                self._write_back(path, [name for name in found if found[name] != self.files[name]])
+        except (OSError, sqlite3.Error) as error:
+            cause = f"the database's files are gone, and cannot be written back: {_cause_of(error)}"
+            raise Unreachable(cause) from error
+
+    def _write_back(self, path: Path, lost: list[str]) -> None:
+        if not self._is_lost:
+            self._is_lost = True
+            log.error("Deleted, moved or replaced while in use: {lost}.", lost=", ".join(lost))
+        if aside := write_back(self._connect(), path, self.files, _for_writing):
+            log.warn("What was found in its place is now {aside}.", aside=aside)
+        self._is_lost = False
+        self._close_connection()
+        self._connect()
+        log.warn("The open database is written back to {path}. Nothing was lost.", path=path)
+
+    def interrupt(self) -> None:
+        if connection := self._connection:
+            with suppress(sqlite3.ProgrammingError):  # Its own thread has just closed it.
+                connection.interrupt()
+
+    def _close_connection(self) -> None:
+        if self._connection:
             self._connection.close()
             self._connection = None
 
+    def disconnect(self) -> None:
+        if self.path:
+            self._close_connection()
+            self.files = {}
+
     def close(self) -> None:
+        if self.reader:  # First, because only the writer can fold the log into the file.
+            self.reader.close()
         if self._connection:
             self._connection.close()
         self._locks.close()
@@ -134,6 +204,7 @@ class SQLiteReader(SQLite):
     """A read-only back end for a server's file. It takes no lock."""
 
     path: Path
+    reader = None
 
     def _prepare(self) -> None:
         if _read_format(self.path) < len(migrations()):
@@ -144,6 +215,52 @@ class SQLiteReader(SQLite):
     def _connect(self) -> sqlite3.Connection:
         self._connection = self._connection or read_only(self.path)
         return self._connection
+
+    def _begin(self, connection: sqlite3.Connection) -> None:
+        connection.execute("BEGIN")
+
+    def _check_files(self) -> None:
+        """Follows the server to its new files, once it has written the database back."""
+        with suppress(OSError):  # Then the files that are open are the best that there are.
+            if (found := file_ids(self.path)) != self.files and all(found.values()):
+                self.disconnect()
+                self.files = found
+
+
+class _SecondConnection(SQLiteReader):
+    """A server's own connection for reads. It has the same files open as the writer."""
+
+    def __init__(self, writer: SQLite) -> None:
+        super().__init__(writer.path)
+        self._writer = writer
+
+    def _check_files(self) -> None:
+        if (files := self._writer.files) != self.files or self._connection is None:
+            self.disconnect()
+            # Files that do not belong together must not be opened, as SQLite might damage them.
+            with suppress(OSError):
+                if not files or file_ids(self.path) == files:  # The writer may yet have to connect.
+                    self.files = files
+                    return
+            raise Unreachable("the database's files have changed")
+
+
+def _for_writing(path: Path | None) -> sqlite3.Connection:
+    """It never creates the file. One thread uses it at a time: the main one, then the writer."""
+    address = f"{path.as_uri()}?mode=rw" if path else ":memory:"
+    connection = sqlite3.connect(
+        address, LOCK_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+    )
+    connection.execute("PRAGMA synchronous = FULL")  # A commit outlives a power cut too.
+    connection.execute("PRAGMA fullfsync = ON")  # On macOS, fsync leaves data in the disk's cache.
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA journal_size_limit = 16777216")
+    connection.execute("PRAGMA user_version")  # The first read opens the write-ahead log.
+    return connection
+
+
+def _cause_of(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
 
 
 def read_only(path: Path, immutable: bool = False) -> sqlite3.Connection:
@@ -187,6 +304,11 @@ def _check_writable(path: Path) -> None:
 def _read_format(path: Path) -> int:
     """Returns a file's format, or 0 if it is new. Refuses a file that we must not change."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
+        if (wal := Path(f"{path}-wal")).exists() and wal.stat().st_size:  # SQLite would delete it.
+            raise Unusable(
+                f"{path} is missing or empty, but {wal.name} beside it holds its latest moves, and"
+                " was left alone. Put the file back, or move the log away to start afresh."
+            )
         return 0
     if not path.is_file():
         raise Unusable(f"{path} is not a file. Give --db a file's name, such as tlm.sqlite.")
