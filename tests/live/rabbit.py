@@ -8,10 +8,11 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import aio_pika
 
-from tests.live.processes import wait_until
+from tests.live.processes import run, wait_until
 
 # Debian's wrapper on the PATH would switch to the system's own user and data.
 SERVER = shutil.which("rabbitmq-server", path="/usr/lib/rabbitmq/bin")
@@ -76,6 +77,12 @@ class Rabbit:
                 return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
         wait_until(listening, patience=120)
+
+    def set_memory_limit(self, fraction):
+        """With 0 the broker raises its memory alarm, and blocks every publisher."""
+        control = Path(SERVER).with_name("rabbitmqctl")
+        done = run(control, "set_vm_memory_high_watermark", fraction, env=self._environment)
+        assert done.returncode == 0, done.stderr
 
     @property
     def is_running(self):

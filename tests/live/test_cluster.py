@@ -1,6 +1,7 @@
 """Real nodes on a real PostgreSQL and a real RabbitMQ, and what happens when any of them fails."""
 
 import os
+import re
 import signal
 from contextlib import closing
 
@@ -246,6 +247,28 @@ def test_while_rabbitmq_is_away_the_rooms_own_node_plays_on(nodes, rabbit):
     assert troll.push("closing")["reason"] == "banned"
     b.kill()
     assert "RabbitMQ is away" in b.log and "hunter2" not in b.log
+
+
+def test_a_memory_alarm_is_named_and_no_node_is_blamed(nodes, rabbit):
+    a, b = nodes(2)
+    ann, bob = table(a, b)
+    solo = Player(a, "NAME Cy", "NEW BEE letters=ahortwy center=w")
+    rabbit.set_memory_limit(0)
+    try:
+        assert solo.ask("SUBMIT throwaway")["valid"]  # A pangram, which is published.
+        bob.push("stalled")
+        for node in (a, b):
+            node.wait_for_log("rooms are away: RabbitMQ has a memory or disk alarm")
+        wait_until(lambda: re.search("Publishing to RabbitMQ failed.*alarm", a.log + b.log))
+    finally:
+        rabbit.set_memory_limit(0.4)
+    bob.push("refresh")
+    assert until_ok(bob, "SUBMIT elephant")["valid"]
+    assert ann.view["chain"] == ["apple", "elephant"]
+    wait_until(lambda: "Publishing to RabbitMQ works again" in a.log + b.log)
+    for node in (a, b):
+        assert node.log.count("RabbitMQ's alarm is over") == 1
+        assert "cannot be reached" not in node.log
 
 
 def test_a_node_with_another_dictionary_says_so(nodes, tmp_path):

@@ -188,7 +188,8 @@ class NodeBus:
             peer = self._peer(node)
             quiet_for = self._clock.seconds() - peer.heard_at
             if not peer.silent and (self.is_cut_off or quiet_for > SILENCE_SECONDS):
-                if node in live and peer.their_stream:
+                # If this node is cut off, its transport has logged why.
+                if node in live and peer.their_stream and not self.is_cut_off:
                     log.warn("Node {node} cannot be reached.", node=node)
                 peer.silent = True
                 self._reset(node, tell_them=True)

@@ -9,13 +9,14 @@ from aio_pika.abc import AbstractConnection
 from twisted.logger import Logger
 
 from tlm.cluster.node import Node
-from tlm.notifications.amqp import TIMEOUT_SECONDS, Broker
+from tlm.notifications.amqp import ALARM, TIMEOUT_SECONDS, Broker, is_blocked
 
 log = Logger()
 
 # The oldest messages are dropped past these limits, which the receiver sees as a gap.
 MAX_UNSENT = 1000
 QUEUE_LIMITS: Any = {"x-max-length-bytes": 64 * 2**20, "x-message-ttl": 10_000}
+CHECK_ALARM_SECONDS = 0.5
 
 
 class RabbitTransport:
@@ -25,8 +26,12 @@ class RabbitTransport:
         self._broker, self._node = broker, node
         self._unsent: deque[tuple[str, bytes]] = deque(maxlen=MAX_UNSENT)
         self._has_work = asyncio.Event()
-        self.is_connected = False
+        self._is_open = self._in_alarm = False
         broker.keep_connected(self._run, "RabbitMQ is away, so other nodes' rooms are too: {why}")
+
+    @property
+    def is_connected(self) -> bool:
+        return self._is_open and not self._in_alarm
 
     def send(self, node: str, body: bytes) -> None:
         if self.is_connected:
@@ -49,15 +54,29 @@ class RabbitTransport:
             await queue.bind("amq.direct", _key(bus.node))
             await channel.basic_consume(queue.name, deliver, no_ack=True)
         opened.close_callbacks.add(lambda *_: self._has_work.set())
-        self.is_connected = True
+        self._is_open = True
         connected()
         on_reactor(self._node.greet)
         on_reactor(log.info, "Connected to RabbitMQ.")
+        watching = asyncio.create_task(self._watch_for_alarms(connection))
         try:
             await self._publish(channel)
         finally:
-            self.is_connected = False
+            watching.cancel()
+            self._is_open = self._in_alarm = False
             self._unsent.clear()
+
+    async def _watch_for_alarms(self, connection: AbstractConnection) -> None:
+        """In an alarm the connection stays open, so the other nodes would only seem dead."""
+        on_reactor = self._broker.reactor.callFromThread
+        while True:
+            await asyncio.sleep(CHECK_ALARM_SECONDS)
+            if await is_blocked(connection) != self._in_alarm:
+                self._in_alarm = not self._in_alarm
+                if self._in_alarm:
+                    on_reactor(log.warn, "Other nodes' rooms are away: {why}.", why=ALARM)
+                else:
+                    on_reactor(log.info, "RabbitMQ's alarm is over.")
 
     async def _publish(self, channel: Any) -> None:
         while not channel.is_closed:

@@ -34,6 +34,7 @@ log = Logger()
 EXCHANGE = "bee.events"
 TOPIC = "bee.pangram"
 TIMEOUT_SECONDS = 10  # For the broker to connect or confirm.
+ALARM = "RabbitMQ has a memory or disk alarm, and takes no messages (see `rabbitmqctl status`)"
 BACKLOG = 10_000  # Messages that the broker holds for a consumer that has fallen behind.
 
 _OUTAGES = (OSError, AMQPError, ChannelInvalidStateError, asyncio.CancelledError)
@@ -137,6 +138,10 @@ class Broker(Service):
         await _close(connection)
 
     async def _publish(self, notices: Sequence[Notice]) -> None:
+        # A blocked connection is kept. The broker would not notice its closing, so they would
+        # pile up there.
+        if self._open and not self._open[0].is_closed and await is_blocked(self._connection):
+            raise BrokerError(ALARM)
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 if self._open is None or self._open[0].is_closed:
@@ -148,7 +153,9 @@ class Broker(Service):
                 await asyncio.gather(
                     *(exchange.publish(_to_message(n), n.topic, mandatory=False) for n in notices)
                 )
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, TimeoutError) and await is_blocked(self._connection):
+                raise BrokerError(ALARM) from None
             await self._disconnect()
             raise
 
@@ -156,6 +163,16 @@ class Broker(Service):
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
         await self._disconnect()
+
+
+async def is_blocked(connection: AbstractConnection | None) -> bool:
+    """Whether the broker has stopped reading from this connection, as it does in an alarm."""
+    if connection and connection.transport:
+        try:
+            await asyncio.wait_for(connection.transport.ready(), 0.1)
+        except TimeoutError:
+            return True
+    return False
 
 
 def _describe(error: BaseException) -> str:
