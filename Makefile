@@ -35,6 +35,7 @@ bench: .venv/core
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
+	$(BIN)/python -m benchmarks.readers
 	$(BIN)/python -m benchmarks.puzzles
 
 # Needs PostgreSQL and RabbitMQ installed. It starts its own.
