@@ -28,11 +28,13 @@ class PastGame(NamedTuple):
 
 
 def results(cursor: Cursor, player: str, limit: int, offset: int) -> list[Result]:
-    """Returns the player's ended games, latest first."""
+    """Returns the player's ended games, latest first. Seats are counted for this page alone."""
     cursor.execute(
-        "SELECT g.id, g.kind, g.room, g.ended_at, s.score, s.place,"
-        " (SELECT COUNT(*) FROM seats WHERE game = g.number), s.rating_change"
-        f" FROM {_ENDED_SEATS} WHERE s.player = ? ORDER BY s.game DESC LIMIT ? OFFSET ?",
+        "SELECT id, kind, room, ended_at, score, place,"
+        " (SELECT COUNT(*) FROM seats WHERE game = page.number), rating_change FROM ("
+        "SELECT g.number, g.id, g.kind, g.room, g.ended_at, s.score, s.place, s.rating_change"
+        f" FROM {_ENDED_SEATS} WHERE s.player = ? ORDER BY s.game DESC LIMIT ? OFFSET ?"
+        ") AS page ORDER BY number DESC",
         (player, limit, offset),
     )
     return [Result(*row) for row in cursor.fetchall()]
