@@ -34,10 +34,11 @@ class Relay:
         with suppress(OSError):
             while True:
                 client, _ = self._listener.accept()
-                if not self.is_open:
+                server = socket.socket()
+                if not self.is_open or server.connect_ex(("127.0.0.1", self._target)):
                     client.close()
+                    server.close()
                     continue
-                server = socket.create_connection(("127.0.0.1", self._target))
                 self._sockets += [client, server]
                 for ends in ((client, server), (server, client)):
                     threading.Thread(target=self._copy, args=ends, daemon=True).start()
