@@ -6,7 +6,7 @@ JS := tests/javascript
 NODE_MODULES := $(JS)/node_modules/.package-lock.json
 COMMANDS := tlm_server tlm_client
 
-.PHONY: run play test trial lint bench bench-cluster crash fuzz soak images proto lock clean
+.PHONY: run play test trial lint bench bench-cluster crash crash-cluster simulate fuzz soak images proto lock clean
 
 run: .venv/web
 	$(BIN)/tlm_server --web 8080 --admin-token-file tlm.sqlite.admin $(ARGS)
@@ -42,9 +42,16 @@ bench: .venv/core
 bench-cluster: .venv/test
 	$(BIN)/python -m benchmarks.cluster
 
-# docs/faults.md says what these three show, and how.
+# docs/faults.md says what these five show, and how.
 crash: .venv/core
 	$(BIN)/python -m tests.faults.crash $(ARGS)
+
+# Needs PostgreSQL and RabbitMQ installed. It starts its own.
+crash-cluster: .venv/test
+	$(BIN)/python -m tests.faults.crash --cluster $(ARGS)
+
+simulate: .venv/core
+	$(BIN)/python -m tests.faults.simulation $(ARGS)
 
 fuzz: .venv/fuzz
 	$(BIN)/python -m tests.faults.fuzz $(ARGS)

@@ -1,32 +1,53 @@
 """Hold a database against the ledger, and its figures against its own logs."""
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 
 from tests.faults import implied
 from tests.faults.ledger import Ledger, Move
 from tests.faults.logs import Event, Log, read_logs
 
 
-def audit(path: Path, ledger: Ledger) -> list[str]:
+def audit(database, ledger: Ledger) -> list[str]:
     """Every problem. Each starts with its kind and a colon."""
-    with closing(sqlite3.connect(path)) as database:
-        logs = read_logs(database)
-        return [
-            *ledger.complaints,
-            *_structure(database, logs),
-            *_moves(database, logs, ledger),
-            *_statistics(database, logs),
-            *_ratings(database, logs),
-        ]
+    logs = read_logs(database)
+    return [
+        *ledger.complaints,
+        *_structure(database, logs),
+        *_moves(database, logs, ledger),
+        *_hosts(logs),
+        *_statistics(database, logs + read_logs(database, deleted=True)),
+        *_ratings(database, logs),
+    ]
 
 
-def _structure(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
-    if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+def coverage(database, ledger: Ledger) -> Counter[str]:
+    """How much a run put at risk."""
+    counts = Counter(ledger.tally)
+    for record in ledger.moves.values():
+        for move in record:
+            game = move.game if move.room else "solo"
+            counts[f"acknowledged moves, {game}" if move.acknowledged else "moves in doubt"] += 1
+            counts["moves in doubt that were stored"] -= move.acknowledged
+    rated = set(database.execute("SELECT game FROM seats WHERE rating_change IS NOT NULL"))
+    for log in read_logs(database):
+        game = log.kind if log.room else "solo"
+        counts[f"finished games, {game}"] += log.outcome == "finished"
+        counts[f"rated games, {game}"] += (log.number,) in rated
+        counts["hand-backs to a host"] += sum(implied.hand_backs(log))
+        counts["moves in doubt that were stored"] += sum(bool(e.player) for e in log.events)
+    return +counts
+
+
+def describe(counts: Counter[str]) -> str:
+    return "\n".join(f"{number:9,} {name}" for name, number in sorted(counts.items()))
+
+
+def _structure(database, logs: list[Log]) -> Iterator[str]:
+    is_sqlite = isinstance(database, sqlite3.Connection)
+    if is_sqlite and (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
         yield f"damaged: {verdict}"
     for log in logs:
         seqs = [event.seq for event in log.events]
@@ -36,7 +57,7 @@ def _structure(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
             yield f"torn: game {log.number} is {log.outcome}, but its log says otherwise"
 
 
-def _moves(database: sqlite3.Connection, logs: list[Log], ledger: Ledger) -> Iterator[str]:
+def _moves(database, logs: list[Log], ledger: Ledger) -> Iterator[str]:
     names = dict(database.execute("SELECT id, name FROM players"))
     stored = defaultdict(list)
     for log in logs:
@@ -87,13 +108,19 @@ def _same(sent: Move, stored: Move) -> bool:
     )
 
 
-def _statistics(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
+def _hosts(logs: list[Log]) -> Iterator[str]:
+    for log in logs:
+        if not all(implied.hand_backs(log)):
+            yield f"host: in game {log.number}, a host came back in time and did not get the role"
+
+
+def _statistics(database, logs: list[Log]) -> Iterator[str]:
     rows = database.execute("SELECT kind, name, value FROM statistics WHERE value <> 0")
     stored = {(kind, name): value for kind, name, value in rows}
     yield from _differences("statistics", stored, implied.statistics(logs))
 
 
-def _ratings(database: sqlite3.Connection, logs: list[Log]) -> Iterator[str]:
+def _ratings(database, logs: list[Log]) -> Iterator[str]:
     accounts = "SELECT id, registered_at FROM players WHERE password_hash IS NOT NULL"
     table, changes = implied.ratings(logs, dict(database.execute(accounts)))
     rows = database.execute("SELECT player, kind, mu, sigma, rating, games FROM ratings")

@@ -7,29 +7,61 @@ from random import Random
 
 from tests.faults import moves
 from tests.faults.client import Client, WebClient
+from tests.faults.short_days import DAY_SECONDS
 
 GAMES = ("tlm", "chain", "bee", "hearts")
-ABANDONED = 20  # Rooms that stand with nobody connected, for each Churn.
+# When a sleeping game's player comes back: well before its 30 days are over, or well after.
+IN_TIME_SECONDS, TOO_LATE_SECONDS = 10 * DAY_SECONDS, 45 * DAY_SECONDS
 PAUSE_SECONDS = 0.01
 QUESTIONS = ("STATE", "ROOMS", "HELP", "TOP CHAIN", "STATS", "PROFILE", "HISTORY", "SUBSCRIBE", "x")
 
 
 class Churn:
+    """One visit after another. Much of what they leave behind is left to expire."""
+
     def __init__(self, port: int, web_port: int, prefix: str, random: Random) -> None:
         self._ports = port, web_port
         self._random = random
         self._names = (f"{prefix}{n}" for n in count())
-        self._abandoned: deque[list[str]] = deque()  # The tokens of each room's players.
+        # Sleeping games: when each one's player is to come back, their token, and its room.
+        self._in_time: deque[tuple[float, str, str]] = deque()
+        self._too_late: deque[tuple[float, str, str]] = deque()
         self.counts: Counter[str] = Counter()
 
     def visit(self) -> None:
-        self._random.choice([self._alone, self._together, self._together])()
+        self._random.choice([self._alone, self._sleep, self._together, self._together])()
+        while self._in_time and self._in_time[0][0] < time.monotonic():
+            self._come_in_time(*self._in_time.popleft()[1:])
+        while self._too_late and self._too_late[0][0] < time.monotonic():
+            self._come_too_late(*self._too_late.popleft()[1:])
 
-    def clear_up(self, keep: int = 0) -> None:
-        """Left alone, an abandoned room would outlast the soak. So its players come back."""
-        while len(self._abandoned) > keep:
-            for token in self._abandoned.popleft():
-                self._quit(self._resume(token))
+    def _sleep(self) -> None:
+        client, token = self._named()
+        game = self._random.choice(["bee", "hearts"])
+        code = client.insist(moves.new_room(game, self._random))["room"]
+        self.counts["rooms"] += 1
+        if game == "hearts":
+            client.insist("START")
+        for _ in range(4):
+            self._move(client)
+        self._drop(client)
+        returns = [(self._in_time, IN_TIME_SECONDS), (self._too_late, TOO_LATE_SECONDS)]
+        queue, seconds = self._random.choice(returns)
+        queue.append((time.monotonic() + seconds, token, code))
+
+    def _come_in_time(self, token: str, code: str) -> None:
+        client = self._resume(token)
+        if client.insist("STATE")["view"]["room"] != code:
+            raise AssertionError(f"the sleeping game in {code} expired too soon")
+        self.counts["sleeping games woken"] += 1
+        self._quit(client)
+
+    def _come_too_late(self, token: str, code: str) -> None:
+        client = self._connect()
+        if client.ask(f"RESUME {token}").get("error") != "bad_token":
+            raise AssertionError(f"the name of the player in {code} has not expired")
+        self.counts["names found expired"] += 1
+        self._quit(client)
 
     def _connect(self) -> Client:
         time.sleep(PAUSE_SECONDS)
@@ -99,10 +131,9 @@ class Churn:
         clients[0].ask("AGAIN")
         random.choice([self._quit, self._drop])(watcher)
         if random.random() < 0.3:
-            self._abandoned.append(tokens)
+            self.counts["rooms abandoned"] += 1
             for client in clients:
                 self._drop(client)
-            self.clear_up(keep=ABANDONED)
         else:
             clients[0].insist("LEAVE")
             self._drop(clients[0])

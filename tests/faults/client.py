@@ -34,11 +34,14 @@ class Client:
     def ask(self, line: str) -> dict:
         self.send(line)
         while True:
-            message = json.loads(self._receive())
-            if (view := message.get("view")) and view["room"]:
-                self.seen[view["room"]] = max(view["seq"], self.seen.get(view["room"], 0))
+            message = self._note(json.loads(self._receive()))
             if "ok" in message:
                 return message
+
+    def _note(self, message: dict) -> dict:
+        if (view := message.get("view")) and view["room"]:
+            self.seen[view["room"]] = max(view["seq"], self.seen.get(view["room"], 0))
+        return message
 
     def insist(self, line: str) -> dict:
         reply = self.ask(line)

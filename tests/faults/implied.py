@@ -1,7 +1,8 @@
-"""The statistics and ratings that the logs imply, worked out afresh by the manual's rules."""
+"""The statistics, ratings and hosts that the logs imply, worked out by the manual's rules."""
 
 from collections import Counter, defaultdict
-from itertools import permutations
+from collections.abc import Iterator
+from itertools import permutations, takewhile
 from statistics import fmean
 
 from openskill.models import PlackettLuce
@@ -60,6 +61,24 @@ def ratings(logs: list[Log], registered_at: dict[str, float]) -> tuple[dict, dic
             table[player, log.kind] = (skill.mu, skill.sigma, new, games + 1)
             changes[log.number, player] = new - old
     return table, changes
+
+
+def hand_backs(log: Log) -> Iterator[bool]:
+    """For each return of a host for whom someone stood in, whether they got the role back."""
+    seats, absent, started = [], None, False
+    for number, (_, what, data, at, _) in enumerate(log.events):
+        if what == "Seated" and not (data["player"] and data["player"] in seats):
+            seats.append(data["player"])
+        elif what == "Started":
+            started = True
+        elif what == "Left":
+            leaver = seats[data["seat"]] if started else seats.pop(data["seat"])
+            absent = None if leaver == absent else absent
+        elif what in ("HostChanged", "HostKept"):
+            absent = data.get("standing_in_for")
+        elif what == "Returned" and absent and seats[data["seat"]] == absent:
+            with_it = takewhile(lambda event, at=at: event.at == at, log.events[number:])
+            yield any(e.type == "HostChanged" and e.data["player"] == absent for e in with_it)
 
 
 def _is_rated(log: Log) -> bool:

@@ -8,7 +8,7 @@ class Move(NamedTuple):
     game: str
     room: str | None
     line: str
-    acknowledged: bool  # If not, the server died before it replied.
+    acknowledged: bool  # If not, no reply came, or it was `outcome_unknown`.
     points: int | None = None  # If the reply gave any.
 
 
@@ -17,5 +17,9 @@ class Ledger:
     """By each player's name, their moves in order. A refused move is left out."""
 
     moves: dict[str, list[Move]] = field(default_factory=dict)
-    complaints: list[str] = field(default_factory=list)  # What a RESUME showed to be lost.
-    resumes: list[str] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)  # What a view showed to be lost.
+    tally: list[str] = field(default_factory=list)  # Not a Counter, as threads add to it.
+
+    @property
+    def acknowledged(self) -> int:
+        return sum(move.acknowledged for record in self.moves.values() for move in record)

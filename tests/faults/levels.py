@@ -11,11 +11,18 @@ class Sample(NamedTuple):
     timers: float
     rooms: float
     connections: float
+    # Rows in the database.
+    names: float
+    games: float
+    asleep: float
 
 
 # What the last quarter may have gained on the third. One thing leaked by each room, connection or
 # name would be over a thousand; in memory, this is some 80 bytes for each connection.
-ALLOWED = Sample(megabytes=0.5, files=5, timers=15, rooms=15, connections=5)
+# The rows follow the visitors' pace, which varies with the machine's load.
+ALLOWED = Sample(
+    megabytes=0.5, files=5, timers=15, rooms=15, connections=5, names=300, games=200, asleep=30
+)
 
 
 def quarters(samples: Sequence[Sample]) -> list[Sample]:

@@ -5,6 +5,9 @@ import sqlite3
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+_GAME = "number, kind, room, outcome, ended_at"
+_EVENT = "game, seq, type, data, at, player"
+
 
 class Event(NamedTuple):
     seq: int
@@ -27,10 +30,28 @@ class Log:
         return next((event for event in self.events if event.type == kind), None)
 
 
-def read_logs(database: sqlite3.Connection) -> list[Log]:
-    games = "SELECT number, kind, room, outcome, ended_at FROM games ORDER BY number"
+def keep_deleted_games(database) -> None:
+    """Add triggers that copy each game that is deleted, as it still counts in the statistics."""
+    for table, columns in (("games", _GAME), ("events", _EVENT)):
+        old = ", ".join(f"OLD.{column}" for column in columns.split(", "))
+        copy = f"INSERT INTO deleted_{table} VALUES ({old});"
+        database.execute(f"CREATE TABLE deleted_{table} AS SELECT {columns} FROM {table} LIMIT 0")
+        action = f"BEGIN {copy} END"
+        if not isinstance(database, sqlite3.Connection):
+            body = f"$$ BEGIN {copy} RETURN NULL; END $$ LANGUAGE plpgsql"
+            database.execute(f"CREATE FUNCTION keep_{table}() RETURNS trigger AS {body}")
+            action = f"EXECUTE FUNCTION keep_{table}()"
+        trigger = f"CREATE TRIGGER keep_{table} AFTER DELETE ON {table} FOR EACH ROW"
+        database.execute(f"{trigger} {action}")
+
+
+def read_logs(database, deleted: bool = False) -> list[Log]:
+    """The database is a connection of sqlite3's or of psycopg's."""
+    prefix = "deleted_" if deleted else ""
+    games = f"SELECT {_GAME} FROM {prefix}games ORDER BY number"
     logs = {row[0]: Log(*row) for row in database.execute(games)}
-    events = "SELECT game, seq, type, data, at, player FROM events ORDER BY game, seq"
+    events = f"SELECT {_EVENT} FROM {prefix}events ORDER BY game, seq"
     for game, seq, kind, data, at, player in database.execute(events):
-        logs[game].events.append(Event(seq, kind, json.loads(data), at, player))
+        if game in logs:  # Events that were deleted without their game are simply missing.
+            logs[game].events.append(Event(seq, kind, json.loads(data), at, player))
     return list(logs.values())

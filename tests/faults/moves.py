@@ -14,7 +14,8 @@ BEE_WORDS = 12  # Then the host reveals the rest.
 
 @cache
 def words() -> WordList:
-    return load_dictionary().common
+    """No long ones, because a long wrong guess is not stored whole."""
+    return WordList(word for word in load_dictionary().common if len(word) <= 12)
 
 
 @cache
@@ -44,7 +45,7 @@ def choose(view: dict, random: Random) -> str | None:
             return None
         fitting = words().starting_with(view["letter"] or "a")
     elif view["game"] == "bee":
-        if view["found_count"] >= BEE_WORDS and view["you"] == view["host"]:
+        if view["found_count"] >= BEE_WORDS and view["hosting"] and not view["host_away"]:
             return "REVEAL"
         fitting = _within(frozenset(view["letters"]))
     elif view["room"] is None and (not view["substring"] or random.random() < 0.05):

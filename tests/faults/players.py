@@ -1,32 +1,34 @@
-"""Players who carry on through crashes, and write down every move."""
+"""A player who carries on through faults, and writes down every move."""
 
-import time
-from itertools import count
-from random import Random
-from threading import Event
-
-from tests.faults import moves
 from tests.faults.client import Client
 from tests.faults.ledger import Ledger, Move
-from tests.faults.server import Server
 
 MOVES = ("SET", "SUBMIT", "LIST", "PLAY", "PASS", "REVEAL")
 # A view may be out of date by the time that its move arrives. No other refusal is expected.
-RACES = {"round_over", "already_listed", "game_over", "not_your_turn", "no_pass"}
+RACES = {"round_over", "already_listed", "game_over", "not_your_turn", "no_pass", "not_host"}
 RACES |= {"card_not_held", "illegal_card", "no_such_room", "already_started"}
 
 
+class Outage(Exception):
+    """The server refused a command for a reason that a fault may cause. The connection stands."""
+
+
 class Player:
-    def __init__(self, server: Server, ledger: Ledger, stem: str, registers: bool) -> None:
+    """One name, on a new connection whenever the last has gone."""
+
+    def __init__(self, server, ledger: Ledger, stem: str, registers: bool) -> None:
         self._server = server
         self._ledger = ledger
-        self._names = (f"{stem}_{n}" for n in count())
+        self._stem, self._names_tried = stem, 0
         self._registers = registers
         self._registered = False
         self._client: Client | None = None
         self._token = self.name = ""
         self._seen: dict[str, int] = {}
         self._seat: str | None = None  # The room that must still hold a seat for this player.
+        self._faults_at_leaving: int | None = None  # While they are away on purpose.
+        self.back_at = 0.0
+        self.has_woken_a_game = False
         self.view: dict = {}
 
     @property
@@ -35,38 +37,75 @@ class Player:
 
     def look(self) -> dict:
         if self._client is None:
-            if (port := self._server.port) is None:
-                raise ConnectionRefusedError
-            self._client = Client(port)
-            self._client.seen = self._seen
-            self._resume() if self._token else self._enrol()
-            if self._registers and not self._registered:
-                self._client.insist("REGISTER a long password")
-                self._registered = True
-        self.view = self._client.insist("STATE")["view"]
+            try:
+                self._connect()
+            except Outage:
+                self.hang_up()
+                raise
+        self.view = self._read_view("STATE")["view"]
         self._seat = self.view["room"]
         return self.view
 
+    def _connect(self) -> None:
+        self._client = self._server.connect()
+        self._client.seen = self._seen
+        self._resume() if self._token else self._enrol()
+        if self._registers and not self._registered:
+            self._ask("REGISTER a long password")
+            self._registered = True
+
     def _enrol(self) -> None:
         for line in ("SET ate", "SUBMIT late"):  # NAME carries these over.
-            self._client.insist(line)
-        self.name = next(self._names)  # The last one may be taken, with its token lost.
-        self._token = self._client.insist(f"NAME {self.name}")["token"]
+            self._ask(line)
+        self._names_tried += 1  # The last one may be taken, with its token lost.
+        self.name = f"{self._stem}_{self._names_tried}"
+        self._token = self._ask(f"NAME {self.name}")["token"]
         self._ledger.moves[self.name] = []
 
     def _resume(self) -> None:
-        seen = dict(self._seen)
-        reply = self._client.insist(f"RESUME {self._token}")
-        room, seq = reply["view"]["room"], reply["view"]["seq"]
-        lost = {
-            "their password": self._registered and not reply["registered"],
-            f"their seat in {self._seat}": self._seat not in (None, room),
-            # This covers what pushes told of, such as bots' moves and timeouts.
-            f"the events of {room} after {seq}": seq < seen.get(room, 0),
-        }
-        self._ledger.complaints += [f"missing: {self.name} lost {w}" for w in lost if lost[w]]
-        self._ledger.resumes.append(self.name)
+        was_asleep = self._faults_at_leaving is not None and self._is_unlisted()
+        reply = self._read_view(f"RESUME {self._token}")
+        if self._registered and not reply["registered"]:
+            self._complain("their password")
         self._registered = reply["registered"]
+        self._ledger.tally.append("resumes")
+        if was_asleep:
+            self.has_woken_a_game = True
+            self._ledger.tally.append("sleeping games woken")
+            if self._server.faults.total() > self._faults_at_leaving:
+                self._ledger.tally.append("sleeping games woken after a fault")
+        self._faults_at_leaving = None
+
+    def _is_unlisted(self) -> bool:
+        """ROOMS leaves out a room that is asleep."""
+        return self._seat not in [room["room"] for room in self._ask("ROOMS")["rooms"]]
+
+    def _read_view(self, line: str) -> dict:
+        seen = dict(self._seen)
+        reply = self._ask(line)
+        room, seq = reply["view"]["room"], reply["view"]["seq"]
+        if self._seat not in (None, room):
+            self._complain(f"their seat in {self._seat}")
+            self._seat = None
+        if seq < seen.get(room, 0):  # This covers what pushes told of, such as bots' moves.
+            self._complain(f"the events of {room} after {seq}")
+        return reply
+
+    def _complain(self, lost: str) -> None:
+        self._ledger.complaints.append(f"missing: {self.name} lost {lost}")
+
+    def _ask(self, line: str) -> dict:
+        return self._check(line, self._client.ask(line))
+
+    def _check(self, line: str, reply: dict) -> dict:
+        if reply.get("error") in self._server.outages:
+            self._ledger.tally.append(f"refusals, {reply['error']}")
+            raise Outage
+        if reply.get("error") == "no_such_room" and self._server.outages:
+            raise Outage  # A LEAVE that was in doubt has closed it. The next view is checked.
+        if not reply["ok"]:
+            raise AssertionError(f"{self.name}'s {line.split()[0]} was refused: {reply['text']}")
+        return reply
 
     def do(self, line: str) -> None:
         if line == "LEAVE":
@@ -74,79 +113,20 @@ class Player:
         record = self._ledger.moves[self.name] if line.startswith(MOVES) else []
         record.append(Move(self.view["game"], self.view["room"], line, acknowledged=False))
         reply = self._client.ask(line)
-        move = record.pop()
         if reply["ok"]:
-            record.append(move._replace(acknowledged=True, points=reply.get("points")))
+            record[-1] = record[-1]._replace(acknowledged=True, points=reply.get("points"))
             self._seat = reply.get("room", self._seat)
-        elif reply["error"] not in RACES:
-            raise AssertionError(f"{self.name}'s {line} was refused: {reply['text']}")
+        elif reply["error"] != "outcome_unknown":  # Any other refusal must have stored nothing.
+            record.pop()
+        if reply.get("error") not in RACES:
+            self._check(line, reply)
+
+    def go_away(self, seconds: float) -> None:
+        self.back_at = self._server.now() + seconds
+        self._faults_at_leaving = self._server.faults.total()
+        self.hang_up()
 
     def hang_up(self) -> None:
-        if self._client:
-            self._client.close()
-        self._client = None
-
-
-class Party:
-    """People who play one game again and again. Each step follows from their views alone."""
-
-    def __init__(self, game: str | None, players: list[Player], random: Random) -> None:
-        self._game = game  # None is the solo game.
-        self._players = players
-        self._random = random
-        self._has_finished = False
-        self._walks_out = 0.0
-
-    def play(self, calm: Event, stop: Event) -> None:
-        """Until the kills are over and it has seen a game to its end, or until it is stopped."""
-        try:
-            while not (stop.is_set() or (calm.is_set() and self._has_finished)):
-                self._walks_out = 0 if calm.is_set() else 0.002
-                try:
-                    if not sum(self._step(player) for player in self._players):
-                        time.sleep(0.01)
-                except ConnectionError:
-                    self._hang_up()
-                    time.sleep(0.02)
-        finally:
-            self._hang_up()
-
-    def _hang_up(self) -> None:
-        for player in self._players:
-            player.hang_up()
-
-    def _step(self, player: Player) -> bool:
-        view = player.look()
-        if line := self._in_company(player, view) if self._game else self._alone(view):
-            player.do(line)
-        return bool(line)
-
-    def _alone(self, view: dict) -> str | None:
-        chance = self._random.random()
-        self._has_finished |= view["substring"] is None  # Only AGAIN unsets it.
-        if chance < 0.02 or view["listed"]:
-            return "AGAIN"
-        return "LIST" if chance < 0.03 and view["substring"] else moves.choose(view, self._random)
-
-    def _in_company(self, player: Player, view: dict) -> str | None:
-        random, host = self._random, self._players[0]
-        if view["room"] is None:
-            if player is host:
-                apart = not any(other.view.get("room") for other in self._players)
-                return moves.new_room(self._game, random) if apart else None
-            is_open = host.view["phase"] == "lobby" or self._game == "bee"
-            return f"JOIN {host.view['room']}" if host.view["room"] and is_open else None
-        if view["room"] != host.view["room"]:
-            return "LEAVE"
-        if view["phase"] == "over":
-            people = [seat for seat in view["players"] if not seat["bot"]]
-            self._has_finished |= player.has_moved and not any(seat["left"] for seat in people)
-            return "AGAIN" if view["you"] == view["host"] and random.random() < 0.3 else "LEAVE"
-        if view["phase"] == "lobby":
-            if view["you"] != view["host"] or len(view["players"]) < len(self._players):
-                return None
-            return "BOT" if len(view["players"]) < 3 and random.random() < 0.3 else "START"
-        line = moves.choose(view, random)
-        # After a restart a clock may stand for longer than the server has left to live.
-        waits = view["paused"] and (self._game == "tlm" or (not line and view["turn"] is None))
-        return "LEAVE" if random.random() < self._walks_out * (10 if waits else 1) else line
+        client, self._client = self._client, None
+        if client:
+            client.close()

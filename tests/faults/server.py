@@ -1,54 +1,77 @@
 """A real server on loopback, that can be killed and started again on the same database."""
 
+import multiprocessing
 import os
+import re
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from tests.live.processes import ROOT, SERVER_COMMAND, ServerProcess
+from tests.live.processes import SERVER_COMMAND, wait_until
 
 PATIENCE = 60  # Seconds. A guard against hanging, never a measure of speed.
 
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["tests.faults.forked"])
+
+
+def _serve(*arguments) -> None:
+    from tests.faults.forked import serve  # Not at the top, as only the servers need it.
+
+    serve(*arguments)
+
 
 class Server:
-    """A series of server processes in one folder, where their logs are kept in server.log."""
+    """A series of server processes, which add to one log file. `prepare` runs first in each."""
 
-    def __init__(self, folder: Path, *flags: str) -> None:
-        self.database = folder / "tlm.sqlite"
+    def __init__(self, log_file: Path, *flags, prepare: Callable[[], None] | None = None) -> None:
         self.port: int | None = None  # None unless it is serving.
         self.seconds_to_start = 0.0
-        self._folder = folder
-        self._log_file = folder / "server.log"
-        self._flags = flags
-        self._launched: list[ServerProcess] = []
+        self._log_file = log_file
+        self._arguments = [str(part) for part in (*SERVER_COMMAND, *flags)], log_file, prepare
+        self._process: multiprocessing.Process | None = None
+        self._log_start = 0  # Of the latest process.
+        log_file.touch()
 
     def launch(self) -> None:
-        command = [*SERVER_COMMAND, "--db", self.database, *self._flags]
-        # This tree's code, and none of the caller's settings: a broker or a password, say.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("TLM_", "AMQP_"))}
-        environment["PYTHONPATH"] = str(ROOT)
-        self._launched.append(ServerProcess(command, self._folder, env=environment))
+        self._log_start = self._log_file.stat().st_size
+        self._process = _FORKS.Process(target=_serve, args=self._arguments, daemon=True)
+        self._process.start()
 
     def start(self) -> None:
-        launched = time.monotonic()
         self.launch()
-        self.port = self._launched[-1].port
+        launched = time.monotonic()
+        self.port = self.logged_port("Listening")
         self.seconds_to_start = time.monotonic() - launched
 
-    def logged_port(self, pattern: str) -> int:
-        return int(self._launched[-1].wait_for_log(pattern)[1])
+    @property
+    def log(self) -> str:
+        """What the latest process has logged."""
+        with self._log_file.open("rb") as file:
+            file.seek(self._log_start)
+            return file.read().decode(errors="replace")
+
+    def logged_port(self, label: str) -> int:
+        def find() -> re.Match | None:
+            self.check_alive()
+            return re.search(rf"{label} on port (\d+) ", self.log)
+
+        return int(wait_until(find, PATIENCE)[1])
 
     def check_alive(self) -> None:
-        server = self._launched[-1]
-        if server.process.poll() is not None:
-            server.finish()
-            raise RuntimeError(f"the server ended by itself:\n{server.log[-2000:]}")
+        if not self._process.is_alive():
+            raise RuntimeError(f"the server ended by itself:\n{self.log[-2000:]}")
+
+    def signal(self, number: int) -> None:
+        self.check_alive()
+        os.kill(self._process.pid, number)
 
     def kill(self) -> None:
         self.port = None
-        if self._launched:
-            self._launched[-1].kill()
-            self._log_file.write_text("".join(server.log for server in self._launched))
+        if self._process:
+            self._process.kill()
+            self._process.join()
 
     def failures(self) -> list[str]:
-        count = sum(server.log.count("Traceback") for server in self._launched)
+        count = self._log_file.read_bytes().count(b"Traceback")
         return [f"log: the server logged {count} tracebacks in {self._log_file}"] if count else []

@@ -1,4 +1,4 @@
-"""Churn connections, names and rooms, and see whether the server's resources level off."""
+"""Churn connections, names and rooms, and see whether they level off and then expire."""
 
 import argparse
 import http.client
@@ -10,16 +10,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from random import Random
+from sqlite3 import Connection
 from threading import Event
 
 from tests.faults import levels, moves
 from tests.faults.churn import Churn
 from tests.faults.levels import Sample
 from tests.faults.server import PATIENCE, Server
+from tests.faults.short_days import KEEP_DAYS, shorten_days
+from tlm.store.sqlite import read_only
 
 CHURNS = 2
 SAMPLES = 240
-DRAIN_SECONDS = 75  # Bots play on at a deserted Hearts table for up to a minute.
+# The slowest to go: a Spelling Bee is abandoned, its players' names expire, and then their games.
+DRAIN_SECONDS = 120
+ROWS = ("players", "games", "rooms WHERE asleep_at IS NOT NULL")
+# These outlast every player and game. Any other table must be empty in the end.
+LASTING = {"facts", "notices", "sqlite_sequence", "statistics"}
 
 
 def scrape(port: int) -> Counter[str]:
@@ -35,7 +42,17 @@ def scrape(port: int) -> Counter[str]:
     return totals
 
 
-def sample(port: int) -> Sample:
+def count_rows(database: Connection, rows: str) -> int:
+    return database.execute(f"SELECT COUNT(*) FROM {rows}").fetchall()[0][0]
+
+
+def rows_left(database: Connection) -> list[str]:
+    tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    counts = {table: count_rows(database, table) for (table,) in tables if table not in LASTING}
+    return [f"{table}: {number} rows never expired" for table, number in counts.items() if number]
+
+
+def sample(port: int, database: Connection) -> Sample:
     metrics = dict(scrape(port))  # A missing gauge must be an error, not a level of zero.
     return Sample(
         round(metrics["process_resident_memory_bytes"] / 1e6, 2),
@@ -43,6 +60,7 @@ def sample(port: int) -> Sample:
         metrics["tlm_timers"],
         metrics["tlm_rooms"],
         metrics["tlm_connections"],
+        *(count_rows(database, rows) for rows in ROWS),
     )
 
 
@@ -50,29 +68,32 @@ def keep_visiting(churn: Churn, stop: Event) -> None:
     try:
         while not stop.is_set():
             churn.visit()
-        churn.clear_up()
     finally:
         stop.set()
 
 
-def soak(server: Server, seconds: float, seed: int) -> list[str]:
-    web = server.logged_port(r"Web on port (\d+)")
-    metrics = server.logged_port(r"Metrics on port (\d+)")
+def soak(server: Server, database: Connection, seconds: float, seed: int) -> list[str]:
+    web = server.logged_port("Web")
+    metrics = server.logged_port("Metrics")
     moves.words()
     time.sleep(1)  # For the work that a start sets off.
-    before, samples, stop = sample(metrics), [], Event()
+    before, samples, stop = sample(metrics, database), [], Event()
     churns = [Churn(server.port, web, f"v{n}_", Random(f"{seed} {n}")) for n in range(CHURNS)]
     with ThreadPoolExecutor(CHURNS) as pool:
         running = [pool.submit(keep_visiting, churn, stop) for churn in churns]
         try:
             while len(samples) < SAMPLES and not stop.wait(seconds / SAMPLES):
-                samples.append(sample(metrics))
+                samples.append(sample(metrics, database))
         finally:
             stop.set()
         for visitors in running:
             visitors.result()
     deadline = time.monotonic() + DRAIN_SECONDS
-    while levels.left_over(before, after := sample(metrics)) and time.monotonic() < deadline:
+    while True:
+        after = sample(metrics, database)
+        left = levels.left_over(before, after) + rows_left(database)
+        if not left or time.monotonic() > deadline:
+            break
         time.sleep(0.5)
 
     counts = sum((churn.counts for churn in churns), Counter())
@@ -83,7 +104,7 @@ def soak(server: Server, seconds: float, seed: int) -> list[str]:
     labels = ["before", *(f"quarter {n}" for n in range(1, 5)), "after"]
     for label, row in zip(labels, [before, *levels.quarters(samples), after], strict=True):
         print(f"{label:10}", *(f"{value:12g}" for value in row))
-    return levels.still_growing(samples) + levels.left_over(before, after) + server.failures()
+    return levels.still_growing(samples) + left + server.failures()
 
 
 def main() -> None:
@@ -92,13 +113,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tlm-soak-") as folder:
-        server = Server(Path(folder), "--web", "0", "--metrics", "0")
+        path, ports = Path(folder, "tlm.sqlite"), ("--web", 0, "--metrics", 0)
+        settings = "--db", path, "--keep-days", KEEP_DAYS, *ports
+        server = Server(Path(folder, "server.log"), *settings, prepare=shorten_days)
         try:
             server.start()
-            problems = soak(server, flags.seconds, flags.seed)
+            with closing(read_only(path)) as database:
+                problems = soak(server, database, flags.seconds, flags.seed)
         finally:
             server.kill()
-    print("\n".join(problems) or "Everything levelled off.")
+    print("\n".join(problems) or "Everything levelled off, and then expired.")
     sys.exit(bool(problems))
 
 

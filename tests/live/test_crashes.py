@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from tests.faults import crash, levels
-from tests.faults.audit import audit, compare
+from tests.faults.audit import audit, compare, coverage
 from tests.faults.ledger import Move
 from tests.faults.levels import Sample
-from tests.faults.server import Server
+from tests.faults.single import Single
 
 # The last move of a solo game: to lose it or repeat it leaves no gap to give it away.
 LAST_MOVE = (
@@ -20,21 +20,24 @@ LAST_MOVE = (
 
 @pytest.fixture(scope="module")
 def survivor(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("crashes"), "--rate", "0")
-    return server, crash.run(server, kills=6, seed=1)
+    server = Single(tmp_path_factory.mktemp("crashes"))
+    return server, crash.run(server, faults=6, seed=1)
 
 
 def test_kills_lose_nothing_and_double_nothing(survivor):
     server, ledger = survivor
-    assert audit(server.database, ledger) + server.failures() == []
+    with closing(server.read()) as database:
+        assert audit(database, ledger) + server.failures() == []
 
 
 def test_every_game_was_played_to_its_end(survivor):
     server, ledger = survivor
     wanted = {"rated games, chain", "rated games, hearts", "resumes"}
+    wanted |= {"sleeping games woken", "hand-backs to a host"}
     for game in ("solo", "tlm", "chain", "bee", "hearts"):
         wanted |= {f"acknowledged moves, {game}", f"finished games, {game}"}
-    assert wanted <= crash.coverage(server.database, ledger).keys()
+    with closing(server.read()) as database:
+        assert wanted <= coverage(database, ledger).keys()
 
 
 @pytest.mark.parametrize(
@@ -49,6 +52,10 @@ def test_every_game_was_played_to_its_end(survivor):
         ),
         ("torn", "DELETE FROM events WHERE type = 'TrickTaken'"),
         ("torn", "UPDATE games SET outcome = NULL WHERE kind = 'chain'"),
+        (
+            "host",
+            "UPDATE events SET type = 'HostKept' WHERE data LIKE '%\"standing_in_for\":null%'",
+        ),
         ("statistics", "UPDATE statistics SET value = value + 1 WHERE name = 'valid_words'"),
         ("statistics", "UPDATE statistics SET value = value - 1 WHERE name = 'highest_score'"),
         ("statistics", "DELETE FROM statistics WHERE name = 'deals'"),
@@ -57,14 +64,12 @@ def test_every_game_was_played_to_its_end(survivor):
         ("ratings", "UPDATE seats SET rating_change = rating_change + 1"),
     ],
 )
-def test_the_audit_sees_damage(survivor, tmp_path, kind, damage):
+def test_the_audit_sees_damage(survivor, kind, damage):
     server, ledger = survivor
-    path = tmp_path / "copy.sqlite"
-    with closing(sqlite3.connect(server.database)) as whole, closing(sqlite3.connect(path)) as copy:
+    with closing(server.read()) as whole, closing(sqlite3.connect(":memory:")) as copy:
         whole.backup(copy)
-        with copy:
-            assert copy.execute(damage).rowcount
-    assert kind in {problem.partition(":")[0] for problem in audit(path, ledger)}
+        assert copy.execute(damage).rowcount
+        assert kind in {problem.partition(":")[0] for problem in audit(copy, ledger)}
 
 
 @pytest.mark.parametrize(
@@ -91,7 +96,9 @@ def test_only_a_move_in_flight_may_have_landed_or_not(sent, stored, problem):
     assert (found and found.partition(":")[0]) == problem
 
 
-LEVEL = Sample(megabytes=100, files=20, timers=50, rooms=40, connections=5)
+LEVEL = Sample(
+    megabytes=100, files=20, timers=50, rooms=40, connections=5, names=0, games=0, asleep=0
+)
 
 
 def test_a_soak_may_grow_at_first():
@@ -101,7 +108,7 @@ def test_a_soak_may_grow_at_first():
 
 @pytest.mark.parametrize("name", Sample._fields)
 def test_a_soak_sees_a_leak(name):
-    samples = [LEVEL._replace(**{name: 100 + n}) for n in range(100)]
+    samples = [LEVEL._replace(**{name: 100 + 20 * n}) for n in range(100)]
     assert [problem.partition(":")[0] for problem in levels.still_growing(samples)] == [name]
 
 
