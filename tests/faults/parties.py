@@ -24,6 +24,7 @@ PARTIES = (
 # The chance at each step that the first player goes away, and for how many seconds.
 HOST_AWAY_CHANCE, HOST_AWAY_SECONDS = 0.03, (0.02, 0.4)
 SLEEP_CHANCE, SLEEP_SECONDS = 0.2, (2.5, 7)
+FIRST_ABSENCE_CHANCE = 0.4  # Until the room has acted on one, so that a short run has one too.
 WALK_OUT_CHANCE = 0.002
 
 
@@ -49,10 +50,7 @@ class Party:
         return f"a game of {self._game or 'solo'}, in which the players last saw{views}"
 
     def wind_up(self) -> None:
-        """The faults are over. The party is done once it has seen another game to its end.
-
-        However short the run, its first player is also away until the room has acted on that.
-        """
+        """The faults are over. The party is done once it has seen another game to its end."""
         self._is_winding_up, self.has_finished = True, False
 
     @property
@@ -61,6 +59,7 @@ class Party:
 
     @property
     def _has_been_missed(self) -> bool:
+        """Whether an absence of the first player has led to a sleep, or to a stand-in as host."""
         if self._sleeps:
             return self.players[0].has_woken_a_game
         return self._has_had_a_stand_in or self._game is None
@@ -84,8 +83,10 @@ class Party:
         chance, seconds = HOST_AWAY_CHANCE, HOST_AWAY_SECONDS
         if self._sleeps:
             chance, seconds = SLEEP_CHANCE, SLEEP_SECONDS
-        if self._is_winding_up:
-            chance = 0 if self._has_been_missed else 0.5
+        if not self._has_been_missed:
+            chance = FIRST_ABSENCE_CHANCE
+        elif self._is_winding_up:
+            return 0
         return self.random.uniform(*seconds) if self.random.random() < chance else 0
 
     def _alone(self, view: dict) -> str | None:

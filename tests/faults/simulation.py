@@ -108,6 +108,7 @@ class Simulation:
         server.restart(crash.at + 1, crash.image)
         database = server.store.connection
         stored = dict(database.execute(_LAST_SEQ))
+        self.counts["crashes with a game asleep"] += len(database.execute(_ASLEEP).fetchall())
         for player in party.players:
             player.back_at = 0
             view = player.look()
@@ -132,6 +133,7 @@ class Simulation:
         yield from audit(database, party.ledger)
 
 
+_ASLEEP = "SELECT code FROM rooms WHERE asleep_at IS NOT NULL"
 _ROOM_EVENTS = "FROM games JOIN events ON game = number WHERE room"
 _LAST_SEQ = f"SELECT room, MAX(seq) {_ROOM_EVENTS} IS NOT NULL GROUP BY room"
 _PLAY_SINCE = (
