@@ -45,6 +45,8 @@ def run(server, faults: int, seed: int) -> Ledger:
                 for group in playing:
                     if group.done():
                         group.result()
+                if ledger.complaints:
+                    return ledger
             server.recover()
             for party in parties:
                 party.wind_up()

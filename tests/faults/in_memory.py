@@ -76,7 +76,7 @@ class MemoryClient(Client):
         give_up_at = server.now() + PATIENCE
         while not self.read():
             if server.now() > give_up_at:
-                raise AssertionError(f"{line.split()[0]} got no reply")
+                raise AssertionError(f"stuck: {line.split()[0]} got no reply")
             server.advance(max(0, server.clock.calls[0].getTime() - server.clock.seconds()))
         return self._replies.pop()
 

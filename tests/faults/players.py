@@ -104,7 +104,7 @@ class Player:
         if reply.get("error") == "no_such_room" and self._server.outages:
             raise Outage  # A LEAVE that was in doubt has closed it. The next view is checked.
         if not reply["ok"]:
-            raise AssertionError(f"{self.name}'s {line.split()[0]} was refused: {reply['text']}")
+            raise AssertionError(f"refused: {self.name}'s {line.split()[0]}: {reply['text']}")
         return reply
 
     def do(self, line: str) -> None:

@@ -26,11 +26,11 @@ from tests.faults.parties import PARTIES, Party
 RESTART_CHANCE = 0.02  # So that there are crashes during a recovery too.
 PAUSE_CHANCE, PAUSE_SECONDS = 0.02, 130  # Turns time out, and a host's stand-in keeps the role.
 ROUNDS_AFTER_THE_END = 4  # For a rematch to begin, or the room to close.
-MAX_ROUNDS = 3000
+MAX_ROUNDS = 2000
 # By seed. Hearts comes less often, as one match has as many commits as ten other games.
 ROTATION = [*PARTIES, *[party for party in PARTIES if party[0] != "hearts"] * 4]
 # After a crash, play goes on for some moves. After every so many, it goes on to the game's end.
-MOVES_AFTER_A_CRASH, TO_THE_END_EVERY = 3, 50
+MOVES_AFTER_A_CRASH, TO_THE_END_EVERY, HEARTS_TO_THE_END_EVERY = 3, 5, 75
 # What a crash may change: who is connected, who is host meanwhile, and the clock.
 PRESENCE_EVENTS = "('Dropped', 'Returned', 'HostChanged')"
 PRESENCE_FIELDS = {"seq", "seconds_left", "paused", "host", "hosting", "host_away"}
@@ -58,15 +58,21 @@ class Simulation:
     def problems(self, party: tuple[str | None, list], seed: int) -> Iterator[str]:
         """The party is a game and its players, as in `PARTIES`."""
         with _errors_logged() as errors:
-            game, crashes = party[0], self._play(*party, seed)
+            game, people = party
+            try:
+                crashes = self._play(game, people, seed)
+            except AssertionError as error:
+                yield f"{error} (seed {seed}, in the game itself)"
+                return
             shown = {_key(view): view for view in self._original.views}
+            every = HEARTS_TO_THE_END_EVERY if game == "hearts" else TO_THE_END_EVERY
             for crash in crashes:
                 self.crashes += 1
                 self.counts[f"crashes, {game or 'solo'}"] += 1
                 try:
-                    found = list(self._recover(crash, shown))
+                    found = list(self._recover(crash, shown, self.crashes % every == 0))
                 except AssertionError as error:
-                    found = [*crash.party.ledger.complaints, f"stuck: {error}"]
+                    found = [str(error)]
                 yield from (f"{problem} (seed {seed}, {crash.where})" for problem in found + errors)
                 errors.clear()
 
@@ -102,7 +108,7 @@ class Simulation:
         self.counts += coverage(server.store.connection, party.ledger)
         return crashes
 
-    def _recover(self, crash: Crash, shown: dict) -> Iterator[str]:
+    def _recover(self, crash: Crash, shown: dict, to_the_end: bool) -> Iterator[str]:
         server, party = self._successor, crash.party
         server.random.seed(crash.at)
         server.restart(crash.at + 1, crash.image)
@@ -123,7 +129,6 @@ class Simulation:
                     changes = {key: (then[key], now[key]) for key in now if now[key] != then[key]}
                     yield f"changed: {name}'s view, from and to: {changes}"
         party.wind_up()
-        to_the_end = self.crashes % TO_THE_END_EVERY == 0
         enough = party.ledger.acknowledged + MOVES_AFTER_A_CRASH
         for _ in _rounds(server, party):
             if party.has_finished if to_the_end else party.ledger.acknowledged >= enough:
@@ -144,9 +149,11 @@ _PLAY_SINCE = (
 def _rounds(server: MemoryServer, party: Party) -> Iterator[None]:
     for _ in range(MAX_ROUNDS):
         has_acted = sum(party.step(player) for player in party.players)
+        if party.ledger.complaints:
+            raise AssertionError(party.ledger.complaints[0])
         server.advance(0.03 if has_acted else 1)
         yield
-    raise AssertionError(str(party))
+    raise AssertionError(f"stuck: {party}")
 
 
 def _key(view: dict) -> tuple[str | None, str | None, int]:
