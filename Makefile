@@ -2,11 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+LOWEST := .venv/lowest
 JS := tests/javascript
 NODE_MODULES := $(JS)/node_modules/.package-lock.json
 COMMANDS := tlm_server tlm_client
 
-.PHONY: run play test trial lint bench bench-cluster crash crash-cluster simulate fuzz soak images proto lock clean
+.PHONY: run play test trial lint bench bench-cluster crash crash-cluster simulate fuzz soak images
+.PHONY: proto lock lowest clean
 
 run: .venv/web
 	$(BIN)/tlm_server --web 8080 --admin-token-file tlm.sqlite.admin $(ARGS)
@@ -28,7 +30,7 @@ lint: .venv/lint $(NODE_MODULES)
 	$(BIN)/lint-imports
 	npm --prefix $(JS) run --silent lint
 
-bench: .venv/core
+bench: .venv/test
 	$(BIN)/python -m benchmarks.moves
 	$(BIN)/python -m benchmarks.connections
 	$(BIN)/python -m benchmarks.rooms
@@ -36,6 +38,7 @@ bench: .venv/core
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours
 	$(BIN)/python -m benchmarks.readers
+	$(BIN)/python -m benchmarks.ports
 	$(BIN)/python -m benchmarks.puzzles
 
 # Needs PostgreSQL and RabbitMQ installed. It starts its own.
@@ -71,6 +74,15 @@ proto: .venv/test
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
 		--no-annotate pyproject.toml --output-file requirements.lock $(ARGS)
+
+# Needs uv. Tests with the oldest version of each dependency that pyproject.toml allows.
+lowest:
+	uv venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --extra all \
+		pyproject.toml --output-file $(LOWEST)/versions.txt
+	uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/versions.txt \
+		--editable '.[test]'
+	$(LOWEST)/bin/pytest $(or $(ARGS),--ignore tests/live --ignore tests/browser)
 
 clean:
 	rm -rf .venv $(COMMANDS) $(JS)/node_modules dist _trial_temp* .*_cache .hypothesis

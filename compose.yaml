@@ -38,7 +38,7 @@ services:
     ports:
       - "9000:9000"
       - "8080:8080"
-      - "127.0.0.1:50051:50051" # gRPC has no rate limit.
+      - "127.0.0.1:50051:50051" # It has no TLS without --grpc-cert.
     depends_on:
       rabbitmq: { condition: service_started } # Play never waits for the broker.
 

@@ -144,7 +144,7 @@ class ShapeTests(SynchronousTestCase):
             if re.search(r"\b(fromCoroutine|ensureDeferred)\b", ast.unparse(tree))
         }
         # The other two hand each failure to a caller, who is answered.
-        self.assertEqual(starters, {"background.py", "session/dispatch.py", "rpc.py"})
+        self.assertEqual(starters, {"background.py", "session/dispatch.py", "rpc/bee.py"})
 
     def test_the_public_names_are_there_and_in_the_manual(self):
         manual = (PACKAGE.parent / "docs/protocol.md").read_text()

@@ -48,3 +48,16 @@ class Networks:
             version == address.version and int(address) & mask in starts
             for (version, mask), starts in self._starts.items()
         )
+
+
+def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
+    """Each trusted proxy vouches for the hop before it. Anything further left may be made up."""
+    hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
+    while hops and peer in proxies:
+        peer = hops.pop()
+    return peer
+
+
+def share_of(peer: str | None, proxies: Networks) -> str | None:
+    """The origin of a connection that has said nothing yet. A trusted proxy has none of its own."""
+    return None if peer in proxies else origin_of(peer)

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 class MissingExtra(Exception):
     """One line that says what to install."""
 
-    def __init__(self, extra: str, needed_by: str) -> None:
+    def __init__(self, extra: str, needed_by: str, cause: ImportError) -> None:
+        # The cause tells a package that is too old, or broken, from one that is not there.
+        detail = " ".join(str(cause).split())
         super().__init__(
-            f"{needed_by} needs the {extra} extra."
+            f"{needed_by} needs the {extra} extra ({detail})."
             f" In the project's folder, run: pip install '.[{extra}]'"
         )
 
@@ -19,5 +21,5 @@ def requiring(extra: str, needed_by: str) -> Iterator[None]:
     """Guards the import of an optional part."""
     try:
         yield
-    except ImportError:
-        raise MissingExtra(extra, needed_by) from None
+    except ImportError as error:
+        raise MissingExtra(extra, needed_by, error) from None

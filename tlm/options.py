@@ -118,6 +118,8 @@ class Options(_CommonOptions):
         ["public-url", None, None, "The address that invitations give for --web."],
         _port("stats-port", None, "A port that serves only statistics and pangrams."),
         _port("grpc", None, "A port for Spelling Bee over gRPC."),
+        ["grpc-cert", None, None, "A PEM certificate chain, to serve --grpc over TLS.", Path],
+        ["grpc-key", None, None, "Its private key. [default: in the --grpc-cert file]", Path],
         _port("metrics", None, "A port for Prometheus."),
         ["metrics-interface", None, "127.0.0.1", "The address that --metrics listens on."],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
@@ -148,7 +150,7 @@ class Options(_CommonOptions):
         self.update({"add-words": [], "block-words": [], "trusted-proxy": []})
 
     def opt_trusted_proxy(self, network: str) -> None:
-        """The address or network of a proxy in front of --web. May be repeated."""
+        """The address or network of a proxy in front of --web or --grpc. May be repeated."""
         try:
             self["trusted-proxy"].append(ipaddress.ip_network(network, strict=False))
         except ValueError:
@@ -177,6 +179,10 @@ class Options(_CommonOptions):
             if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):
                 raise usage.UsageError("--public-url takes a URL such as https://games.example.org")
             self["public-url"] = url.rstrip("/")
+        if self["grpc-key"] and not self["grpc-cert"]:
+            raise usage.UsageError("--grpc-key needs --grpc-cert")
+        if self["grpc-cert"] and self["grpc"] is None:
+            raise usage.UsageError("--grpc-cert needs --grpc")
         ports = [self[f] for f in ("port", "web", "stats-port", "grpc", "metrics") if self[f]]
         if len(set(ports)) < len(ports):
             raise usage.UsageError(

@@ -126,7 +126,7 @@ class GameFactory(ServerFactory[GameProtocol]):
         if clock is None or access is None or new_session is None:
             raise TypeError("GameFactory takes no arguments, a clock, or all three")
         self.sessions: dict[GameProtocol, Session] = {}
-        self.connections = ConnectionGroup(clock, access.limits.rate, self.close_session)
+        self.connections = ConnectionGroup(clock, access.limits, self.close_session)
         self._access = access
         self._new_session = new_session
 

@@ -44,13 +44,15 @@ from tlm.session.passwords import Passwords
 from tlm.store import notices
 from tlm.store.backend import Unavailable, Unusable, is_url, migrations
 from tlm.store.opening import for_reading, for_serving
-from tlm.web.http import Health, Site
+from tlm.web.http import MAX_FETCHING, MAX_SCRAPING, Health, Site
 
 __all__ = ["Options", "makeService"]
 
 log = Logger(namespace="tlm")
 
 SPARE_FILES = 256  # For listeners, logs and connections that are closing; more for a web port.
+MAX_CALLERS = 2000  # Connections to the gRPC port.
+FILES_PER_CALLER = 3  # Its socket, and both ends of the relay's connection.
 MAX_FILES, MAX_FILES_FOR_SELECT = 2**20, 1024
 POLL_NOTICES_SECONDS, POLL_BANS_SECONDS = 0.25, 5
 
@@ -116,19 +118,19 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
     game, interface = GameFactory(reactor, app.access, app.new_session), options["interface"]
     clients.addService(ClientsService(game))
     ports.addService(_line_ports(reactor, options, game))
-    health = {"/healthz": Health(reactor, database)}
+    health, proxies = {"/healthz": Health(reactor, database)}, Networks(options["trusted-proxy"])
     if options["web"] is not None:
         with requiring("web", "--web"):
             from tlm.web.address import local_network_url
             from tlm.web.site import routes
-        site = Site(reactor, routes(game, Networks(options["trusted-proxy"])) | health)
+        site = Site(reactor, routes(game, proxies) | health, proxies, MAX_FETCHING)
         bound = listen("Web", options["web"], site, interface)
         app.local_network_url = partial(local_network_url, bound.port, bound.host)
     if settings.metrics:
         with requiring("metrics", "--metrics"):
             from tlm.web.metrics import Metrics
         jobs.addService((metrics := Metrics(app)).timers)
-        site = Site(reactor, {"/": metrics, "/metrics": metrics, **health})
+        site = Site(reactor, {"/": metrics, "/metrics": metrics, **health}, proxies, MAX_SCRAPING)
         listen("Metrics", options["metrics"], site, options["metrics-interface"])
     if options["stats-port"] is not None:
         statistics = GameFactory(reactor, app.access, app.new_stats_session)
@@ -136,8 +138,13 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         listen("Statistics", options["stats-port"], statistics, interface)
     if options["grpc"] is not None:
         with requiring("grpc", "--grpc"):
-            from tlm.rpc import RpcService
-        clients.addService(RpcService(app, endpoints.free_address(options["grpc"], interface)))
+            from tlm.rpc.relay import Relay
+            from tlm.rpc.server import RpcService
+            from tlm.rpc.tls import read_key_and_chain
+        tls = options["grpc-cert"] and read_key_and_chain(options["grpc-key"], options["grpc-cert"])
+        relay = Relay(reactor, app.access, proxies, _max_callers(reactor, options))
+        clients.addService(RpcService(app, relay, tls))
+        listen("gRPC", options["grpc"], relay, interface)
 
     # The store comes last, so that a start that fails leaves no new file behind.
     stats_json = options["stats-json"] and Path(_in_rundir(options, options["stats-json"]))
@@ -215,11 +222,24 @@ def _line_ports(reactor: Any, options: Any, factory: GameFactory) -> MultiServic
     return _group(*(PortService("Listening", port) for port in ports))
 
 
-def _limits(reactor: Any, options: Any) -> Limits:
+def _file_limit(reactor: Any) -> int:
     selects = isinstance(reactor, SelectReactor)
-    files = sockopts.set_file_limit(MAX_FILES_FOR_SELECT if selects else MAX_FILES)
+    return sockopts.set_file_limit(MAX_FILES_FOR_SELECT if selects else MAX_FILES)
+
+
+def _max_callers(reactor: Any, options: Any) -> int:
+    """The gRPC port may have a quarter of the files."""
+    if options.get("grpc") is None:
+        return 0
+    return min(MAX_CALLERS, _file_limit(reactor) // 4 // FILES_PER_CALLER)
+
+
+def _limits(reactor: Any, options: Any) -> Limits:
+    selects, files = isinstance(reactor, SelectReactor), _file_limit(reactor)
     spare = SPARE_FILES * (5 if selects or options.get("web") is not None else 1)
+    spare += MAX_SCRAPING if options.get("metrics") is not None else 0
     wanted, allowed = options["max-clients"] or Limits.max_clients, files - min(spare, files // 2)
+    allowed -= FILES_PER_CALLER * _max_callers(reactor, options)
     if allowed < wanted:
         limit = "the select reactor's limit" if selects else "the open-file limit (ulimit -Hn)"
         text = "Serving at most {allowed} clients: {limit} is {files}."

@@ -1,6 +1,9 @@
 import os
+import resource
 import socket
 import sys
+import threading
+from contextlib import ExitStack, suppress
 
 import grpc
 import pytest
@@ -8,7 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from pytest_twisted import ensureDeferred
 
-from tests.live.processes import PATIENCE, ROOT, run
+from tests.live.processes import PATIENCE, ROOT, make_certificate, run
 from tlm.proto import bee_pb2 as pb
 from tlm.proto.bee_pb2_grpc import BeeServiceStub
 
@@ -39,8 +42,8 @@ class Caller:
 def call(serve):
     callers = []
 
-    def call(*flags):
-        callers.append(Caller(serve("--grpc", "0", *flags)))
+    def call(*flags, **options):
+        callers.append(Caller(serve("--grpc", "0", *flags, **options)))
         return callers[-1]
 
     yield call
@@ -133,6 +136,115 @@ def test_health_reflection_and_a_clean_stop(call):
     caller.server.process.terminate()
     caller.server.finish()
     assert "Server Shut Down" in caller.server.log
+
+
+def test_idle_connections_and_streams_leave_every_port_serving(call):
+    caller = call(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (400, 400)))
+    address = f"127.0.0.1:{caller.port}"
+    with ExitStack() as stack:
+        for _ in range(450):
+            idle = stack.enter_context(socket.create_connection(("127.0.0.1", caller.port)))
+            idle.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0")
+        stack.callback((finished := threading.Event()).set)
+
+        def one_question_and_silence():
+            yield reflection_pb2.ServerReflectionRequest(list_services="")
+            finished.wait()
+
+        streams = []
+        for _ in range(5):
+            own = [("grpc.use_local_subchannel_pool", 1)]
+            channel = stack.enter_context(grpc.insecure_channel(address, own))
+            ask = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo
+            streams += [ask(one_question_and_silence(), timeout=PATIENCE) for _ in range(8)]
+        assert all(next(stream).list_services_response.service for stream in streams)
+        assert caller.start().letters
+        with socket.create_connection(("127.0.0.1", caller.server.port), PATIENCE) as player:
+            player.sendall(b"PING\n")
+            assert player.recv(100) == b"PONG\n"
+
+
+def status_of(method, request, **options):
+    try:
+        method(request, **{"timeout": PATIENCE, **options})
+    except grpc.RpcError as error:
+        return error.code().name
+    return "OK"
+
+
+@ensureDeferred
+async def test_bans_and_the_rate_follow_a_trusted_proxys_callers(call):
+    flags = "--trusted-proxy 127.0.0.1 --rate 0.001"
+    caller = call(*flags.split(), env={**os.environ, "TLM_ADMIN_TOKEN": "sesame"})
+    operator = await caller.server.connect()
+    await operator.send("ADMIN sesame")
+    await operator.send("BAN 203.0.113.9")
+    check = health_pb2_grpc.HealthStub(caller.channel).Check
+
+    def via(*hops):
+        return [("x-forwarded-for", hop) for hop in hops]
+
+    def status(*hops, **options):
+        return status_of(check, health_pb2.HealthCheckRequest(), metadata=via(*hops), **options)
+
+    assert status("198.51.100.7", "203.0.113.9") == "PERMISSION_DENIED"
+    ask = reflection_pb2_grpc.ServerReflectionStub(caller.channel).ServerReflectionInfo
+    questions = [reflection_pb2.ServerReflectionRequest(list_services="")] * 999
+    assert len(list(ask(iter(questions), metadata=via("198.51.100.7")))) == 999
+    assert status("198.51.100.7", timeout=0.5) == "DEADLINE_EXCEEDED"
+    assert status("198.51.100.8") == "OK"
+
+
+@ensureDeferred
+async def test_a_ban_holds_on_the_address_that_connected(call):
+    caller = call(env={**os.environ, "TLM_ADMIN_TOKEN": "sesame"})
+    operator = await caller.server.connect()
+    await operator.send("ADMIN sesame")
+    await operator.send("BAN 127.0.0.2")
+    request, forged = pb.StartGameRequest(), [("x-forwarded-for", "127.0.0.2")]
+    assert status_of(caller.stub.StartGame, request, metadata=forged) == "OK"
+    await operator.send("BAN 127.0.0.1")
+    assert status_of(caller.stub.StartGame, request) == "PERMISSION_DENIED"
+    idle = socket.create_connection(("127.0.0.1", caller.port), 8)  # A handshake may take 10.
+    with idle, suppress(ConnectionResetError):
+        while idle.recv(1000):
+            pass
+
+
+def test_bad_calls_get_a_status_and_stay_out_of_the_log(call):
+    caller = call()
+    start = "/spelling.v1.BeeService/StartGame"
+    assert status_of(caller.channel.unary_unary("/no.Such/Method"), b"") == "UNIMPLEMENTED"
+    assert status_of(caller.channel.unary_unary(start), b"\xff") == "INTERNAL"
+    assert status_of(caller.channel.stream_unary(start), iter([])) == "INTERNAL"
+    long = pb.StartGameRequest(pangram_seed="a" * 2000)
+    assert status_of(caller.stub.StartGame, long) == "RESOURCE_EXHAUSTED"
+    assert caller.start().letters
+    assert caller.server.log.splitlines()[-1].endswith(f"port {caller.port} of 127.0.0.1.")
+
+
+def test_tls(call, tmp_path):
+    make_certificate(pem := tmp_path / "server.pem")
+    port = call("--grpc-cert", pem).port
+
+    def play(host, *flags):
+        client = sys.executable, "-m", "tlm.client", "--grpc", host, port
+        result = run(*client, *flags, input="NEW throwaway\nthrowaway\n")
+        return result.stdout + result.stderr
+
+    assert "Pangram! +16" in play("localhost", "--ca-file", pem)
+    assert "is not trusted" in play("localhost", "--tls")
+    assert "is for another host" in play("127.0.0.1", "--ca-file", pem)
+    assert "Does it need --tls?" in play("localhost")
+
+
+def test_a_key_of_another_certificate_gives_one_line(serve, tmp_path):
+    for name in ("one.pem", "other.pem"):
+        make_certificate(tmp_path / name)
+    server = serve("--grpc", "0", "--grpc-cert", "one.pem", "--grpc-key", "other.pem")
+    assert server.finish() == 1
+    (line,) = server.log.splitlines()
+    assert "its own key" in line
 
 
 def test_a_second_server_cannot_share_the_port(call, serve):

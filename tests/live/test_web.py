@@ -8,8 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.live.processes import PATIENCE, run
-from tlm.addresses import Networks
-from tlm.web.websocket import client_host
+from tlm.addresses import Networks, client_host
 
 
 class Web:

@@ -48,8 +48,6 @@ def _arguments() -> argparse.Namespace:
         parser.error(f"give the host first, as in: tlm_client 127.0.0.1 {arguments.host}")
     if arguments.host.count(":") == 1:
         parser.error("put a space between the host and the port, not a colon")
-    if arguments.grpc and arguments.tls:
-        parser.error("the gRPC port has no TLS")
     arguments.password = os.environ.get("TLM_PASSWORD", "").strip()
     if not arguments.password.isprintable():
         parser.error("TLM_PASSWORD must be one line of printable text")
@@ -69,7 +67,7 @@ def main() -> None:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
             with requiring("grpc", "--grpc"):
                 from tlm.client import rpc
-            rpc.play(address.host, address.port, address.password)
+            rpc.play(address)
             return
         if capable and not arguments.plain:
             # prompt_toolkit needs asyncio, so Twisted must run on the same event loop.

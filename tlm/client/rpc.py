@@ -1,11 +1,13 @@
 """Spelling Bee over gRPC. Each line is one call, so it needs no reactor."""
 
 import getpass
+import ssl
 import sys
 from typing import Any
 
 import grpc
 
+from tlm.client.connection import Address
 from tlm.client.prompts import PASSWORD_NEEDED, SERVER_PASSWORD
 from tlm.messages import plural
 from tlm.proto import bee_pb2 as pb
@@ -86,7 +88,31 @@ class BeeClient:
         return f"{opening}{verdict} Score: {self.score}"
 
 
-def play(host: str, port: int, password: str) -> None:
+def _open_channel(target: str, address: Address) -> grpc.Channel:
+    if not address.tls:
+        return grpc.insecure_channel(target)
+    roots = None  # gRPC's own list of authorities.
+    if address.ca_file:
+        try:
+            ssl.create_default_context(cafile=address.ca_file)  # gRPC would not say what is wrong.
+            roots = address.ca_file.read_bytes()
+        except OSError:
+            sys.exit(f"Cannot read a PEM certificate from {address.ca_file}. Check --ca-file.")
+    return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots))
+
+
+def _explain(error: grpc.RpcError, target: str, tls: bool) -> str:
+    detail = (error.details() or "").lower()
+    if "certificate_verify_failed" in detail:
+        return f"The certificate of {target} is not trusted. If it is your own, use --ca-file."
+    if "hostname verification" in detail or "not in peer certificate" in detail:
+        return f"The certificate of {target} is for another host."
+    advice = "Is --grpc on, with --grpc-cert?" if tls else "Is --grpc on? Does it need --tls?"
+    return f"No game is served over gRPC at {target} now. {advice}"
+
+
+def play(address: Address) -> None:
+    host, port = address.host, address.port
     on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
@@ -95,8 +121,8 @@ def play(host: str, port: int, password: str) -> None:
             safe = "".join(filter(str.isprintable, line))
             print(f"Server> {safe}" if on_terminal else safe, flush=True)
 
-    with grpc.insecure_channel(target) as channel:
-        game = BeeClient(BeeServiceStub(channel), password)
+    with _open_channel(target, address) as channel:
+        game = BeeClient(BeeServiceStub(channel), address.password)
         # A person gets a puzzle at once. A script may want to choose one first.
         line = "NEW" if on_terminal else _read(on_terminal)
         while True:
@@ -108,7 +134,7 @@ def play(host: str, port: int, password: str) -> None:
                 say(reply)
             except grpc.RpcError as error:
                 if error.code() in _NO_SERVER:
-                    sys.exit(f"No game is served over gRPC at {target} now. Is --grpc on?")
+                    sys.exit(_explain(error, target, address.tls))
                 if error.code() is grpc.StatusCode.UNAUTHENTICATED:
                     why = "That password was refused." if game.password else PASSWORD_NEEDED
                     game.password = _ask_password(why) if on_terminal else ""

@@ -106,7 +106,7 @@ class RoomServer:
     ) -> Any:
         room = self._room(code)
         client = None if proxy is None else RemoteClient(self, node, proxy, room, player, origin)
-        request = JoinRequest(player, name, client, wanted=wanted)
+        request = JoinRequest(player, name, client, wanted=wanted, caller_origin=origin)
         if client and room.is_member(player):
             reply = await room.resume(request)
             view = reply.fields["view"]

@@ -1,5 +1,6 @@
 """Sending to a client that may not be reading, and closing without losing what was sent."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -10,9 +11,11 @@ from twisted.internet.protocol import connectionDone
 from twisted.protocols.basic import LineReceiver
 from zope.interface import implementer
 
+from tlm.addresses import origin_of
 from tlm.net import sockopts
 from tlm.net.batching import BatchedWriter, WriteBatcher
 from tlm.net.flowcontrol import FairQueue, FlowControl
+from tlm.net.limits import Limits
 
 MAX_UNREAD_PUSH_BYTES = 256 * 1024  # Counted on top of full buffers, so no reply is too long.
 LINGER_SECONDS = 2
@@ -23,22 +26,40 @@ MAX_LINGERING = 128  # Connections that are closing hold a file each, outside th
 class ConnectionGroup:
     """What the connections of one factory share."""
 
-    def __init__(self, clock: IReactorTime, rate: float, on_close: Callable[[Any], None]) -> None:
-        self.clock, self.rate = clock, rate
+    def __init__(
+        self, clock: IReactorTime, limits: Limits, on_close: Callable[[Any], None]
+    ) -> None:
+        self.clock, self.limits = clock, limits
         self.on_close = on_close  # Is given a protocol, once, as its connection begins to close.
         self.queue = FairQueue(clock)
         self.batcher = WriteBatcher(clock)
         self.live: set[Connection] = set()
-        self.lingering: set[Connection] = set()  # Those of them that are closing.
+        self.lingering: dict[Connection, str | None] = {}  # Those that are closing, with origins.
+        self._lingering_from: Counter[str | None] = Counter()
         self._all_gone: Deferred[None] | None = None
 
     def when_empty(self) -> Deferred[None]:
         self._all_gone = Deferred() if self.live else succeed(None)
         return self._all_gone
 
+    def add_lingering(self, connection: "Connection", origin: str | None) -> None:
+        self.lingering[connection] = origin
+        self._lingering_from[origin] += 1
+
+    def can_wait_for(self, connection: "Connection") -> bool:
+        """Whether there is a file to spare for it while it closes, in all and for its address."""
+        origin = self.lingering.get(connection)
+        return len(self.live) <= self.limits.max_clients + MAX_LINGERING and (
+            origin is None or self._lingering_from[origin] <= self.limits.max_per_address
+        )
+
     def remove(self, connection: "Connection") -> None:
         self.live.discard(connection)
-        self.lingering.discard(connection)
+        if connection in self.lingering:
+            origin = self.lingering.pop(connection)
+            self._lingering_from[origin] -= 1
+            if not self._lingering_from[origin]:
+                del self._lingering_from[origin]
         if self._all_gone and not self._all_gone.called and not self.live:
             self._all_gone.callback(None)
 
@@ -58,7 +79,7 @@ class Connection:
         self._timer: IDelayedCall | None = None
         self._unread_pushes: int | None = None  # In bytes. None while the client keeps up.
         self._input_ended = self.closed = False
-        self.flow = FlowControl(protocol, group.clock, group.queue, group.rate)
+        self.flow = FlowControl(protocol, group.clock, group.queue, group.limits.rate)
         group.live.add(self)
         sockopts.tune(self._transport)
         self._writer: Any = self._transport
@@ -131,6 +152,9 @@ class Connection:
             # Its file is freed at once, because a burst of connections could take all the rest.
             self._transport.connectionLost(connectionDone)
             return
+        if not patient and not self._group.can_wait_for(self):
+            self._transport.abortConnection()  # TLS and WebSocket cannot close without the peer.
+            return
         self._writer.unregisterProducer()  # A transport stays open for as long as it has one.
         if linger:
             self._transport.loseWriteConnection()
@@ -145,7 +169,7 @@ class Connection:
     def _end_session(self) -> None:
         self.closed = True
         if self in self._group.live and self not in self._group.lingering:
-            self._group.lingering.add(self)
+            self._group.add_lingering(self, origin_of(self.host))
             self._group.on_close(self._protocol)
 
     def lost(self) -> None:

@@ -5,9 +5,9 @@ import os
 import re
 import socket
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from twisted.internet import endpoints
+from twisted.internet import endpoints, tcp
 from twisted.internet.error import CannotListenError
 from twisted.internet.interfaces import IListeningPort, IProtocolFactory
 from twisted.python.failure import Failure
@@ -16,6 +16,7 @@ from tlm.extras import MissingExtra
 from tlm.net.proxy import behind_proxy
 
 BACKLOG = 4096  # Twisted's default of 50 drops connections when a whole class joins at once.
+ACCEPTS_PER_TURN = 4  # One can take most of a millisecond, as for TLS.
 
 
 class ListenError(Exception):
@@ -31,14 +32,22 @@ def listen_on_port(
         opened: IListeningPort = reactor.adoptStreamPort(
             listener.fileno(), listener.family, factory
         )
-        return opened
+        return _accept_in_turns(opened)
 
 
-def free_address(port: int, interface: str | None) -> str:
-    """For a library that binds by itself, too late for a clear error: try the port for it now."""
-    with _take(port, interface) as trial:
-        host = trial.getsockname()[0]
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+def _accept_in_turns(port: Any) -> IListeningPort:
+    """Let a burst of connections wait in the backlog, and serve others between every few.
+
+    Twisted would accept ever more of them in one turn of the reactor, up to thousands.
+    """
+    accept = port.doRead
+
+    def accept_a_few() -> None:
+        port.numberAccepts = ACCEPTS_PER_TURN
+        accept()
+
+    port.doRead = accept_a_few
+    return cast(IListeningPort, port)
 
 
 def _take(port: int, interface: str | None) -> socket.socket:
@@ -71,14 +80,14 @@ def listen_on_endpoint(
         if unix := re.match(r"unix:(?:address=)?([^:]+)", plain, re.IGNORECASE):
             _clear_stale_socket(Path(unix[1]))
         endpoint = endpoints.serverFromString(reactor, _with_defaults(plain, interface))
-        (endpoint if plain == description else behind_proxy(endpoint)).listen(factory).addBoth(
-            outcome.append
-        )
+        if plain != description:
+            endpoint = behind_proxy(reactor, endpoint)
+        endpoint.listen(factory).addBoth(outcome.append)
         if not outcome:
             raise ValueError("this kind of endpoint does not open at once")
         if isinstance(outcome[0], Failure):
             outcome[0].raiseException()
-        return outcome[0]
+        return _accept_in_turns(outcome[0]) if isinstance(outcome[0], tcp.Port) else outcome[0]
     except Exception as error:  # Each kind of endpoint has errors of its own.
         raise ListenError(f"Cannot listen on {description}: {_explain(error)}") from None
 
@@ -108,7 +117,7 @@ def _explain(error: BaseException) -> str:
     if isinstance(error, CannotListenError):
         error = error.socketError
     if isinstance(error, ImportError):
-        return str(MissingExtra("tls", "TLS"))
+        return str(MissingExtra("tls", "TLS", error))
     if isinstance(error, socket.gaierror | UnicodeError):
         return "that is not an address or a known name. Check --interface."
     if isinstance(error, OSError) and error.errno:

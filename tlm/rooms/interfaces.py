@@ -43,10 +43,11 @@ class JoinRequest(NamedTuple):
     # Stores a player who is new. It shares the entry's transaction, so a refusal leaves no name.
     create_player: Job[None] | None = None
     wanted: Fields | None = None  # The options that they asked for, if any such room will do.
+    caller_origin: str | None = None  # The origin of a caller who has no listener.
 
     @property
     def origin(self) -> str | None:
-        return self.listener.origin if self.listener else None
+        return self.listener.origin if self.listener else self.caller_origin
 
 
 class RoomHandle(Protocol):

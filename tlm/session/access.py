@@ -80,8 +80,11 @@ class AccessControl(MultiService):
         self.sessions.discard(session)
         self._caps.remove(session)
 
+    def is_banned(self, host: str | None) -> bool:
+        return host in self._banned
+
     def check_address(self, host: str | None) -> None:
-        if host in self._banned:
+        if self.is_banned(host):
             raise Refusal(
                 "banned", f"{TURNED_AWAY}: your address is banned. Ask the server's operator."
             )

@@ -4,14 +4,18 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from twisted.internet.interfaces import IAddress, IReactorTime
+from twisted.internet.interfaces import IReactorTime
 from twisted.web import http, resource, server
 
+from tlm.addresses import Networks, share_of
 from tlm.background import in_background
+from tlm.net import sockopts
+from tlm.net.shares import ConnectionShares
 from tlm.store import meta
 from tlm.store.database import Database
 
-MAX_FETCHING = 1000  # Plain HTTP connections. A WebSocket counts against --max-clients instead.
+# Plain HTTP connections. One address may have half. A WebSocket counts against --max-clients.
+MAX_FETCHING, MAX_SCRAPING = 1000, 100  # On the web port, and on the metrics port.
 FETCH_SECONDS = 10  # For a whole connection, so that a trickle of bytes cannot hold it.
 PROBE_SECONDS = 1  # Between two writes for /healthz, however many ask.
 PROBE_TIMEOUT = 5
@@ -115,7 +119,9 @@ class Channel(http.HTTPChannel):
     def connectionMade(self) -> None:
         super().connectionMade()
         self._expiry = self.factory.reactor.callLater(FETCH_SECONDS, self.transport.abortConnection)
-        self.factory.fetching.add(self)
+        self._stream = self.transport  # A WebSocket will take `transport` away.
+        origin = share_of(sockopts.host_of(self._stream), self.factory.proxies)
+        self.factory.fetching.add(self._stream, origin)
 
     def checkPersistence(self, request: Any, version: bytes) -> bool:
         # Pipelined requests would all be answered into memory, read or not.
@@ -132,7 +138,7 @@ class Channel(http.HTTPChannel):
         super().connectionLost(reason)
 
     def _release(self) -> None:
-        self.factory.fetching.discard(self)
+        self.factory.fetching.remove(self._stream)
         if self._expiry.active():
             self._expiry.cancel()
 
@@ -144,18 +150,18 @@ class Site(server.Site):
     requestFactory = Request
     noisy = False
 
-    def __init__(self, clock: IReactorTime, routes: Mapping[str, Any]) -> None:
+    def __init__(
+        self, clock: IReactorTime, routes: Mapping[str, Any], proxies: Networks, cap: int
+    ) -> None:
         super().__init__(Missing(), timeout=None, reactor=clock)
-        self.fetching: set[Channel] = set()
+        self.proxies = proxies
+        self.fetching = ConnectionShares(cap, cap // 2)
         self._routes = routes
 
     def getResourceFor(self, request: Any) -> Any:
         for name, value in _HEADERS.items():
             request.setHeader(name, value)
         return self._routes.get(request.path.decode("latin-1"), self.resource)
-
-    def buildProtocol(self, addr: IAddress | None) -> Any:
-        return super().buildProtocol(addr) if len(self.fetching) < MAX_FETCHING else None
 
     def log(self, request: Any) -> None:
         """A line for each file of each visitor tells an operator nothing."""

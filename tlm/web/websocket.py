@@ -12,7 +12,7 @@ from autobahn.twisted.websocket import WebSocketServerFactory, WebSocketServerPr
 from autobahn.websocket.types import ConnectionDeny, ConnectionRequest
 from twisted.internet.address import IPv6Address
 
-from tlm.addresses import Networks
+from tlm.addresses import Networks, client_host
 from tlm.net import sockopts
 from tlm.net.connection import FLUSH_SECONDS
 from tlm.ratelimit import TokenBucket
@@ -22,14 +22,6 @@ MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its u
 MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
 READ_BYTES = 2048  # Frames are parsed in Python: a larger read would hold the reactor.
 PING_SECONDS = 30  # So that a proxy does not take a quiet player for a dead one.
-
-
-def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
-    """Each trusted proxy vouches for the hop before it. Anything further left may be made up."""
-    hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
-    while hops and peer in proxies:
-        peer = hops.pop()
-    return peer
 
 
 class LineTransport:

@@ -1,17 +1,13 @@
 """Spelling Bee over gRPC: each call is handed to the reactor, and to the same rooms as a line's."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from contextvars import ContextVar
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
-from twisted.application.service import Service
-from twisted.internet import threads
 from twisted.internet.defer import Deferred
-from twisted.logger import Logger
 
 from tlm.addresses import origin_of
 from tlm.application import Application
@@ -21,25 +17,18 @@ from tlm.games.bee.game import SPELLING_BEE
 from tlm.games.guess import read_guess
 from tlm.games.rules import Move
 from tlm.messages import Refusal
+from tlm.net.flowcontrol import FairQueue
 from tlm.proto import bee_pb2 as pb
-from tlm.proto import bee_pb2_grpc
 from tlm.rooms.interfaces import JoinRequest, RoomHandle, awaited
 from tlm.rooms.state import NOBODY
-from tlm.services import STOP_SECONDS
 from tlm.session.access import find_room
 from tlm.session.dispatch import as_refusal
-
-log = Logger(namespace="tlm")
 
 T = TypeVar("T")
 
 SERVICE = pb.DESCRIPTOR.services_by_name["BeeService"].full_name
-THREADS = 32  # Each waits for one call's commit.
-MAX_CALLS = 512  # Running or queued; more are refused.
-MAX_MESSAGE_BYTES = 1024
+CALLER_HOST: ContextVar[str | None] = ContextVar("CALLER_HOST")  # Set for each call by `server`.
 
-# Every gRPC caller of a game shares one seat, under a name that no person can take.
-_CALLER = JoinRequest(NOBODY, "(gRPC)", None)
 _STATUS = {
     "bad_option": grpc.StatusCode.INVALID_ARGUMENT,
     "store_unavailable": grpc.StatusCode.UNAVAILABLE,
@@ -52,52 +41,67 @@ _STATUS = {
     "kicked": grpc.StatusCode.PERMISSION_DENIED,
     "internal": grpc.StatusCode.INTERNAL,
 } | dict.fromkeys(
-    ("too_many_rooms", "too_many_moves", "too_many_guesses", "room_full"),
+    ("too_many_rooms", "too_many_moves", "too_many_guesses", "too_many_calls", "room_full"),
     grpc.StatusCode.RESOURCE_EXHAUSTED,
 )
 
 
+def status_of(refusal: Refusal) -> grpc.StatusCode:
+    return _STATUS.get(refusal.code, grpc.StatusCode.FAILED_PRECONDITION)
+
+
+def _join_request(origin: str | None) -> JoinRequest:
+    """Every gRPC caller of a game shares one seat, under a name that no person can take."""
+    return JoinRequest(NOBODY, "(gRPC)", None, caller_origin=origin)
+
+
 class BeeService:
-    """The gRPC calls. Its methods run in gRPC's threads, and its coroutines on the reactor."""
+    """The gRPC calls. Each begins in gRPC's thread, and does its work on the reactor."""
 
     def __init__(self, app: Application) -> None:
         self._reactor: Any = app.context.clock
         self._rooms, self._access = app.rooms, app.access
+        self._queue = FairQueue(self._reactor)
+        self._queue.start()
 
-    def StartGame(self, request: pb.StartGameRequest, context: Any) -> pb.StartGameResponse:
-        return self._call(context, lambda _: self._start(request.pangram_seed.strip()))
+    async def StartGame(self, request: pb.StartGameRequest, context: Any) -> pb.StartGameResponse:
+        seed = request.pangram_seed.strip()
+        return await self._call(context, lambda origin: self._start(seed, origin))
 
-    def SubmitWord(self, request: pb.SubmitWordRequest, context: Any) -> pb.SubmitWordResponse:
-        return self._call(context, lambda origin: self._submit(request, origin))
+    async def SubmitWord(
+        self, request: pb.SubmitWordRequest, context: Any
+    ) -> pb.SubmitWordResponse:
+        return await self._call(context, lambda origin: self._submit(request, origin))
 
-    def GetGame(self, request: pb.GetGameRequest, context: Any) -> pb.GetGameResponse:
-        return self._call(context, lambda origin: self._get(request.game_id, origin))
+    async def GetGame(self, request: pb.GetGameRequest, context: Any) -> pb.GetGameResponse:
+        return await self._call(context, lambda origin: self._get(request.game_id, origin))
 
-    def _call(self, context: Any, work: Callable[[str | None], Coroutine[Any, Any, T]]) -> T:
-        host = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
+    async def _call(self, context: Any, work: Callable[[str | None], Coroutine[Any, Any, T]]) -> T:
+        origin = origin_of(CALLER_HOST.get())
         password = dict(context.invocation_metadata()).get("tlm-password")
-        # Whatever it raises comes back to this thread.
-        start: Any = Deferred.fromCoroutine  # noqa: TID251
+        outcome: Future[T] = Future()
 
-        async def admit() -> T:
-            self._access.check_address(host)
-            if password is None and self._access.needs_password:
-                raise Refusal("password_required", "Send the server's password as tlm-password.")
-            await self._access.check_password(password or "", origin_of(host))
-            return await work(origin_of(host))
+        async def run() -> None:
+            try:
+                if password is None and self._access.needs_password:
+                    text = "Send the server's password as tlm-password."
+                    raise Refusal("password_required", text)
+                await self._access.check_password(password or "", origin)
+                outcome.set_result(await work(origin))
+            except Exception as error:
+                outcome.set_exception(as_refusal(error))
 
-        try:
-            response: T = threads.blockingCallFromThread(self._reactor, start, admit())
-        except Exception as error:
-            refusal = as_refusal(error)
-            context.abort(
-                _STATUS.get(refusal.code, grpc.StatusCode.FAILED_PRECONDITION), refusal.text
-            )
-        return response
+        def start() -> None:
+            if outcome.set_running_or_notify_cancel():  # The caller may have given up by now.
+                Deferred.fromCoroutine(run())  # noqa: TID251
 
-    async def _start(self, seed: str) -> pb.StartGameResponse:
+        # One call starts in each turn of the reactor, so a burst does not hold up other players.
+        self._reactor.callFromThread(self._queue.add, start)
+        return await asyncio.wrap_future(outcome)
+
+    async def _start(self, seed: str, origin: str | None) -> pb.StartGameResponse:
         options = f"private pangram={read_letters(seed)}" if seed else "private"
-        view = (await self._rooms.open(SPELLING_BEE, options, _CALLER)).fields["view"]
+        view = (await self._rooms.open(SPELLING_BEE, options, _join_request(origin))).fields["view"]
         return pb.StartGameResponse(game_id=view["room"], **_puzzle(view))
 
     async def _find(self, game_id: str, origin: str | None) -> tuple[RoomHandle, BeeView]:
@@ -127,7 +131,7 @@ class BeeService:
                 raise Refusal("game_over", "The game is over.")
             word = read_guess(word)  # Before it takes a seat.
             if view["you"] is None:
-                await room.join(_CALLER)
+                await room.join(_join_request(origin))
             move = (await room.play(NOBODY, Move("SUBMIT", word))).fields
         except Refusal as refusal:
             reasons = {
@@ -154,34 +158,3 @@ def _puzzle(view: BeeView) -> dict[str, Any]:
         "center_letter": view["center"],
         "current_score": view["score"],
     }
-
-
-class RpcService(Service):
-    """The gRPC port. It is opened only at the start, as its threads would not follow a fork."""
-
-    def __init__(self, app: Application, address: str) -> None:
-        self._app, self._address = app, address
-
-    def startService(self) -> None:
-        options = [
-            ("grpc.so_reuseport", 0),  # Or a second server would share the port unnoticed.
-            ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-            ("grpc.max_connection_idle_ms", 30 * 60 * 1000),
-        ]
-        self._server = server = grpc.server(
-            ThreadPoolExecutor(THREADS, "grpc"), options=options, maximum_concurrent_rpcs=MAX_CALLS
-        )
-        bee_pb2_grpc.add_BeeServiceServicer_to_server(BeeService(self._app), server)
-        self._health = health.HealthServicer()
-        self._health.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
-        reflection.enable_server_reflection(names, server)
-        port = server.add_insecure_port(self._address)
-        server.start()
-        log.info("gRPC on port {port}.", port=port)
-
-    def stopService(self) -> Deferred[Any]:
-        """Calls that are under way need the reactor, so the wait for them is in a thread."""
-        self._health.enter_graceful_shutdown()
-        return threads.deferToThread(self._server.stop(STOP_SECONDS).wait)

@@ -1,0 +1,1 @@
+"""The gRPC port. A call passes through `relay`, then `server`, then `bee`."""

@@ -1,0 +1,171 @@
+"""gRPC's server, and what every call must pass: the bans and the rate limit.
+
+It is the asyncio server, in a thread of its own. The ordinary one gives each call a thread from its
+first byte, so a few callers who send nothing more would take them all.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import lru_cache, partial
+from threading import Thread
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from twisted.application.service import MultiService
+from twisted.internet import threads
+from twisted.internet.defer import Deferred
+
+from tlm.addresses import client_host, origin_of
+from tlm.application import Application
+from tlm.background import every
+from tlm.messages import Refusal
+from tlm.net.flowcontrol import BURST
+from tlm.proto import bee_pb2_grpc
+from tlm.ratelimit import LONGEST_WAIT, MAX_KEYS, TokenBucket
+from tlm.rpc.bee import CALLER_HOST, SERVICE, BeeService, status_of
+from tlm.rpc.relay import LOOPBACK, Relay
+from tlm.services import STOP_SECONDS
+from tlm.session.access import AccessControl
+
+MAX_CALLS = 8  # At once, on one connection. The caller's library queues the rest.
+MAX_MESSAGE_BYTES = 1024
+HANDSHAKE_SECONDS = 10
+BAN_CHECK_SECONDS = 2
+GRACE_SECONDS = STOP_SECONDS - 1  # For the calls that are under way at a stop.
+
+
+class CallLimits(grpc.aio.ServerInterceptor):
+    """Stands before every method, unknown ones too. Each message from a caller counts as a call.
+
+    The rate is for each address, because a proxy may carry many callers on one connection, or open
+    a connection for each call.
+    """
+
+    def __init__(
+        self, relay: Relay, access: AccessControl, now: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._relay, self._access, self._now = relay, access, now
+        self._bucket_of = lru_cache(MAX_KEYS)(lambda _: TokenBucket(access.limits.rate, BURST))
+
+    async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
+        handler = await continuation(handler_call_details)
+        # As a stream of bytes both ways, so that nothing is read or parsed before it is counted.
+        return grpc.stream_stream_rpc_method_handler(
+            partial(self._serve, handler), None, handler and handler.response_serializer
+        )
+
+    async def _serve(self, handler: Any, messages: AsyncIterator[bytes], context: Any) -> None:
+        async def requests() -> AsyncIterator[Any]:
+            async for message in messages:
+                yield handler.request_deserializer(message)
+                await self._admit(host)
+
+        try:
+            CALLER_HOST.set(host := self._host_of(context))
+            await self._admit(host)
+            if handler is None:
+                await context.abort(grpc.StatusCode.UNIMPLEMENTED, "Method not found!")
+            elif handler.request_streaming:
+                async for response in handler.stream_stream(requests(), context):
+                    await context.write(response)
+            elif handler.response_streaming:
+                await handler.unary_stream(await anext(requests()), context)
+            else:
+                await context.write(await handler.unary_unary(await anext(requests()), context))
+        except (DecodeError, StopAsyncIteration):
+            await context.abort(grpc.StatusCode.INTERNAL, "The request is missing or malformed.")
+        except Refusal as refusal:
+            await context.abort(status_of(refusal), refusal.text)
+
+    def _host_of(self, context: Any) -> str | None:
+        if (peer := self._relay.hosts.get(context.peer())) is None:
+            raise Refusal("banned", "This port is internal. Call the one that --grpc names.")
+        hops = [value for key, value in context.invocation_metadata() if key == "x-forwarded-for"]
+        return client_host(peer, ",".join(hops), self._relay.proxies)
+
+    async def _admit(self, host: str | None) -> None:
+        if wait := self.reserve(host):
+            # A refusal waits too, or the caller would only ask faster.
+            await asyncio.sleep(min(wait, LONGEST_WAIT))
+        if wait > LONGEST_WAIT:
+            raise Refusal(
+                "too_many_calls", "Too many calls from your address (--rate). Wait a bit."
+            )
+        self._access.check_address(host)  # Safe in this thread: the bans are replaced whole.
+
+    def reserve(self, host: str | None) -> float:
+        """Seconds until this address's next call. One that must wait too long is not counted."""
+        if not self._access.limits.rate:
+            return 0
+        bucket, now = self._bucket_of(origin_of(host)), self._now()
+        if (wait := bucket.wait(now)) <= LONGEST_WAIT:
+            bucket.spend(now)
+        return wait
+
+
+class RpcService(MultiService):
+    """Runs gRPC's server. It is made only at the start, as its threads would not follow a fork."""
+
+    def __init__(self, app: Application, relay: Relay, tls: tuple[bytes, bytes] | None) -> None:
+        """`tls` is a private key and its certificate chain, as PEM."""
+        super().__init__()
+        self._bee, self._limits = BeeService(app), CallLimits(relay, app.access)
+        self._relay, self._tls = relay, tls
+        self._stopping: Future[None] = Future()
+        self.addService(every(relay.reactor, BAN_CHECK_SECONDS, relay.close_banned))
+
+    def startService(self) -> None:
+        super().startService()
+        port: Future[int] = Future()
+        self._thread = Thread(target=asyncio.run, args=[self._run(port)], name="grpc", daemon=True)
+        self._thread.start()
+        self._relay.server_port = port.result()  # The reactor is not running yet.
+
+    def stopService(self) -> Deferred[Any]:
+        """Calls that are under way need the reactor, so the wait for them is in a thread."""
+        super().stopService()
+        self._stopping.set_result(None)
+        return threads.deferToThread(self._thread.join, STOP_SECONDS)
+
+    async def _run(self, port: Future[int]) -> None:
+        try:
+            server, status = await self._make_server()
+            address = f"{LOOPBACK}:0"
+            if self._tls:
+                number = server.add_secure_port(address, grpc.ssl_server_credentials([self._tls]))
+            else:
+                number = server.add_insecure_port(address)
+            await server.start()
+        except Exception as error:
+            port.set_exception(error)
+            return
+        port.set_result(number)
+        await asyncio.wrap_future(self._stopping)
+        with suppress(TimeoutError):  # A watcher that does not read would hold this up.
+            await asyncio.wait_for(status.enter_graceful_shutdown(), 0.5)
+        await server.stop(GRACE_SECONDS)
+
+    async def _make_server(self) -> tuple[Any, Any]:
+        options = {
+            "grpc.so_reuseport": 0,
+            "grpc.max_concurrent_streams": MAX_CALLS,
+            "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+            "grpc.server_handshake_timeout_ms": HANDSHAKE_SECONDS * 1000,
+            "grpc.max_connection_idle_ms": 30 * 60 * 1000,
+            # For programs on this machine that go round the relay. Some of its own may be closing.
+            "grpc.max_allowed_incoming_connections": self._relay.cap + 100,
+        }
+        server = grpc.aio.server(interceptors=[self._limits], options=list(options.items()))
+        bee_pb2_grpc.add_BeeServiceServicer_to_server(self._bee, server)
+        status = health.aio.HealthServicer()
+        await status.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(status, server)
+        names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        reflection.enable_server_reflection(names, server)
+        return server, status
