@@ -25,7 +25,7 @@ KEYS = {
     "highest_score": "highest_score",
 }
 MAX_BYTES = 64 * 1024
-MAX_FIGURE = 2**53
+MAX_FIGURE = 2**53  # A larger one is written as this, so that the file can be read back.
 
 
 def read_file(path: Path) -> dict[str, int] | None:
@@ -35,12 +35,14 @@ def read_file(path: Path) -> dict[str, int] | None:
             if not os.access(path.parent, os.W_OK):
                 raise ValueError("its folder is missing or cannot be written")
             return None
+        if not path.is_file():  # Opening a named pipe would wait for ever.
+            raise ValueError("it is not an ordinary file")
         with path.open("rb") as file:
             stored = json.loads(file.read(MAX_BYTES))
         for key in KEYS:
             figure = stored.get(key) if isinstance(stored, dict) else None
             if type(figure) is not int or not 0 <= figure <= MAX_FIGURE:
-                raise ValueError(f"{key} is not a whole number of 0 or more")
+                raise ValueError(f"{key} is not a whole number from 0 to {MAX_FIGURE:,}")
         return {name: stored[key] for key, name in KEYS.items()}
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error
@@ -57,7 +59,10 @@ def take_over(cursor: Cursor, path: Path, figures: dict[str, int]) -> None:
         statistics.add(cursor, KIND, figures)
         log.info("Took over the statistics in {path}.", path=str(path))
     elif any(figure > own.get(name, 0) for name, figure in figures.items()):
-        shutil.copyfile(path, f"{path}.bak")
+        try:
+            shutil.copyfile(path, f"{path}.bak")
+        except OSError as error:
+            raise Unusable(f"Cannot copy {path} to {path}.bak: {error}. Move that away.") from None
         log.warn("{path} is ahead of the database; a copy is kept as .bak.", path=str(path))
 
 
@@ -73,9 +78,8 @@ def writer_job(
         nonlocal written
         figures = await database.run(statistics.read, KIND)
         if figures != written:
-            await in_thread(
-                partial(_replace, path, {k: figures.get(n, 0) for k, n in KEYS.items()})
-            )
+            shown = {key: min(figures.get(name, 0), MAX_FIGURE) for key, name in KEYS.items()}
+            await in_thread(partial(_replace, path, shown))
             written = figures
 
     return BackgroundJob(clock, f"Writing {path}", update)
@@ -84,7 +88,8 @@ def writer_job(
 def _replace(path: Path, figures: dict[str, int]) -> None:
     """A reader, or a crash, finds the old file or the new one and never half of one."""
     draft = path.with_name(f".{path.name}.tmp")
-    with draft.open("w") as file:
+    draft.unlink(missing_ok=True)
+    with draft.open("x") as file:
         file.write(json.dumps(figures, indent=2) + "\n")
         file.flush()
         os.fsync(file.fileno())
