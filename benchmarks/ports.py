@@ -77,7 +77,7 @@ KINDS: dict[str, tuple[str, int, Callable[[int], Awaitable[None]]]] = {
     "idle gRPC": ("grpc", 2100, partial(hold, HTTP2_PREFACE)),
     "idle streams": ("grpc", 125, idle_streams),
     "gRPC calls": ("grpc", NEIGHBOURS, flood_of_calls),
-    "slow HTTP": ("web", 1100, partial(hold, b"GET / HTTP/1.1\r\nHost: slow\r\n")),
+    "slow HTTP": ("web", 4100, partial(hold, b"GET / HTTP/1.1\r\nHost: slow\r\n")),
     "stalled TLS": ("tls", Limits.max_per_address, partial(hold, b"\x16\x03\x01")),
     "no PROXY header": ("proxy", 2100, partial(hold, b"")),
 }

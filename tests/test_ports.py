@@ -70,14 +70,17 @@ class WebTests(SynchronousTestCase):
         self.assertIn(b"Nothing is here", connection.send(b"\r\n"))
 
     def test_slow_requests_cost_only_their_own_address_its_oldest(self):
-        (early,), slow = self.begin(OTHER, 1), self.begin(ONE, 1010)
-        self.assertEqual(aborted(slow), list(range(510)))
+        (early,), slow = self.begin(OTHER, 1), self.begin(ONE, 3010)
+        self.assertEqual(aborted(slow), list(range(10)))
         for connection in (early, *self.begin(OTHER, 1), *self.begin(ONE, 1)):
             self.assertServed(connection)
 
+    def test_a_school_of_500_can_open_six_connections_each(self):
+        self.assertEqual(aborted(self.begin(ONE, 500 * 6)), [])
+
     def test_at_the_cap_the_address_with_most_gives_way(self):
-        few, most = self.begin("192.0.2.1", 1), self.begin(ONE, 500)
-        many, (newcomer,) = self.begin(OTHER, 499), self.begin("192.0.2.2", 1)
+        few, most = self.begin("192.0.2.1", 1), self.begin(ONE, 2000)
+        many, (newcomer,) = self.begin(OTHER, 1999), self.begin("192.0.2.2", 1)
         self.assertEqual((aborted(few), aborted(most), aborted(many)), ([], [0], []))
         self.assertServed(newcomer)
 
@@ -88,12 +91,12 @@ class WebTests(SynchronousTestCase):
         self.assertEqual(aborted(proxied), [0])
 
     def test_a_connection_that_has_gone_frees_its_place(self):
-        kept = self.begin(ONE, 499)
+        kept = self.begin(ONE, 2999)
         for _ in range(3):
             self.begin(ONE, 1)[0].lose()
         self.assertEqual(aborted(kept), [])
         self.clock.advance(FETCH_SECONDS)
-        self.assertEqual(len(aborted(kept)), 499)
+        self.assertEqual(len(aborted(kept)), 2999)
 
 
 class ProxyProtocolTests(SynchronousTestCase):

@@ -50,7 +50,7 @@ __all__ = ["Options", "makeService"]
 
 log = Logger(namespace="tlm")
 
-SPARE_FILES = 256  # For listeners, logs and connections that are closing; more for a web port.
+SPARE_FILES = 256  # For listeners, logs and connections that are closing.
 MAX_CALLERS = 2000  # Connections to the gRPC port.
 FILES_PER_CALLER = 3  # Its socket, and both ends of the relay's connection.
 MAX_FILES, MAX_FILES_FOR_SELECT = 2**20, 1024
@@ -119,11 +119,12 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
     clients.addService(ClientsService(game))
     ports.addService(_line_ports(reactor, options, game))
     health, proxies = {"/healthz": Health(reactor, database)}, Networks(options["trusted-proxy"])
+    max_fetching, max_callers = _port_caps(reactor, options)
     if options["web"] is not None:
         with requiring("web", "--web"):
             from tlm.web.address import local_network_url
             from tlm.web.site import routes
-        site = Site(reactor, routes(game, proxies) | health, proxies, MAX_FETCHING)
+        site = Site(reactor, routes(game, proxies) | health, proxies, max_fetching)
         bound = listen("Web", options["web"], site, interface)
         app.local_network_url = partial(local_network_url, bound.port, bound.host)
     if settings.metrics:
@@ -142,7 +143,7 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
             from tlm.rpc.server import RpcService
             from tlm.rpc.tls import read_key_and_chain
         tls = options["grpc-cert"] and read_key_and_chain(options["grpc-key"], options["grpc-cert"])
-        relay = Relay(reactor, app.access, proxies, _max_callers(reactor, options))
+        relay = Relay(reactor, app.access, proxies, max_callers)
         clients.addService(RpcService(app, relay, tls))
         listen("gRPC", options["grpc"], relay, interface)
 
@@ -227,19 +228,22 @@ def _file_limit(reactor: Any) -> int:
     return sockopts.set_file_limit(MAX_FILES_FOR_SELECT if selects else MAX_FILES)
 
 
-def _max_callers(reactor: Any, options: Any) -> int:
-    """The gRPC port may have a quarter of the files."""
-    if options.get("grpc") is None:
-        return 0
-    return min(MAX_CALLERS, _file_limit(reactor) // 4 // FILES_PER_CALLER)
+def _port_caps(reactor: Any, options: Any) -> tuple[int, int]:
+    """Connections to the web port and to the gRPC port. Each may have a quarter of the files."""
+    quarter = _file_limit(reactor) // 4
+    return (
+        0 if options.get("web") is None else min(MAX_FETCHING, quarter),
+        0 if options.get("grpc") is None else min(MAX_CALLERS, quarter // FILES_PER_CALLER),
+    )
 
 
 def _limits(reactor: Any, options: Any) -> Limits:
     selects, files = isinstance(reactor, SelectReactor), _file_limit(reactor)
-    spare = SPARE_FILES * (5 if selects or options.get("web") is not None else 1)
-    spare += MAX_SCRAPING if options.get("metrics") is not None else 0
-    wanted, allowed = options["max-clients"] or Limits.max_clients, files - min(spare, files // 2)
-    allowed -= FILES_PER_CALLER * _max_callers(reactor, options)
+    max_fetching, max_callers = _port_caps(reactor, options)
+    spare = SPARE_FILES * (2 if selects else 1) + max_fetching
+    spare += 0 if options.get("metrics") is None else MAX_SCRAPING
+    wanted = options["max-clients"] or Limits.max_clients
+    allowed = files - min(spare, files // 2) - max_callers * FILES_PER_CALLER
     if allowed < wanted:
         limit = "the select reactor's limit" if selects else "the open-file limit (ulimit -Hn)"
         text = "Serving at most {allowed} clients: {limit} is {files}."

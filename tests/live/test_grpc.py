@@ -133,7 +133,10 @@ def test_health_reflection_and_a_clean_stop(call):
     ask = reflection_pb2_grpc.ServerReflectionStub(caller.channel).ServerReflectionInfo
     (answer,) = ask(iter([reflection_pb2.ServerReflectionRequest(list_services="")]))
     assert "spelling.v1.BeeService" in [s.name for s in answer.list_services_response.service]
+    watch = health_pb2_grpc.HealthStub(caller.channel).Watch(request, timeout=PATIENCE)
+    assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
     caller.server.process.terminate()
+    assert next(watch).status == health_pb2.HealthCheckResponse.NOT_SERVING
     caller.server.finish()
     assert "Server Shut Down" in caller.server.log
 
@@ -225,10 +228,10 @@ def test_bad_calls_get_a_status_and_stay_out_of_the_log(call):
 
 def test_tls(call, tmp_path):
     make_certificate(pem := tmp_path / "server.pem")
-    port = call("--grpc-cert", pem).port
+    caller = call("--grpc-cert", pem)
 
     def play(host, *flags):
-        client = sys.executable, "-m", "tlm.client", "--grpc", host, port
+        client = sys.executable, "-m", "tlm.client", "--grpc", host, caller.port
         result = run(*client, *flags, input="NEW throwaway\nthrowaway\n")
         return result.stdout + result.stderr
 
@@ -236,6 +239,7 @@ def test_tls(call, tmp_path):
     assert "is not trusted" in play("localhost", "--tls")
     assert "is for another host" in play("127.0.0.1", "--ca-file", pem)
     assert "Does it need --tls?" in play("localhost")
+    assert "Handshake" not in caller.server.log
 
 
 def test_a_key_of_another_certificate_gives_one_line(serve, tmp_path):

@@ -65,6 +65,7 @@ def main() -> None:
     try:
         if arguments.grpc:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
+            os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # We explain a failed handshake.
             with requiring("grpc", "--grpc"):
                 from tlm.client import rpc
             rpc.play(address)

@@ -150,6 +150,9 @@ class RpcService(MultiService):
         with suppress(TimeoutError):  # A watcher that does not read would hold this up.
             await asyncio.wait_for(status.enter_graceful_shutdown(), 0.5)
         await server.stop(GRACE_SECONDS)
+        # The calls that it cancelled must end by themselves, or gRPC prints a traceback for each.
+        if ending := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(ending, timeout=0.5)
 
     async def _make_server(self) -> tuple[Any, Any]:
         options = {

@@ -14,8 +14,9 @@ from tlm.net.shares import ConnectionShares
 from tlm.store import meta
 from tlm.store.database import Database
 
-# Plain HTTP connections. One address may have half. A WebSocket counts against --max-clients.
-MAX_FETCHING, MAX_SCRAPING = 1000, 100  # On the web port, and on the metrics port.
+# Plain HTTP connections, on the web and metrics ports. A WebSocket counts against --max-clients.
+MAX_FETCHING, MAX_SCRAPING = 4000, 100
+SHARE = 0.75  # Of those, for one address. A school's 500 browsers open six each.
 FETCH_SECONDS = 10  # For a whole connection, so that a trickle of bytes cannot hold it.
 PROBE_SECONDS = 1  # Between two writes for /healthz, however many ask.
 PROBE_TIMEOUT = 5
@@ -155,7 +156,7 @@ class Site(server.Site):
     ) -> None:
         super().__init__(Missing(), timeout=None, reactor=clock)
         self.proxies = proxies
-        self.fetching = ConnectionShares(cap, cap // 2)
+        self.fetching = ConnectionShares(cap, int(cap * SHARE))
         self._routes = routes
 
     def getResourceFor(self, request: Any) -> Any:
