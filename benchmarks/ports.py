@@ -56,7 +56,7 @@ async def hold(greeting: bytes, port: int) -> None:
 
 async def idle_streams(port: int) -> None:
     async with grpc.aio.insecure_channel(f"{HOST}:{port}", OWN_CONNECTION) as channel:
-        streams = [ServerReflectionStub(channel).ServerReflectionInfo() for _ in range(8)]
+        streams = [ServerReflectionStub(channel).ServerReflectionInfo() for _ in range(100)]
         await asyncio.gather(*(stream.code() for stream in streams))
 
 
@@ -75,7 +75,7 @@ async def flood_of_calls(port: int) -> None:
 KINDS: dict[str, tuple[str, int, Callable[[int], Awaitable[None]]]] = {
     "nobody": ("web", 0, partial(hold, b"")),
     "idle gRPC": ("grpc", 2100, partial(hold, HTTP2_PREFACE)),
-    "idle streams": ("grpc", 125, idle_streams),
+    "idle streams": ("grpc", 11, idle_streams),
     "gRPC calls": ("grpc", NEIGHBOURS, flood_of_calls),
     "slow HTTP": ("web", 4100, partial(hold, b"GET / HTTP/1.1\r\nHost: slow\r\n")),
     "stalled TLS": ("tls", Limits.max_per_address, partial(hold, b"\x16\x03\x01")),

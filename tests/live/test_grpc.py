@@ -155,16 +155,33 @@ def test_idle_connections_and_streams_leave_every_port_serving(call):
             finished.wait()
 
         streams = []
-        for _ in range(5):
+        for _ in range(2):
             own = [("grpc.use_local_subchannel_pool", 1)]
             channel = stack.enter_context(grpc.insecure_channel(address, own))
             ask = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo
-            streams += [ask(one_question_and_silence(), timeout=PATIENCE) for _ in range(8)]
+            streams += [ask(one_question_and_silence(), timeout=PATIENCE) for _ in range(20)]
         assert all(next(stream).list_services_response.service for stream in streams)
         assert caller.start().letters
         with socket.create_connection(("127.0.0.1", caller.server.port), PATIENCE) as player:
             player.sendall(b"PING\n")
             assert player.recv(100) == b"PONG\n"
+
+
+def test_an_addresss_oldest_idle_stream_makes_room(call):
+    port = call("--rate", "0").port
+
+    with ExitStack() as stack:
+        own, address = [("grpc.use_local_subchannel_pool", 1)], f"127.0.0.1:{port}"
+        channels = [stack.enter_context(grpc.insecure_channel(address, own)) for _ in range(11)]
+        streams = []
+        for number in range(1000):
+            stub = health_pb2_grpc.HealthStub(channels[number % 11])
+            streams.append(stub.Watch(health_pb2.HealthCheckRequest(), timeout=PATIENCE))
+            next(streams[-1])
+        assert not any(stream.done() for stream in streams)
+        assert BeeServiceStub(channels[0]).StartGame(pb.StartGameRequest()).letters
+        assert streams[0].code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+        assert not any(stream.done() for stream in streams[1:])
 
 
 def status_of(method, request, **options):

@@ -1,4 +1,4 @@
-"""gRPC's server, and what every call must pass: the bans and the rate limit.
+"""gRPC's server, and what every call must pass: the bans, the cap on calls and the rate limit.
 
 It is the asyncio server, in a thread of its own. The ordinary one gives each call a thread from its
 first byte, so a few callers who send nothing more would take them all.
@@ -26,6 +26,7 @@ from tlm.application import Application
 from tlm.background import every
 from tlm.messages import Refusal
 from tlm.net.flowcontrol import BURST
+from tlm.net.shares import ConnectionShares
 from tlm.proto import bee_pb2_grpc
 from tlm.ratelimit import LONGEST_WAIT, MAX_KEYS, TokenBucket
 from tlm.rpc.bee import CALLER_HOST, SERVICE, BeeService, status_of
@@ -33,11 +34,22 @@ from tlm.rpc.relay import LOOPBACK, Relay
 from tlm.services import STOP_SECONDS
 from tlm.session.access import AccessControl
 
-MAX_CALLS = 8  # At once, on one connection. The caller's library queues the rest.
+MAX_CALLS, CALLS_PER_ADDRESS = 4000, 1000  # At once.
+CALLS_PER_CONNECTION = 100  # The caller's library queues the rest. RFC 9113 advises no fewer.
 MAX_MESSAGE_BYTES = 1024
 HANDSHAKE_SECONDS = 10
 BAN_CHECK_SECONDS = 2
 GRACE_SECONDS = STOP_SECONDS - 1  # For the calls that are under way at a stop.
+
+
+class _Call:
+    """A call that is under way, which `ConnectionShares` can end as it would a connection."""
+
+    def __init__(self) -> None:
+        self.deadline = asyncio.timeout(None)
+
+    def abortConnection(self) -> None:
+        self.deadline.reschedule(0)
 
 
 class CallLimits(grpc.aio.ServerInterceptor):
@@ -52,6 +64,7 @@ class CallLimits(grpc.aio.ServerInterceptor):
     ) -> None:
         self._relay, self._access, self._now = relay, access, now
         self._bucket_of = lru_cache(MAX_KEYS)(lambda _: TokenBucket(access.limits.rate, BURST))
+        self._calls = ConnectionShares(MAX_CALLS, CALLS_PER_ADDRESS)
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         handler = await continuation(handler_call_details)
@@ -61,27 +74,30 @@ class CallLimits(grpc.aio.ServerInterceptor):
         )
 
     async def _serve(self, handler: Any, messages: AsyncIterator[bytes], context: Any) -> None:
-        async def requests() -> AsyncIterator[Any]:
-            async for message in messages:
-                yield handler.request_deserializer(message)
-                await self._admit(host)
-
+        call = _Call()
         try:
             CALLER_HOST.set(host := self._host_of(context))
-            await self._admit(host)
-            if handler is None:
-                await context.abort(grpc.StatusCode.UNIMPLEMENTED, "Method not found!")
-            elif handler.request_streaming:
-                async for response in handler.stream_stream(requests(), context):
-                    await context.write(response)
-            elif handler.response_streaming:
-                await handler.unary_stream(await anext(requests()), context)
-            else:
-                await context.write(await handler.unary_unary(await anext(requests()), context))
+            async with call.deadline:
+                # Here loopback has a share too, as it has a rate.
+                self._calls.add(call, origin_of(host) or LOOPBACK)
+                await self._admit(host)
+                await _dispatch(handler, self._paced(messages, host), context)
+        except TimeoutError:
+            text = "Too many calls are open at once, and this was your address's oldest."
+            await context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, text)
         except (DecodeError, StopAsyncIteration):
             await context.abort(grpc.StatusCode.INTERNAL, "The request is missing or malformed.")
         except Refusal as refusal:
             await context.abort(status_of(refusal), refusal.text)
+        finally:
+            self._calls.remove(call)
+
+    async def _paced(
+        self, messages: AsyncIterator[bytes], host: str | None
+    ) -> AsyncIterator[bytes]:
+        async for message in messages:
+            yield message
+            await self._admit(host)
 
     def _host_of(self, context: Any) -> str | None:
         if (peer := self._relay.hosts.get(context.peer())) is None:
@@ -107,6 +123,21 @@ class CallLimits(grpc.aio.ServerInterceptor):
         if (wait := bucket.wait(now)) <= LONGEST_WAIT:
             bucket.spend(now)
         return wait
+
+
+async def _dispatch(handler: Any, messages: AsyncIterator[bytes], context: Any) -> None:
+    if handler is None:
+        await context.abort(grpc.StatusCode.UNIMPLEMENTED, "Method not found!")
+    elif handler.request_streaming:
+        requests = (handler.request_deserializer(message) async for message in messages)
+        async for response in handler.stream_stream(requests, context):
+            await context.write(response)
+    else:
+        request = handler.request_deserializer(await anext(messages))
+        if handler.response_streaming:
+            await handler.unary_stream(request, context)
+        else:
+            await context.write(await handler.unary_unary(request, context))
 
 
 class RpcService(MultiService):
@@ -157,7 +188,7 @@ class RpcService(MultiService):
     async def _make_server(self) -> tuple[Any, Any]:
         options = {
             "grpc.so_reuseport": 0,
-            "grpc.max_concurrent_streams": MAX_CALLS,
+            "grpc.max_concurrent_streams": CALLS_PER_CONNECTION,
             "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
             "grpc.server_handshake_timeout_ms": HANDSHAKE_SECONDS * 1000,
             "grpc.max_connection_idle_ms": 30 * 60 * 1000,
