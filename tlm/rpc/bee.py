@@ -41,7 +41,10 @@ _STATUS = {
     "kicked": grpc.StatusCode.PERMISSION_DENIED,
     "internal": grpc.StatusCode.INTERNAL,
 } | dict.fromkeys(
-    ("too_many_rooms", "too_many_moves", "too_many_guesses", "too_many_calls", "room_full"),
+    (
+        *("too_many_rooms", "too_many_moves", "too_many_guesses", "too_many_calls"),
+        *("too_many_changes", "over_quota", "room_full"),
+    ),
     grpc.StatusCode.RESOURCE_EXHAUSTED,
 )
 

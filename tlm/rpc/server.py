@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from threading import Thread
 from typing import Any
 
@@ -28,7 +28,7 @@ from tlm.messages import Refusal
 from tlm.net.flowcontrol import BURST
 from tlm.net.shares import ConnectionShares
 from tlm.proto import bee_pb2_grpc
-from tlm.ratelimit import LONGEST_WAIT, MAX_KEYS, TokenBucket
+from tlm.ratelimit import LONGEST_WAIT, TokenBuckets
 from tlm.rpc.bee import CALLER_HOST, SERVICE, BeeService, status_of
 from tlm.rpc.relay import LOOPBACK, Relay
 from tlm.services import STOP_SECONDS
@@ -63,7 +63,7 @@ class CallLimits(grpc.aio.ServerInterceptor):
         self, relay: Relay, access: AccessControl, now: Callable[[], float] = time.monotonic
     ) -> None:
         self._relay, self._access, self._now = relay, access, now
-        self._bucket_of = lru_cache(MAX_KEYS)(lambda _: TokenBucket(access.limits.rate, BURST))
+        self._buckets = TokenBuckets(access.limits.rate, BURST)
         self._calls = ConnectionShares(MAX_CALLS, CALLS_PER_ADDRESS)
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
@@ -119,9 +119,9 @@ class CallLimits(grpc.aio.ServerInterceptor):
         """Seconds until this address's next call. One that must wait too long is not counted."""
         if not self._access.limits.rate:
             return 0
-        bucket, now = self._bucket_of(origin_of(host)), self._now()
-        if (wait := bucket.wait(now)) <= LONGEST_WAIT:
-            bucket.spend(now)
+        origin, now = origin_of(host), self._now()
+        if (wait := self._buckets.wait(origin, now)) <= LONGEST_WAIT:
+            self._buckets.spend(origin, now)
         return wait
 
 
