@@ -16,7 +16,7 @@ from benchmarks.rig import Player, percentile, serving
 
 NEIGHBOURS = 20
 BOT_ROOMS = 100
-SECONDS = 5
+SECONDS = 10
 
 Neighbour = tuple[socket.socket, int, Iterator[bytes]]  # What to select it for, and what it sends.
 Kind = Callable[[int], Iterator[Neighbour]]  # It connects them to a port.
@@ -123,15 +123,20 @@ def misbehave(kind: str, port: int, ready: Event) -> None:
                 unsent[peer] = data[peer.send(data) :]
 
 
+def start(kind: str, port: int) -> multiprocessing.Process:
+    ready = multiprocessing.Event()
+    neighbours = multiprocessing.Process(target=misbehave, args=(kind, port, ready))
+    neighbours.start()
+    assert ready.wait(120)
+    return neighbours
+
+
 def measure(kind: str) -> str:
     with serving("--rate", "0") as server, contextlib.closing(Player(server.port)) as quiet:
         quiet.send("NAME Quiet")
         quiet.send("SET ate")
         at_rest = server.megabytes()
-        ready = multiprocessing.Event()
-        neighbours = multiprocessing.Process(target=misbehave, args=(kind, server.port, ready))
-        neighbours.start()
-        assert ready.wait(120)
+        neighbours = start(kind, server.port)
         waits = []
         while neighbours.is_alive():
             sent = time.perf_counter()

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import multiprocessing
 import shutil
 import sqlite3
 import tempfile
@@ -40,7 +39,9 @@ READS = {
     "TOP by rating": partial(looping, "TOP CHAIN"),
     "HISTORY 9999": last_pages,
 }
-neighbours.KINDS |= {kind: [(lines, neighbours.BOTH_WAYS)] for kind, lines in READS.items()}
+neighbours.KINDS |= {
+    kind: neighbours.each((lines, neighbours.BOTH_WAYS)) for kind, lines in READS.items()
+}
 
 
 def fill(path: Path) -> None:
@@ -77,8 +78,7 @@ def measure(server: Server, kind: str, log: Path) -> str:
     with closing(Player(server.port)) as quiet:
         quiet.send(f"NAME N{time.time_ns() % 10**9}")
         quiet.send("SET ate")
-        others = multiprocessing.Process(target=neighbours.misbehave, args=(kind, port))
-        others.start()
+        others = neighbours.start(kind, port)
         moves, reads, log_sizes = [], [], []
         while others.is_alive():
             moves.append(timed(quiet, "SUBMIT cat", "-1 point"))

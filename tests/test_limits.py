@@ -89,7 +89,20 @@ class RateTests(SynchronousTestCase):
         quiet.write(b"PING\n")
         self.assertEqual((quiet.read(), order), (["PONG"], ["aaaa"]))
         server.settle()
+        self.assertEqual(order, ["aaaa", "aaab"])  # A rest follows so long a slice.
+        server.advance(0.1)
         self.assertEqual(order, ["aaaa", "aaab", "bbba", "aaac", "bbbb"])
+
+    def test_after_a_commit_lines_that_were_sent_ahead_wait_their_turn(self):
+        server = Server()
+        hasty, patient = server.player("Hasty", "TEXT"), server.player("Patient", "TEXT")
+        order = []
+        for client in (hasty, patient):
+            client.transport.write = lambda data: order.append(data.decode().strip())
+        hasty.write(b"SET ate\nPING\n")
+        patient.write(b"SET ing\n")
+        server.settle()
+        self.assertEqual(order, ['Substring set to "ate"', 'Substring set to "ing"', "PONG"])
 
     def test_lists_queue_while_other_commands_go_ahead(self):
         server = Server()

@@ -1,6 +1,7 @@
 """The services that a running server is made of, besides its application."""
 
 import gc
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -25,6 +26,7 @@ STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can dela
 GATHER_SECONDS = 0.003  # Between two commits, when they are shared.
 CHECK_FILES_SECONDS = 0.5
 GC_THRESHOLDS = (5000, 10, 5)
+SWITCH_SECONDS = 0.0001
 
 
 class ServerService(MultiService):
@@ -43,6 +45,10 @@ class ServerService(MultiService):
         # which are here to stay, and run less often: reference counting frees nearly all else.
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLDS)
+        # The writer thread needs Python's global lock again after each SQL statement, and asks for
+        # it only once it has waited this long. A busy reactor lets go and takes it back more often
+        # than the default of 5 ms, which starts the wait anew: a commit then took up to 400 ms.
+        sys.setswitchinterval(SWITCH_SECONDS)
 
     def stopService(self) -> Deferred[None]:
         Service.stopService(self)

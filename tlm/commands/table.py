@@ -65,7 +65,7 @@ def game_port(
     topics = {
         "ROOMS": Topic("Rooms, to play with people and bots", (
             _anyone("NEW game [option ...]", "open a room",
-                    partial(rooms.new, registry, players), "NEW CHAIN private"),
+                    partial(rooms.new, registry, players), "NEW CHAIN private", costly=True),
             _anyone("JOIN code|game", "take a seat; by game, in any room",
                     partial(rooms.join, registry, players, access), "JOIN CHAIN"),
             _anyone("WATCH code", "follow a game without playing",

@@ -17,6 +17,7 @@ from tlm.ratelimit import TokenBucket
 
 BURST = 1000  # Commands before the rate limit applies.
 SLICE_SECONDS = 0.001  # Of the reactor's time, before a connection must let others go first.
+LONGEST_REST = 0.005
 
 
 class FairQueue:
@@ -29,7 +30,8 @@ class FairQueue:
     def __init__(self, clock: IReactorTime) -> None:
         self._clock = clock
         self.waiting: deque[Callable[[], None]] = deque()
-        self.started = False
+        self.started = self._is_planned = False
+        self._rest_until = 0.0
 
     def start(self) -> None:
         """Until a port is open nothing waits, so a test needs no running reactor."""
@@ -40,14 +42,24 @@ class FairQueue:
             proceed()
             return
         self.waiting.append(proceed)
-        if len(self.waiting) == 1:
-            self._clock.callLater(0, self._next)
+        self._plan()
+
+    def _plan(self) -> None:
+        if self.waiting and not self._is_planned:
+            self._is_planned = True
+            self._clock.callLater(max(0, self._rest_until - self._clock.seconds()), self._next)
 
     def _next(self) -> None:
-        proceed = self.waiting.popleft()
-        if self.waiting:
-            self._clock.callLater(0, self._next)
-        proceed()
+        began = self._clock.seconds()
+        try:
+            self.waiting.popleft()()
+        finally:
+            # A saved move takes several turns. A rest after a long slice lets it make them all.
+            now = self._clock.seconds()
+            overrun = now - began - SLICE_SECONDS
+            self._rest_until = now + min(LONGEST_REST, overrun) if overrun > SLICE_SECONDS else now
+            self._is_planned = False
+            self._plan()
 
 
 class FlowControl:
@@ -90,7 +102,7 @@ class FlowControl:
     def after_line(self, pending_reply: Deferred[None] | None) -> None:
         if pending_reply is not None:
             self.pause()
-            pending_reply.addCallback(self.resume)
+            pending_reply.addCallback(self._after_reply)
         if self._stopped:
             return
         now = self.last_line_at = self._clock.seconds()
@@ -104,6 +116,12 @@ class FlowControl:
         if now > self._slice_ends and self._queue.started:
             self._wait_turn()
 
+    def _after_reply(self, _: None) -> None:
+        if self._buffered:  # One commit answers many connections, which must not all go on at once.
+            self._queue.add(self.resume)
+        else:
+            self.resume()
+
     def _wait_turn(self) -> None:
         self.pause()
         self._queue.add(self.resume)
@@ -112,7 +130,7 @@ class FlowControl:
         self._reasons += 1
         self._protocol.paused = True
 
-    def resume(self, _: object = None) -> None:
+    def resume(self) -> None:
         self._reasons -= 1
         if self._reasons or self._stopped:
             return

@@ -39,7 +39,7 @@ class SoloLog:
         await replay_page()
         while log._moves == wanted:
             # A RESUME is cheap to send, so long games all take turns in one share of the time.
-            await context.time_share.run(cls, PAGE_MS, replay_page)
+            await context.time_share.run("solo games", PAGE_MS, replay_page)
             wanted += PAGE
         return log
 
