@@ -7,6 +7,7 @@ Fields: TypeAlias = dict[str, Any]
 
 # How the one line to a connection over a cap begins, so that a client can tell it from a reply.
 TURNED_AWAY = "Connection refused"
+SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")  # A secret follows each.
 
 
 @dataclass(slots=True)

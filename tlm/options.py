@@ -143,7 +143,10 @@ class Options(_CommonOptions):
             "keep-days", KEEP_DAYS, "How long finished games are kept; 0 is for ever.", 0, 36500
         ),
     ]
-    optFlags: ClassVar = [["no-chat", None, "Allow no chat in any room."]]
+    optFlags: ClassVar = [
+        ["no-chat", None, "Allow no chat in any room."],
+        ["trace", None, "Log each read and write of the game port, with secrets masked."],
+    ]
 
     def __init__(self) -> None:
         super().__init__()

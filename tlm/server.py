@@ -43,10 +43,13 @@ class GameProtocol(LineReceiver):
         return self.factory.sessions[self]
 
     def connectionMade(self) -> None:
-        self.connection = Connection(self, self.factory.connections)
+        self.connection = self._new_connection()
         self._flow = self.connection.flow
         self._telnet = TelnetFilter(self.connection.send_push)
         self.factory.open_session(self)
+
+    def _new_connection(self) -> Connection:
+        return Connection(self, self.factory.connections)
 
     def dataReceived(self, data: bytes) -> None:
         data = self._telnet.feed(data)

@@ -44,6 +44,7 @@ from tlm.session.passwords import Passwords
 from tlm.store import notices
 from tlm.store.backend import Unavailable, Unusable, is_url, migrations
 from tlm.store.opening import for_reading, for_serving
+from tlm.traced import traced_protocol
 from tlm.web.http import MAX_FETCHING, MAX_SCRAPING, Health, Site
 
 __all__ = ["Options", "makeService"]
@@ -116,6 +117,8 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
         return opened.getHost()
 
     game, interface = GameFactory(reactor, app.access, app.new_session), options["interface"]
+    if options["trace"]:
+        game.protocol = traced_protocol([settings.password, settings.admin_token])
     clients.addService(ClientsService(game))
     ports.addService(_line_ports(reactor, options, game))
     health, proxies = {"/healthz": Health(reactor, database)}, Networks(options["trusted-proxy"])

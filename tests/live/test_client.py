@@ -199,3 +199,71 @@ def test_ctrl_c_leaves_the_terminal_as_it_was(terminal):
     assert terminal.client.wait(PATIENCE) == 130
     assert terminal.read_to("Interrupted.\n").strip() == "Interrupted."
     assert os.get_blocking(terminal.tty)
+
+
+def test_trace_shows_the_bytes_on_both_sides(serve):
+    server = serve("--trace", "--password", "otters")
+    environment = os.environ | {"TLM_PASSWORD": "otters"}
+    result = run(*CLIENT, server.port, "--trace", input="SET ate\n", env=environment)
+    assert result.stdout == 'Substring set to "ate"\nConnection closed.\n'
+    assert r"trace: wrote 16 bytes: 'PASSWORD ******\n'" in result.stderr
+    assert r"""trace: read 23 bytes: 'Substring set to "ate"\n'""" in result.stderr
+    with socket.create_connection(("127.0.0.1", server.port)) as student:
+        student.sendall(b"SET at")
+        server.wait_for_log("#2 read 6 bytes: 'SET at'\n.*#2 6 bytes waiting, no newline yet")
+    server.wait_for_log("#2 closed")
+    assert "otters" not in server.log + result.stderr
+
+
+def read_until(descriptor, text):
+    seen = b""
+    while text not in seen:
+        assert select.select([descriptor], [], [], PATIENCE)[0], seen
+        seen += os.read(descriptor, 4096)
+    return seen
+
+
+def test_a_reply_with_no_line_end_is_shown_after_a_moment_and_at_the_close():
+    pipe = subprocess.PIPE
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [*CLIENT, str(listener.getsockname()[1])]
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) as client:
+            with listener.accept()[0] as server:
+                server.sendall("Correct!\nScoré".encode()[:-1])
+                assert read_until(client.stdout.fileno(), b"Scor") == b"Correct!\nScor"
+                server.sendall("é: 1\n".encode()[1:])
+                client.stdin.write(b"QUIT\n")
+                assert server.recv(100) == b"QUIT\n"
+                server.sendall(b"Bye")
+            assert client.stdout.read().decode() == "é: 1\nBye\nConnection closed.\n"
+    assert client.returncode == 0
+
+
+def test_piped_input_ends_even_if_no_reply_has_a_line_end():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [*CLIENT, str(listener.getsockname()[1])]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
+            client.stdin.write(b"SET ate\n")
+            client.stdin.close()
+            with listener.accept()[0] as server:
+                server.settimeout(PATIENCE)
+                assert server.recv(100) == b"SET ate\n"
+                server.sendall(b"OK")
+                assert server.recv(100) == b""
+            assert client.stdout.read() == b"OK\nConnection closed.\n"
+
+
+def test_on_a_terminal_trace_sends_only_what_is_typed():
+    ours, theirs = pty.openpty()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [*CLIENT, str(listener.getsockname()[1]), "--trace"]
+        client = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+        with client, listener.accept()[0] as server:
+            server.sendall(b"Welcome")
+            read_until(ours, b"Server> Welcome\r\nClient> ")
+            os.write(ours, b"SET ate\n")
+            assert server.recv(100) == b"SET ate\n"
+            server.sendall(b"Go!")
+            read_until(ours, b"Server> Go!\r\nClient> ")
+    os.close(ours)
+    os.close(theirs)

@@ -39,11 +39,16 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: 127.0.0.1")
     parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: 9000")
     parser.add_argument("--plain", action="store_true", help="only lines, for a screen reader")
+    parser.add_argument(
+        "--trace", action="store_true", help="show each read and write on stderr; implies --plain"
+    )
     parser.add_argument("--tls", action="store_true", help="encrypt, and check the certificate")
     parser.add_argument("--ca-file", type=Path, help="trust this certificate; implies --tls")
     parser.add_argument("--grpc", action="store_true", help="play Spelling Bee on a gRPC port")
     arguments = parser.parse_intermixed_args()
     arguments.tls = arguments.tls or arguments.ca_file is not None
+    if arguments.trace and arguments.grpc:
+        parser.error("--trace shows the line protocol, which --grpc does not use")
     if arguments.host.isdecimal():
         parser.error(f"give the host first, as in: tlm_client 127.0.0.1 {arguments.host}")
     if arguments.host.count(":") == 1:
@@ -59,7 +64,12 @@ def _arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = _arguments()
     address = Address(
-        arguments.host, arguments.port, arguments.tls, arguments.ca_file, arguments.password
+        arguments.host,
+        arguments.port,
+        arguments.tls,
+        arguments.ca_file,
+        arguments.password,
+        arguments.trace,
     )
     capable = stdio.on_terminal() and os.environ.get("TERM", "dumb") not in ("dumb", "unknown", "")
     try:
@@ -70,7 +80,7 @@ def main() -> None:
                 from tlm.client import rpc
             rpc.play(address)
             return
-        if capable and not arguments.plain:
+        if capable and not (arguments.plain or arguments.trace):
             # prompt_toolkit needs asyncio, so Twisted must run on the same event loop.
             asyncio.set_event_loop(loop := asyncio.new_event_loop())
             loop.set_exception_handler(_log_asyncio_error)

@@ -1,6 +1,8 @@
 """The connection to a server, which the plain and the full-screen client both use."""
 
 import re
+import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -8,16 +10,20 @@ from typing import Any, NamedTuple, Protocol
 
 from twisted.internet import endpoints, error
 from twisted.internet.defer import CancelledError, Deferred
-from twisted.internet.interfaces import IHandshakeListener, IStreamClientEndpoint
+from twisted.internet.interfaces import IDelayedCall, IHandshakeListener, IStreamClientEndpoint
 from twisted.internet.protocol import connectionDone
+from twisted.internet.task import deferLater
 from twisted.protocols.basic import LineReceiver
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
 from tlm.extras import MissingExtra, requiring
 from tlm.messages import TURNED_AWAY
+from tlm.trace import Trace
 
 CONNECT_SECONDS = 10
+GREETING_SECONDS = 0.1
+UNFINISHED_SECONDS = 0.5  # After so much silence, a line with no LF is shown as it is.
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -36,6 +42,7 @@ class Address:
     tls: bool = False
     ca_file: Path | None = None
     password: str = field(default="", repr=False)
+    trace: bool = False
 
 
 class CannotConnect(Exception):
@@ -48,9 +55,13 @@ class CannotConnect(Exception):
 
 
 class Listener(Protocol):
-    """Receives a connection's events. `read_finished` follows the last line of each read."""
+    """Receives a connection's events. `read_finished` follows the last line of each read.
+
+    `line_stalled` gives the start of a line whose LF has not come, after a pause or at the close.
+    """
 
     def line_received(self, line: str) -> None: ...
+    def line_stalled(self, start: str, is_last: bool) -> None: ...
     def read_finished(self) -> None: ...
     def server_closed(self) -> None: ...
 
@@ -70,6 +81,12 @@ class ServerConnection(LineReceiver):
         self._reactor = reactor
         self._opened: Deferred[None] = Deferred()
         self._reply: Deferred[str] = Deferred()
+        self._is_foreign = False  # It has shown that it is not a tlm server.
+        self._unfinished = bytearray()  # What has come since the last LF.
+        self._stall_timer: IDelayedCall | None = None
+        self._is_reading = True
+        self._has_sent = False
+        self.trace = Trace(_say, False, [address.password]) if address.trace else None
 
     def connectionMade(self) -> None:
         self.transport.setTcpNoDelay(True)
@@ -81,9 +98,60 @@ class ServerConnection(LineReceiver):
         self._opened.callback(None)
 
     def dataReceived(self, data: bytes) -> None:
+        if self.trace:
+            self.trace.read(data)
+        _, newline, rest = data.rpartition(self.delimiter)
+        if newline:
+            self._unfinished.clear()
+        self._unfinished += rest
         super().dataReceived(data)
+        self._watch_for_stall()
         if self.listener:
             self.listener.read_finished()
+
+    def write(self, data: bytes) -> None:
+        if self.trace:
+            self.trace.wrote(data)
+        self._has_sent = True
+        self.transport.write(data)
+
+    def sendLine(self, line: bytes) -> None:
+        self.write(line + self.delimiter)
+
+    def pauseProducing(self) -> None:
+        self._is_reading = False  # So the silence that follows is not the server's.
+        self._watch_for_stall()
+        self.transport.pauseProducing()
+
+    def resumeProducing(self) -> None:
+        self._is_reading = True
+        self._watch_for_stall()
+        self.transport.resumeProducing()
+
+    def _watch_for_stall(self) -> None:
+        if self._stall_timer and self._stall_timer.active():
+            self._stall_timer.cancel()
+        if self._unfinished and self._is_reading:
+            self._stall_timer = self._reactor.callLater(UNFINISHED_SECONDS, self._on_stall)
+
+    def _on_stall(self) -> None:
+        """A student's server may send no LF after its reply, or a prompt."""
+        if self.listener:
+            self.listener.line_stalled(self._unfinished.decode(errors="replace"), is_last=False)
+        else:
+            self._is_foreign = True
+            self.lineReceived(self.take_unfinished())
+
+    def take_unfinished(self) -> bytes:
+        """Treat the line as ended, so that what comes next begins a new one."""
+        self._unfinished.clear()
+        return bytes(self.clearLineBuffer())
+
+    async def may_be_tlm(self) -> bool:
+        """tlm sends no greeting and ends every line. Another server should not get our probes."""
+        if not (self._has_sent or self._is_foreign):
+            await deferLater(self._reactor, GREETING_SECONDS)
+        return not (self._is_foreign or (self._unfinished and not self._has_sent))
 
     def lineReceived(self, line: bytes) -> None:
         text = line.decode(errors="replace")
@@ -91,11 +159,20 @@ class ServerConnection(LineReceiver):
             self.listener.line_received(text)
         elif text.startswith(("* ", "| ")):
             self.early_lines = [*self.early_lines[-100:], text]
+        elif not (self._has_sent or text.startswith(f"Error: {TURNED_AWAY}")):
+            self._is_foreign = True
+            self.early_lines = [*self.early_lines[-100:], text]
         elif not self._reply.called:
             self._reply.callback(text)
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self._is_reading = False
+        self._watch_for_stall()
+        if self.trace:
+            _say("closed")
         if self.listener:
+            if self._unfinished:
+                self.listener.line_stalled(self._unfinished.decode(errors="replace"), is_last=True)
             self.listener.server_closed()
         elif not self._opened.called:
             self._opened.errback(reason)
@@ -122,6 +199,12 @@ class ServerConnection(LineReceiver):
         """Drop the connection, and return the exception to raise."""
         self.transport.abortConnection()
         return CannotConnect("".join(filter(str.isprintable, why)))
+
+
+def _say(text: str) -> None:
+    # The terminal may be non-blocking, as standard output is. A lost line is better than a crash.
+    with suppress(OSError):
+        print(f"trace: {text}", file=sys.stderr)
 
 
 async def connect(reactor: Any, address: Address) -> ServerConnection:

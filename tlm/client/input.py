@@ -6,10 +6,9 @@ from difflib import get_close_matches
 from unicodedata import combining, normalize
 
 from tlm.client.games import GameInfo
-from tlm.messages import Fields
+from tlm.messages import SECRET_COMMANDS, Fields
 from tlm.typos import intended_command
 
-SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")
 _PLAYER_COMMANDS = ("KICK", "IGNORE", "UNIGNORE", "PROFILE", "BAN", "RESET", "ERASE")
 
 _SUITS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")

@@ -47,7 +47,7 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
         reply = await server.request(f"PASSWORD {password}", PASSWORD_SECONDS)
         if reply.startswith("Error: "):
             raise server.abort(f"{reply} (It came from TLM_PASSWORD.)")
-    elif on_terminal():
+    elif on_terminal() and not server.trace and await server.may_be_tlm():
         needs_password = await _needs_password(server)
     console = Console(server, needs_password)
     reactor.addSystemEventTrigger("before", "shutdown", console.interrupt)
@@ -95,7 +95,8 @@ class Console(Protocol):
         self._unanswered: deque[str] = deque()  # The lines that were sent.
         self._partial_line = b""  # The start of a line that is not all sent yet.
         self._unprinted: list[str] = []  # The lines of one reply or push, for a terminal.
-        self._may_be_in_room = self._input_ended = self._prompting = False
+        self._shown = ""  # The start of a line from the server, if it is printed already.
+        self._may_be_in_room = self._input_ended = self._prompting = self._is_stalled = False
         self._exit: Exit | None = None
 
     def interrupt(self) -> None:
@@ -109,7 +110,7 @@ class Console(Protocol):
     def connectionMade(self) -> None:
         self._server.listener = self
         # Backpressure works in both directions, so a large pipe never piles up in memory.
-        self.transport.registerProducer(self._server.transport, True)
+        self.transport.registerProducer(self._server, True)
         self._server.transport.registerProducer(self.transport, True)
         if self._on_terminal:
             advice = PASSWORD_NEEDED if self._needs_password else "Type HELP for the commands."
@@ -148,7 +149,7 @@ class Console(Protocol):
         *lines, rest = (self._partial_line + data).split(b"\n")
         self._unanswered += (line[:LONGEST_COMMAND].decode(errors="replace") for line in lines)
         self._partial_line = rest[:LONGEST_COMMAND]
-        self._server.transport.write(data)
+        self._server.write(data)
 
     def readConnectionLost(self) -> None:
         if self._partial_line:
@@ -158,7 +159,9 @@ class Console(Protocol):
 
     def _close_if_answered(self) -> None:
         # Wait for every reply first, because a proxy may treat a half-close as a full close.
-        if self._input_ended and not self._unanswered and self._exit is None:
+        # Replies with no LF cannot be counted, so after one of those silence has to do.
+        is_answered = not self._unanswered or self._is_stalled
+        if self._input_ended and is_answered and self._exit is None:
             self._exit = Exit(0)
             self._server.transport.unregisterProducer()
             self._server.transport.loseWriteConnection()
@@ -187,8 +190,10 @@ class Console(Protocol):
                 termios.tcsetattr(0, termios.TCSANOW, settings)
 
     def line_received(self, line: str) -> None:
+        self._is_stalled = False
         if not self._on_terminal:
-            self._print(line)
+            shown, self._shown = self._shown, ""
+            self._print(line[len(shown) :])
         else:
             if self._unprinted and self._unprinted[0].startswith("* ") != line.startswith("* "):
                 self._print_message()
@@ -207,6 +212,22 @@ class Console(Protocol):
             self._exit = Exit(0)
         self._may_be_in_room = self._may_be_in_room or verb_of(command) in _ROOM_COMMANDS
         self._close_if_answered()
+
+    def line_stalled(self, start: str, is_last: bool) -> None:
+        ends_game = self._unanswered and self._is_quit(self._unanswered[-1])
+        if self._on_terminal:
+            self._server.take_unfinished()
+            self.line_received(start)
+            self.read_finished()
+        elif is_last:
+            self._print(start[len(self._shown) :])
+            self._exit = self._exit or (Exit(0) if ends_game else None)
+        else:
+            # No LF is added, because the line may go on, and a program may be reading it.
+            whole = start.rstrip("\N{REPLACEMENT CHARACTER}")  # It can stop in mid-character.
+            self.transport.write(whole[len(self._shown) :].encode())
+            self._shown, self._is_stalled = whole, True
+            self._close_if_answered()
 
     def _is_quit(self, command: str) -> bool:
         # In a room `quit` may be a guess, and only the final score shows that it was not.

@@ -27,7 +27,7 @@ PING_SECONDS = 20  # Only in a room. Elsewhere, pings would defeat the server's 
 
 
 async def play(reactor: Any, server: ServerConnection) -> Exit:
-    if await _enter_json_mode(server):
+    if await server.may_be_tlm() and await _enter_json_mode(server):
         return await TerminalClient(reactor, server).run()
     return await stdio.play(reactor, server)
 
@@ -129,6 +129,9 @@ class TerminalClient:
             # The first view follows the questions, so by now it is known who is playing.
             if not before and not self._machine.identity.player.token:
                 self._screen.print(render.welcome(self._machine.games, self._screen.width))
+
+    def line_stalled(self, start: str, is_last: bool) -> None:
+        """Half of a JSON object is of no use."""
 
     def read_finished(self) -> None:
         if self._tokens.problem != self._shown_problem:
