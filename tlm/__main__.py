@@ -2,6 +2,7 @@
 
 from tlm.tools import backup, console, export, migrate
 from tlm.tools.arena import cli as arena
+from tlm.tools.check import cli as check
 
 
 def parser() -> console.Parser:
@@ -13,6 +14,7 @@ def parser() -> console.Parser:
     backup.configure(commands.add_parser("backup", help="copy a database, even while it is served"))
     migrate.configure(commands.add_parser("migrate", help="move from SQLite to PostgreSQL"))
     arena.configure(commands.add_parser("arena", help="play Hearts bots against each other"))
+    check.configure(commands.add_parser("check", help="try a student's own server or client"))
     return parser
 
 

@@ -34,6 +34,7 @@ class WordFile:
     words: frozenset[str]
     skipped: Mapping[str, Sequence[str]]
     notes: Sequence[str]
+    respelled: frozenset[str] = frozenset()  # The words that it has only with accents.
 
     def summary(self) -> list[str]:
         """Lines for the log."""
@@ -60,7 +61,9 @@ def read_word_file(path: Path, *, keep_names: bool = False) -> WordFile:
             raise Unusable(f"it holds no usable word ({found}); put one word, a to z, on each line")
     except Unusable as error:
         raise WordFileError(f"Cannot use the word file {display_path(path)}: {error}.") from None
-    return WordFile(path, frozenset(words), skipped, notes)
+    respelled = {fold(entry) for entry in entries if not entry.isascii()} & words
+    respelled.difference_update(map(str.lower, entries) if respelled else ())
+    return WordFile(path, frozenset(words), skipped, notes, frozenset(respelled))
 
 
 def display_path(path: Path) -> str:

@@ -19,6 +19,16 @@ class Failure(Exception):
     """An error for the user: one line that says what went wrong and what to do."""
 
 
+class Misuse(Failure):
+    """A `Failure` with the exit status 2, for a tool whose status 1 is one of its answers."""
+
+
+def whole_number(typed: str, highest: int = 1_000_000) -> int:
+    if not (typed.isdecimal() and 1 <= int(typed) <= highest):
+        raise argparse.ArgumentTypeError(f"{typed!r} is not a whole number from 1 to {highest:,}")
+    return int(typed)
+
+
 def may_hold_password(text: str) -> bool:
     """Whether the text looks like a database's URL, which must never be echoed."""
     return bool(re.search(r"://|password=|:\S*@", text))
@@ -30,7 +40,7 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if may_hold_password(message):  # argparse quotes what it does not understand.
             message = re.sub(r"(?s)(:/|password=|:\S*@).*", "...", message)
-        self.exit(2, f"tlm: {_one_line(message)}. See {self.prog} --help.\n")
+        self.exit(2, f"tlm: {one_line(message)}. See {self.prog} --help.\n")
 
 
 def run(tool: Callable[[], None]) -> None:
@@ -40,20 +50,23 @@ def run(tool: Callable[[], None]) -> None:
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         tool()
+    except Misuse as error:
+        say(f"tlm: {error}")
+        sys.exit(2)
     except (Failure, Unusable, MissingExtra) as error:
-        sys.exit(f"tlm: {_one_line(str(error))}")
+        sys.exit(f"tlm: {one_line(str(error))}")
     except BrokenPipeError:  # The reader has stopped early, as `head` does.
         sys.exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(text: str) -> None:
-    print(_one_line(text), file=sys.stderr)
+    print(one_line(text), file=sys.stderr)
 
 
 def progress(doing: str, total: int, unit: str) -> "tqdm[NoReturn]":

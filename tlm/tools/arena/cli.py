@@ -18,6 +18,7 @@ from tlm.games.hearts.game import HEARTS
 from tlm.games.hearts.levels import LEVELS
 from tlm.messages import plural
 from tlm.tools.arena.match import Arena, BotError, BuiltIn, Program
+from tlm.tools.console import whole_number
 
 _LEVELS = {str(key or "standard"): key for key in LEVELS}
 
@@ -33,17 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="BOT",
         help="easy, hard or NAME=COMMAND; the last fills the table (default: hard easy)",
     )
-    parser.add_argument("--deals", type=_positive, default=20, help="each is played 4 times (20)")
+    parser.add_argument(
+        "--deals", type=whole_number, default=20, help="each is played 4 times (20)"
+    )
     parser.add_argument("--level", choices=_LEVELS, default="standard", help="(standard)")
     parser.add_argument("--seed", type=int, help="to play the same deals again")
-    parser.add_argument("--seconds", type=_positive, default=5, help="for a program's move (5)")
+    parser.add_argument("--seconds", type=whole_number, default=5, help="for a program's move (5)")
     parser.set_defaults(run=run)
-
-
-def _positive(typed: str) -> int:
-    if not (typed.isdecimal() and 1 <= int(typed) <= 1_000_000):
-        raise argparse.ArgumentTypeError(f"{typed!r} is not a whole number from 1 to 1,000,000")
-    return int(typed)
 
 
 def _entry(typed: str) -> tuple[str, list[str]]:

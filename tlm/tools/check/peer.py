@@ -1,0 +1,80 @@
+"""The checker's end of a TCP connection, and the record of what crossed it."""
+
+import socket
+from typing import Any
+
+from twisted.internet import tcp
+from twisted.internet.interfaces import IHalfCloseableProtocol, IReactorTime
+from twisted.internet.protocol import Protocol, connectionDone
+from twisted.python.failure import Failure
+from zope.interface import implementer
+
+from tlm.tools.check.inbox import Inbox
+from tlm.trace import escaped
+
+LOOPBACK = "127.0.0.1"
+SHOWN_BYTES, SHOWN_LAST_BYTES = 160, 40  # Of one entry.
+SHOWN_ENTRIES = 30
+
+
+def excerpt(data: bytes) -> str:
+    """Bytes as harmless text, without the middle if there are many."""
+    if len(data) <= SHOWN_BYTES + SHOWN_LAST_BYTES:
+        return escaped(data)
+    start, end = escaped(data[:SHOWN_BYTES]), escaped(data[-SHOWN_LAST_BYTES:])
+    return f"{start} ... {end} ({len(data):,} bytes)"
+
+
+class Transcript:
+    """What happened in one check, in order."""
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[str, str]] = []
+        self._ended = False
+
+    def add(self, event: str, data: bytes | None = None) -> None:
+        if not self._ended:
+            self._entries.append((event, "" if data is None else excerpt(data)))
+
+    def end(self) -> None:
+        """What follows is only tidying up."""
+        self._ended = True
+
+    def __str__(self) -> str:
+        shown = self._entries[-SHOWN_ENTRIES:]
+        width = max((len(event) for event, data in shown if data), default=0)
+        lines = [f"  {event:<{width}} {data}".rstrip() for event, data in shown]
+        return "\n".join(lines if shown == self._entries else ["  ...", *lines])
+
+
+@implementer(IHalfCloseableProtocol)
+class Peer(Protocol):
+    """A connection that has no idea of lines, because the program at its other end may not."""
+
+    transport: Any
+
+    def __init__(self, clock: IReactorTime) -> None:
+        self.inbox = Inbox(clock)
+
+    def connectionMade(self) -> None:
+        self.transport.setTcpNoDelay(True)  # So that each write is a packet of its own.
+
+    def dataReceived(self, data: bytes) -> None:
+        # Nagle's algorithm holds a reply's second write until the first is acknowledged, which
+        # Linux would put off for 40 ms.
+        if hasattr(socket, "TCP_QUICKACK") and isinstance(self.transport, tcp.Connection):
+            self.transport.getHandle().setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        self.inbox.add(data)
+        if self.inbox.is_full:
+            self.transport.abortConnection()
+
+    def readConnectionLost(self) -> None:
+        # A reset spares the other end TIME_WAIT. In that state a server without SO_REUSEADDR could
+        # not be restarted on its port for a minute.
+        self.transport.abortConnection()
+
+    def writeConnectionLost(self) -> None:
+        """We never close only our half."""
+
+    def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self.inbox.end()

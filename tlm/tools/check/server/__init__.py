@@ -1,0 +1,1 @@
+"""Checking a server. `calibration` learns how it talks, and `runner` then runs each group."""
