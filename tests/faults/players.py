@@ -9,6 +9,11 @@ RACES = {"round_over", "already_listed", "game_over", "not_your_turn", "no_pass"
 RACES |= {"card_not_held", "illegal_card", "no_such_room", "already_started"}
 
 
+def _seat_in(view: dict) -> str | None:
+    """JOIN of a game that has just ended makes a spectator, who has no seat to lose."""
+    return None if view["you"] is None else view["room"]
+
+
 class Outage(Exception):
     """The server refused a command for a reason that a fault may cause. The connection stands."""
 
@@ -43,7 +48,7 @@ class Player:
                 self.hang_up()
                 raise
         self.view = self._read_view("STATE")["view"]
-        self._seat = self.view["room"]
+        self._seat = _seat_in(self.view)
         return self.view
 
     def _connect(self) -> None:
@@ -115,7 +120,7 @@ class Player:
         reply = self._client.ask(line)
         if reply["ok"]:
             record[-1] = record[-1]._replace(acknowledged=True, points=reply.get("points"))
-            self._seat = reply.get("room", self._seat)
+            self._seat = _seat_in(reply["view"]) if "room" in reply else self._seat
         elif reply["error"] != "outcome_unknown":  # Any other refusal must have stored nothing.
             record.pop()
         if reply.get("error") not in RACES:

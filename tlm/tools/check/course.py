@@ -31,6 +31,8 @@ class Part:
 
 @dataclass
 class Submission:
+    """One student's results."""
+
     name: str
     build_problem: str = ""
     reports: dict[str, Report] = field(default_factory=dict)  # By part.

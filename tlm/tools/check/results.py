@@ -24,6 +24,8 @@ class Undecided(Exception):
 
 @dataclass(frozen=True)
 class Check(Generic[Subject]):
+    """A function that passes by returning, and what a report says of it."""
+
     id: str  # Its group, a hyphen and its name.
     title: str
     cause: str  # What is usually wrong when it fails.

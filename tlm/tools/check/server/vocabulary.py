@@ -9,6 +9,8 @@ from tlm.tools.check.results import Undecided
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The words of one run, each by the part that it plays."""
+
     substring: str
     valid: tuple[str, ...]  # Two or more words that contain it.
     long_word: str  # Of five letters or more.
