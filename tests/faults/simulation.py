@@ -64,7 +64,7 @@ class Simulation:
             except AssertionError as error:
                 yield f"{error} (seed {seed}, in the game itself)"
                 return
-            shown = {_key(view): view for view in self._original.views}
+            shown = {_key(view): view for view in self._original.views if view["you"] is not None}
             every = HEARTS_TO_THE_END_EVERY if game == "hearts" else TO_THE_END_EVERY
             for crash in crashes:
                 self.crashes += 1
@@ -117,7 +117,8 @@ class Simulation:
         self.counts["crashes with a game asleep"] += len(database.execute(_ASLEEP).fetchall())
         for player in party.players:
             player.back_at = 0
-            view = player.look()
+            if (view := player.look())["you"] is None:
+                continue  # They joined a game as it ended. A spectator is not stored.
             room, name, seq = _key(view)
             if room:
                 seq = stored[room]
