@@ -75,6 +75,13 @@ class JoiningTests(SynchronousTestCase):
         self.assertEqual(errors, [None] * 250 + ["too_many_changes"])
         self.assertIsNone(self.server.guest("192.0.2.8").error(self.join))
 
+    def test_one_address_cannot_use_up_the_seats_of_a_running_game(self):
+        self.server.room("NEW TLM", "Cy", "Di")
+        self.join = f"JOIN {self.server.code}"
+        errors = self.visits(self.server.guest("192.0.2.7"), "LOGOUT", 200)
+        self.assertEqual(errors, [None] * 100 + ["too_many_changes"] * 100)
+        self.assertIsNone(self.server.guest("192.0.2.8").error(self.join))
+
 
 class MovingTests(SynchronousTestCase):
     def setUp(self):

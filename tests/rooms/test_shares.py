@@ -61,6 +61,17 @@ class ShareTests(SynchronousTestCase):
         origins = [room.state.origin for room in server.registry.rooms.values()]
         self.assertEqual(sorted(origins), [GREEDY, OTHER])
 
+    def test_nor_is_waking_before_a_restart(self):
+        server = Server(bundled_words(), max_rooms=2)
+        sleepers = [server.player(f"Ann{n}", host=GREEDY) for n in range(3)]
+        for sleeper in sleepers:
+            sleeper.ask("NEW BEE")
+            sleeper.drop()
+            server.advance(2)
+        self.assertEqual([server.resume(s).view["game"] for s in sleepers], ["bee"] * 3)
+        server.crash()
+        self.assertTrue(open_and_drop(server, OTHER)["ok"])
+
     def test_a_school_of_500_fits_the_defaults(self):
         server = Server()
         pupils = [server.guest(GREEDY) for _ in range(500)]

@@ -55,6 +55,18 @@ class LostFileTests(ServedCase):
             self.assertEqual((self.best(), self.score_after_a_kill()), (score, score))
         self.assertEqual(self.path.stat().st_mode & 0o777, 0o600)
 
+    def test_an_emptied_log_is_made_good_before_the_next_move_is_answered(self):
+        self.file("-wal").write_bytes(b"")
+        self.assertEqual(self.ann.ask("SUBMIT date")["score"], 2)
+        self.assertEqual(self.score_after_a_kill(), 2)
+
+    def test_a_checkpoint_by_another_program_is_no_loss(self):
+        with closing(sqlite3.connect(self.path)) as other:
+            other.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with capturedLogs() as events:
+            self.ann.ask("SUBMIT date")
+        self.assertEqual((events, self.score_after_a_kill()), ([], 2))
+
     def test_a_deleted_lock_is_taken_again(self):
         self.file(".lock").unlink()
         self.ann.ask("SUBMIT date")

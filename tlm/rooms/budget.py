@@ -5,6 +5,7 @@ The parts add up to less than the whole: 40,000 events for whoever is first, 250
 """
 
 import math
+from collections import Counter
 
 from tlm.messages import Refusal
 from tlm.ratelimit import TokenBuckets
@@ -15,6 +16,7 @@ MAX_MOVES = 5_000  # By one player.
 CROWDED_EVENTS = 40_000
 CROWDED_MOVES = 250  # By one player, once the log is crowded.
 MAX_ROOM_EVENTS = 9_000  # Arrivals, drops, new names and the like.
+LATE_SEATS_PER_ADDRESS = 100  # A seat that is left stays used, and a game has only 200.
 
 
 def check_move(state: RoomState, seat: int) -> None:
@@ -37,6 +39,20 @@ class TurnoverLimit:
     def __init__(self) -> None:
         self._players = TokenBuckets(rate=1 / 10, burst=20, max_keys=250)
         self._addresses = TokenBuckets(rate=1 / 2, burst=250, max_keys=250)  # A class shares one.
+        self._late_seats: Counter[str] = Counter()  # By address, in one game, so at most 200.
+        self._game_id = ""
+
+    def check_late_seat(self, state: RoomState, origin: str | None) -> None:
+        """Counts a new seat in a running game against its address's share."""
+        if state.game_id != self._game_id:
+            self._game_id, self._late_seats = state.game_id, Counter()
+        if origin is not None:
+            if self._late_seats[origin] >= LATE_SEATS_PER_ADDRESS:
+                raise Refusal(
+                    "too_many_changes",
+                    "Your address has taken its share of this game's seats. Wait for the next.",
+                )
+            self._late_seats[origin] += 1
 
     def take(self, player: str, origin: str | None, now: float) -> float:
         """Returns 0 and counts it if it is allowed now, or else the seconds until it is."""

@@ -176,7 +176,10 @@ class RoomRegistry:
             else:  # A player has sat down elsewhere since, so it closed while the disk was full.
                 self._close_stored(room)
         for state in reversed(states):
+            was_surplus = self._caps.has_full_share(state.origin)
             self._add(state).runtime.recover()
+            if was_surplus:  # It still does not count, but its players get the usual time.
+                self._caps.remove(state.code)
 
     def _rebuild(self, room: stored.LiveRoom) -> RoomState | None:
         try:

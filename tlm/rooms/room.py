@@ -98,6 +98,10 @@ class Room:
         away, matched = request.listener is None, request.wanted is not None
         arrival = Seated(request.player, request.name, None, away, matched)
         events = seating.join(self.state, arrival, self._context.for_rules())
+        if self.state.phase == "playing" and all(
+            seat.player != request.player for seat in self.state.seats
+        ):
+            self.runtime.turnover.check_late_seat(self.state, request.origin)
         if not away and not self.runtime.clock.in_grace:
             events += hosting.stand_in(self.state, self.runtime.present, [request.player])
         await self._enter(request, events)

@@ -30,6 +30,19 @@ def file_ids(path: Path) -> FileIds:
     return {name: file_id(name) for name in (str(path), f"{path}-wal", f"{path}-shm")}
 
 
+def log_was_emptied(path: Path) -> bool:
+    """Whether SQLite has gone on writing to a log that someone has emptied, as with `>`.
+
+    The log then begins with a hole, and the next start would ignore all of it. SQLite keeps no
+    lock on this file, so opening and closing it is safe.
+    """
+    try:
+        with open(f"{path}-wal", "rb", buffering=0) as log:  # noqa: PTH123
+            return log.read(4) == bytes(4)
+    except FileNotFoundError:
+        return False
+
+
 def write_back(
     source: sqlite3.Connection,
     path: Path,

@@ -14,7 +14,7 @@ from tlm.locks import try_lock
 from tlm.messages import Refusal
 from tlm.store.backend import Cursor, Unavailable, Unreachable, Unusable, check_format, migrations
 from tlm.store.bulk import Bulk
-from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, write_back
+from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, log_was_emptied, write_back
 
 log = Logger()
 
@@ -127,10 +127,13 @@ class SQLite:
         try:
             self._check_files()
             with self._connect() as connection:
+                changes = connection.total_changes
                 self._begin(connection)
                 cursor = connection.cursor(_Cursor)
                 yield cursor
                 cursor.flush()
+            if self.path and connection.total_changes != changes and log_was_emptied(self.path):
+                self._check_files()  # It shows only after a write, which is not yet acknowledged.
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # These are programming errors, not outages.
         except sqlite3.DatabaseError as error:
@@ -162,6 +165,8 @@ class SQLite:
                 raise Unreachable("the database's file was emptied")  # Nothing is left to copy.
             if (found := file_ids(path)) != self.files:
                 self._write_back(path, [name for name in found if found[name] != self.files[name]])
+            elif log_was_emptied(path):
+                self._write_back(path, [f"{path}-wal"])
         except (OSError, sqlite3.Error) as error:
             cause = f"the database's files are gone, and cannot be written back: {_cause_of(error)}"
             raise Unreachable(cause) from error
@@ -169,7 +174,7 @@ class SQLite:
     def _write_back(self, path: Path, lost: list[str]) -> None:
         if not self._is_lost:
             self._is_lost = True
-            log.error("Deleted, moved or replaced while in use: {lost}.", lost=", ".join(lost))
+            log.error("Deleted, emptied or replaced while in use: {lost}.", lost=", ".join(lost))
         if aside := write_back(self._connect(), path, self.files, _for_writing):
             log.warn("What was found in its place is now {aside}.", aside=aside)
         self._is_lost = False
