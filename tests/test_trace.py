@@ -49,6 +49,11 @@ class TraceTests(SynchronousTestCase):
                 self.assertNotIn("q", text, (start, size))
                 self.assertIn(r"****\nSUBMIT admin", text)
 
+    def test_a_secret_that_a_refusal_echoes_is_masked(self):
+        refusal = Server().connect().send("SET ateLOGIN bob qqqq").encode()
+        self.assertIn(b"qqqq", refusal)
+        self.assertIn('"ateLOGIN *** ****" has', shown(refusal, 3, is_server=False))
+
     def test_ordinary_commands_are_shown_whole(self):
         text = "SET ate\nSUBMIT administer\nSUMBIT faded\nPASS 2C 3C\nLIST\n"
         self.assertEqual(shown(text.encode(), 500), text.replace("\n", r"\n"))

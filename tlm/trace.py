@@ -14,6 +14,7 @@ _VERBS = "|".join(SECRET_COMMANDS).encode()
 _SECRET_FOLLOWS = re.compile(rb"(?i)^\W*(?:%b)|(?:%b)(?![a-z])|[\b\x7f]" % (_VERBS, _VERBS))
 _FIRST_WORD = re.compile(rb"[\s/]*\S+")
 _ISSUED = re.compile(rb'(?:RESUME |"token":"|"password":"|own: LOGIN \S+ )([0-9a-f-]+)(?![0-9a-z])')
+_ECHOED = re.compile(rb'(?i)Error: .*?"[^"]*?(?:%b)([^"]*)' % _VERBS)  # In a refusal's quotes.
 _TOKEN = re.compile(rb"(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{8,}")
 
 
@@ -57,6 +58,7 @@ class _Direction:
                 yield 0, len(line)
         if not self._is_commands:
             yield from (found.span(1) for found in _ISSUED.finditer(line))
+            yield from (found.span(1) for found in _ECHOED.finditer(line))
             return
         if verb := _SECRET_FOLLOWS.search(line):
             yield verb.end(), len(line)

@@ -74,9 +74,9 @@ class StudentTarget(Target):
     def _write(self, peer, writes):
         connection, now = self.open[peer], self.clock.seconds()
         at = max(0, connection.free_at - now) + self.wording.delay
-        for data in writes:
+        for number, data in enumerate(writes):
+            at += self.wording.gap if number else 0
             self.clock.callLater(at, lambda d=data: peer in self.open and peer.dataReceived(d))
-            at += self.wording.gap
         connection.free_at = now + at
         return at
 

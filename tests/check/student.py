@@ -4,9 +4,11 @@ It shares no code with tlm, and does no I/O: `in_memory.py` connects it to the c
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 
 WORDS = ["Kate", "ate", "cat", "create", "dog", "fate", "gate", "late", "plate", "rate", "water"]
 WORDS += ["update", "updated", "updates"]
+_PRAISE = cycle(["Great!", "Good.", "Fine.", "Right.", "Super!", "Nice.", "Yes!"])
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,9 @@ WORDINGS = {
         unknown="Move {moves}: no (-1), so you have {score}\n",
     ),
     "coloured": replace(EXAMPLE, valid="\x1b[32mGood\x1b[0m, total \x1b[1m{score}\x1b[0m\n"),
+    "praising": replace(EXAMPLE, set="{praise}\n", valid="{praise} Score: {score}\n"),
+    "searching": replace(EXAMPLE, list="Searching...\n|{words}\n", gap=0.6),
+    "unsigned at the end": replace(EXAMPLE, quit="You won or lost {size} points.\n"),
     "silent SET": replace(TERSE, set=""),
     "slow": replace(EXAMPLE, delay=0.25),
     "slow between lines": replace(CHATTY, gap=0.15),
@@ -110,6 +115,8 @@ class Connection:
             score=self._owner("score").score,
             found=len(self._owner("words").used),
             moves=self.state.moves,
+            size=abs(self.state.score),
+            praise=next(_PRAISE),
             roman="I" * self.state.score or "nil",
             **values,
         )
@@ -199,18 +206,25 @@ class Connection:
             contains = (substring or "") in word or "any word" in faults
         if not contains:
             kind, points = "missing", -1
-        elif word not in self.words and "no dictionary" not in faults:
+        elif not self._is_word(word):
             kind, points = "unknown", -1
         elif word in used and "repeats score" not in faults:
             kind, points = "repeat", 0
         else:
             kind, points = "valid", 2 if "two points" in faults else 1
+            if "only the last word" in faults:
+                used.clear()
             used.add(word)
         owner = self._owner("score")
         owner.score += max(points, 0) if "no penalty" in faults else points
         if "never negative" in faults:
             owner.score = max(0, owner.score)
         return self._say(kind, word=word)
+
+    def _is_word(self, word):
+        if "part of a word" in self.faults:
+            return word in " ".join(self.words)
+        return word in self.words or "no dictionary" in self.faults
 
     def list(self, _):
         if (substring := self._owner("substring").substring) is None:

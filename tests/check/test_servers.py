@@ -2,13 +2,13 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.check import student
 from tests.check.in_memory import StudentTarget, TlmTarget, check, with_outcome
 from tests.check.student import CHATTY, EXAMPLE, TERSE, WORDINGS, WORDS
+from tests.store.scratch import FolderCase
 from tlm.dictionary.wordfile import read_word_file
 from tlm.tools.check.formats import FORMATS
 from tlm.tools.check.server.runner import BY_ID
@@ -18,6 +18,8 @@ FAULTS = {
     "two points": "rules-valid-word",
     "any word": "rules-missing-substring",
     "no dictionary": "rules-not-a-word",
+    "part of a word": "rules-not-a-word",
+    "only the last word": "rules-repeated-word",
     "no penalty": "rules-missing-substring rules-not-a-word",
     "never negative": "rules-below-zero",
     "repeats score": "rules-repeated-word",
@@ -113,6 +115,11 @@ class FaultTests(SynchronousTestCase):
             self.assertIn("rules-repeated-word", with_outcome(report, True))
             self.assertIn("at errors-empty-line. With --run", detail(report, "framing-garbage"))
 
+    def test_random_praise_does_not_hide_a_fault(self):
+        praising = replace(EXAMPLE, set="{praise} Play {substring}.\n")
+        report = check(StudentTarget(praising, "any characters"), chosen=["errors-non-letters"])
+        self.assertEqual(with_outcome(report, False), {"errors-non-letters"})
+
     def test_a_score_that_cannot_be_read_is_not_guessed(self):
         wording = replace(EXAMPLE, valid="Yes\n", missing="No\n", unknown="No\n", quit="{roman}\n")
         report = check(StudentTarget(wording))
@@ -141,9 +148,9 @@ class FaultTests(SynchronousTestCase):
             self.assertEqual([(r.id, r.passed) for r in report.results], [(id_, True)])
 
 
-class WordFileTests(SynchronousTestCase):
+class WordFileTests(FolderCase):
     def check(self, in_file, in_server, wording=CHATTY):
-        path = Path(self.mktemp())
+        path = self.folder / "words"
         path.write_text("\n".join(in_file))
         file = read_word_file(path, keep_names=True)
         words = from_words(file.words - file.respelled)

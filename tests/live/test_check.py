@@ -169,9 +169,10 @@ def test_a_class_gets_a_spreadsheet_and_a_report_each(program, tmp_path, sheet):
         cells = openpyxl.load_workbook(results / "results.xlsx").active.values
         rows = [["" if cell is None else str(cell) for cell in row] for row in cells]
     assert rows[0][5:] == ["problem", "framing-joined", "client:framing-joined"]
+    assert rows[2].pop(5).startswith("The build ended with status 2. make: ***")
     assert rows[1:] == [
         ["'=bob" if sheet == "csv" else "=bob", "0", "2", "0", "2", "", "FAIL", "FAIL"],
-        ["cy", "0", "0", "0", "2", "The build ended with status 2.", "", ""],
+        ["cy", "0", "0", "2", "2", "cannot tell", "cannot tell"],
         ["Zoë Ng", "2", "0", "0", "2", "", "pass", "pass"],
     ]
     assert "TCP is a stream" in (results / "=bob.txt").read_text()

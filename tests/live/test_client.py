@@ -265,5 +265,10 @@ def test_on_a_terminal_trace_sends_only_what_is_typed():
             assert server.recv(100) == b"SET ate\n"
             server.sendall(b"Go!")
             read_until(ours, b"Server> Go!\r\nClient> ")
+            os.write(ours, b"QUIT\n")
+            assert server.recv(100) == b"QUIT\n"
+            server.sendall(b"Bye\n")
+            server.settimeout(PATIENCE)
+            assert server.recv(100) == b""
     os.close(ours)
     os.close(theirs)

@@ -86,6 +86,7 @@ class ServerConnection(LineReceiver):
         self._stall_timer: IDelayedCall | None = None
         self._is_reading = True
         self._has_sent = False
+        self.last_reply = ""  # To `request`.
         self.trace = Trace(_say, False, [address.password]) if address.trace else None
 
     def connectionMade(self) -> None:
@@ -142,6 +143,16 @@ class ServerConnection(LineReceiver):
             self._is_foreign = True
             self.lineReceived(self.take_unfinished())
 
+    def hang_up_soon(self) -> None:
+        """tlm closes after QUIT. A student's server may wait for us to close our half."""
+
+        def close_our_half() -> None:
+            if self.transport.connected and not self.address.tls:
+                self.transport.unregisterProducer()
+                self.transport.loseWriteConnection()
+
+        self._reactor.callLater(UNFINISHED_SECONDS, close_our_half)
+
     def take_unfinished(self) -> bytes:
         """Treat the line as ended, so that what comes next begins a new one."""
         self._unfinished.clear()
@@ -193,6 +204,7 @@ class ServerConnection(LineReceiver):
         if not reply or reply.startswith(f"Error: {TURNED_AWAY}"):
             where = f"{self.address.host} port {self.address.port}"
             raise self.abort(reply or f"{where} is silent. Is it a web or TLS port?")
+        self.last_reply = reply
         return reply
 
     def abort(self, why: str) -> CannotConnect:

@@ -60,11 +60,11 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
 
 async def _needs_password(server: ServerConnection) -> bool:
     """A statistics port has no JSON mode, and so no error codes. This works on either port."""
-    refusal = await server.request("TOTALGAMES")
-    # Before the password, every command gets the same refusal. When the store is down, it does not.
-    if not refusal.startswith("Error: ") or await server.request("STATE") != refusal:
+    # As little as possible is asked, because on a student's server a bad command may cost a point.
+    refusal = server.last_reply or await server.request("TOTALGAMES")
+    if not (refusal.startswith("Error: ") and "has a password" in refusal):
         return False
-    # A server that is not tlm may refuse both too, but it has no such command to describe.
+    # A server that is not tlm may say so too, but it has no such command to describe.
     return (await server.request("HELP PASSWORD")).startswith("PASSWORD ")
 
 
@@ -210,6 +210,7 @@ class Console(Protocol):
             self._exit = Exit(1)
         elif reply.startswith("Final score: ") or (not is_refused and self._is_quit(command)):
             self._exit = Exit(0)
+            self._server.hang_up_soon()
         self._may_be_in_room = self._may_be_in_room or verb_of(command) in _ROOM_COMMANDS
         self._close_if_answered()
 

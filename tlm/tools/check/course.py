@@ -83,7 +83,7 @@ class ClassRun:
             self._write_report(submission)
             self._write_sheet(done)
             outcomes = [f"{part}: {summary(r)}" for part, r in submission.reports.items()]
-            outcome = " ".join(outcomes) or submission.build_problem.partition("\n")[0]
+            outcome = " ".join([*submission.build_problem.splitlines()[:1], *outcomes])
             say(f"[{number}/{len(students)}] {submission.name}: {outcome}")
         say(f"Wrote {self._sheet}, and {plural(len(done), 'report')} beside it.")
         return all(submission.succeeded for submission in done)
@@ -102,9 +102,8 @@ class ClassRun:
                 end = program.describe_end() if has_ended else f"took over {BUILD_SECONDS} seconds"
                 submission.build_problem = f"The build {end}.\n{program.last_output()}"
             await program.stop()
-        for name, part in self._parts.items():
-            if not submission.build_problem:
-                submission.reports[name] = await part.run(folder)
+        for name, part in self._parts.items():  # A build that failed may still have made one.
+            submission.reports[name] = await part.run(folder)
         return submission
 
     def _working_folder(self, folder: Path) -> Path:
@@ -119,9 +118,8 @@ class ClassRun:
 
     def _write_report(self, submission: Submission) -> None:
         texts = [f"The {part}\n\n{as_text(report)}" for part, report in submission.reports.items()]
-        text = "\n".join(
-            [one_line(submission.name), "", *(texts or [submission.build_problem, ""])]
-        )
+        problem = [submission.build_problem, ""] if submission.build_problem else []
+        text = "\n".join([one_line(submission.name), "", *problem, *texts])
         path = self._results / f"{submission.name}.txt"
         with output.writing_to(str(path)), output.replacing(path) as draft:
             draft.write_text(text, "utf-8")
@@ -148,7 +146,8 @@ class ClassRun:
         yield one_line(submission.name)
         yield from (sum(report.total(outcome) for report in reports) for outcome in _OUTCOMES)
         yield sum(part.counted for part in self._parts.values())
-        yield submission.build_problem.partition("\n")[0]
+        problem = submission.build_problem.splitlines()
+        yield " ".join(problem[:1] + [line.lstrip(" |") for line in problem[2:][-1:]])
         for name, part in self._parts.items():
             if report := submission.reports.get(name):
                 for result in report.results:

@@ -18,6 +18,8 @@ def _mark(report: Report, result: Result) -> str:
 
 
 def summary(report: Report) -> str:
+    if not report.counted:
+        return "No check counts."
     text = f"{report.total(True)} of {plural(len(report.counted), 'check')} passed"
     if failures := report.total(False):
         text += f", {failures} failed"

@@ -1,6 +1,7 @@
 """A student's program: starting it, reading what it prints, and ending all of it."""
 
 import os
+import re
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -119,7 +120,8 @@ class Program(ProcessProtocol):
         return f"crashed with {name}" + (f" ({cause})" if cause else "")
 
     def last_output(self) -> str:
-        lines = [line for line in self._last_output.splitlines() if line.strip()][-LAST_LINES:]
+        output = re.sub("\u2018|\u2019".encode(), b"'", self._last_output)  # A compiler's quotes.
+        lines = [line for line in output.splitlines() if line.strip()][-LAST_LINES:]
         shown = "".join(f"\n  | {escaped(line[:LINE_BYTES], quote=False)}" for line in lines)
         return f"Its last output:{shown}" if lines else "It printed nothing."
 

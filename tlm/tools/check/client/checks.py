@@ -46,7 +46,10 @@ async def no_dictionary(script: Script) -> None:
     await script.begin()
     await script.exchange("SUBMIT xate", b'"xate" is valid! +1 point. Score: 41')
     await script.exchange("SUBMIT late", b'"late" is not in the dictionary. -1 point. Score: 40')
-    await script.exchange("LIST", b'Words containing "ate": xate')
+    script.type("LIST")
+    await script.expect_command("LIST")
+    script.send(b'Words containing "ate": zzate\n')
+    await script.expect_shown(b"zzate")
 
 
 @RULES.check(
@@ -156,8 +159,8 @@ async def end_of_input(script: Script) -> None:
     await script.pause()
     script.send(b'"late" is valid! +1 point. Score: 1\n')
     await script.expect_shown(b"Score: 1")
-    if line := await script.receive():
-        if line.strip(b"\0\r\n").upper() != b"QUIT":
+    if line := (await script.receive()).strip(b"\0"):
+        if line.strip().upper() != b"QUIT":
             raise Failed(f"Expected nothing more, or QUIT, but the client sent {excerpt(line)}.")
         script.send(b"Final score: 1\n")
     if line or script.has_stopped_sending:

@@ -68,7 +68,7 @@ class Script:
     async def receive(self, seconds: float = PATIENCE) -> bytes:
         """The client's next line. Without a newline, it is all that has come after a pause."""
         inbox = self._peer.inbox
-        if await self.has_spoken(seconds):
+        if await inbox.wait_until(lambda: inbox.data.strip(b"\0"), seconds):
             await inbox.wait_until(lambda: b"\n" in inbox.data, PAUSE)
         line = bytes(inbox.data[: inbox.data.find(b"\n") + 1 or None])
         del inbox.data[: len(line)]

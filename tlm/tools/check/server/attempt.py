@@ -13,7 +13,7 @@ from tlm.tools.check.server.style import Style
 from tlm.tools.check.server.target import Target, Unreachable
 
 REPLY_SECONDS = 4  # From a reply's first byte to its last.
-LONG_SILENCE = 0.3  # For a reply that may come in parts, as a list does.
+LONG_SILENCE = 0.35  # For a reply that may come in parts, as a list does.
 GREETING_SECONDS = 0.5
 PAUSE_SECONDS = 0.15
 
@@ -34,6 +34,7 @@ class Game:
         self._attempt, self._style, self._clock = attempt, attempt.style, attempt.target.clock
         self._peer, self._inbox, self._label = peer, peer.inbox, label
         self._shown: int | None = None  # The score in the latest reply that had one.
+        self._is_shown_last = self._has_round = False
         self._baseline: int | None = None
         self._farewell: bytes | None = None
         self.delays: list[float] = []  # Before each reply.
@@ -46,6 +47,7 @@ class Game:
         if late := self._inbox.take():
             self.note("received", late)
         self.note("sent", data)
+        self._is_shown_last = False
         self._peer.transport.write(data)
 
     async def pause(self) -> None:
@@ -67,8 +69,11 @@ class Game:
                 if inbox.is_full or now - first > REPLY_SECONDS:
                     break
             if inbox.is_full or last - first > REPLY_SECONDS:
+                is_endless = inbox.is_full
                 self.note("received", inbox.take())
                 self.drop()
+                if verb is None and not is_endless:
+                    raise Undecided(f"The reply was still coming after {REPLY_SECONDS} seconds.")
                 raise Failed(
                     "The server's output does not end, so it was cut off.",
                     "A loop that sends does not stop, or goes on after recv() has returned 0.",
@@ -84,12 +89,19 @@ class Game:
         verb, style = line.partition(" ")[0].upper(), self._style
         self.send(line.encode() + b"\n")
         if verb == "LIST":
-            return await self.read(2 * style.patience)
+            return await self._read_list()
         reply = await self.read(
             style.silence if verb in style.silent_verbs else style.patience, verb
         )
         if verb == "SUBMIT":
             self.look_for_score(reply)
+        return reply
+
+    async def _read_list(self) -> bytes:
+        reply, words = await self.read(2 * self._style.patience), self._style.words
+        has_word = any(word.encode() in reply.lower() for word in (*words.valid, words.other_word))
+        if reply and self._has_round and not has_word and len(reply) < 200:
+            reply += await self.read(self._style.patience)  # So far it has only said "Searching".
         return reply
 
     async def ask(self, line: str) -> bytes:
@@ -109,10 +121,15 @@ class Game:
     def look_for_score(self, reply: bytes) -> None:
         reader = self._style.shown_score
         if reader and count_numbers(reply) >= self._style.fewest_numbers:
-            self._shown = self._shown if (shown := reader.read(reply)) is None else shown
+            self._is_shown_last = (shown := reader.read(reply)) is not None
+            self._shown = self._shown if shown is None else shown
 
     async def set(self, substring: str) -> bytes:
-        return await self.ask(f"SET {substring}")
+        reply = await self.ask(f"SET {substring}")
+        self._has_round = True
+        if substring == self._style.words.substring:
+            self._style.set_replies.append(reply)
+        return reply
 
     async def submit(self, word: str) -> bytes:
         return await self.ask(f"SUBMIT {word}")
@@ -127,12 +144,15 @@ class Game:
         """`change` counts from here, which must be just after the game's first valid word."""
         self._baseline = self._shown
 
+    def has_shown_change(self, points: int) -> bool:
+        return self._baseline is not None and self._shown == self._baseline + points
+
     async def score(self) -> int:
         """It may have to end the game to find out."""
         style = self._style
         if style.unreadable:
             raise Undecided(style.unreadable)
-        if style.final_score:
+        if style.final_score and not self._is_shown_last:
             if (final := style.final_score.read(farewell := await self.quit())) is not None:
                 return final
             if not farewell:
@@ -232,7 +252,7 @@ class Attempt:
     async def next_client(self) -> None:
         """Make way for a game that must not depend on those before it."""
         await self.leave()
-        if self.style.remembers or self.style.serves_once:
+        if self.style.needs_restarts:
             await self.target.stop()
 
     def close(self) -> None:

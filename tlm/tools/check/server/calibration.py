@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import median
 from typing import NamedTuple
 
 from tlm.tools.check.peer import Transcript
@@ -12,7 +11,7 @@ from tlm.tools.check.server import scores
 from tlm.tools.check.server.attempt import Attempt
 from tlm.tools.check.server.style import Style
 from tlm.tools.check.server.target import Target
-from tlm.tools.check.server.vocabulary import Vocabulary
+from tlm.tools.check.server.vocabulary import RARE_OTHER_WORDS, Vocabulary
 
 LEAST_SILENCE, LEAST_PATIENCE = 0.15, 1.0
 _NEEDS_RESTARTS = (
@@ -52,9 +51,17 @@ class Calibration:
         game = await self._attempt.start_round()
         unknown = style.template(await game.submit(words.not_a_word))
         known = [word for word in words.valid if style.template(await game.submit(word)) != unknown]
-        await self._attempt.leave()
         if len(known) < 2:
+            await self._attempt.leave()
             raise Failed("Too few of the words are known.")
+        for other in RARE_OTHER_WORDS:
+            await game.set(other[:3])
+            wrong, reply = await game.submit(f"{other}qx"), await game.submit(other)
+            echoed = f"{other}qx", other, other[:3]
+            if style.template(reply, *echoed) != style.template(wrong, *echoed):
+                words = replace(words, other_substring=other[:3], other_word=other)
+                break
+        await self._attempt.leave()
         self.style = Style(replace(words, valid=tuple(known[:3])))
         self._attempt = Attempt(self._target, self.style)
 
@@ -63,9 +70,11 @@ class Calibration:
         first = await self._first_game([*words.valid, words.other_word, words.not_a_word])
         points = [1] * len(words.valid) + [-1, -1]
         try:
+            began = self._target.clock.seconds()
             second = await self._play(2)
+            self.style.game_seconds = self._target.clock.seconds() - began
         except Failed:
-            self.style.serves_once = True
+            self.style.serves_once = self.style.needs_restarts = True
             report = await self._target.crash_report()
             self.after_first_game = f"{self.transcript}\n{report}".rstrip()
             if not self._target.can_restart:
@@ -77,16 +86,13 @@ class Calibration:
         style = self.style
         game = await self._attempt.connect()
         style.greets = bool(style.templates["greeting"])
-        style.set_reply = await game.try_to_ask(f"SET {style.words.substring}")
-        if not style.set_reply:
+        if not await game.try_to_ask(f"SET {style.words.substring}"):
             if game.is_closed:
                 raise game.no_reply(f"SET {style.words.substring}")
             style.silent_verbs.add("SET")
         replies = [await game.submit(moves[0])]
         style.silence = max(LEAST_SILENCE, 1.5 * game.longest_gap + 0.05)
         replies += [await game.submit(word) for word in moves[1:]]
-        style.reply_seconds = median(game.delays) + game.longest_gap
-        style.reply_seconds += ("SET" in style.silent_verbs) * style.silence / 3
         style.patience = max(LEAST_PATIENCE, 3 * max(game.delays[-len(moves) :]), *game.delays)
         tails = {reply.rstrip(b"\0").rpartition(b"\n")[2] for reply in replies}
         if len(tails) == 1 and _PROMPT.fullmatch(tail := tails.pop()):
@@ -136,7 +142,9 @@ class Calibration:
         if reader is not scores.LABELLED:
             style.fewest_numbers = min(map(scores.count_numbers, first.moves))
         style.remembers = again != shown[:2]
-        if style.remembers and self._target.can_restart:
+        # A score that is carried over still shows each change. Used words do not.
+        style.needs_restarts |= not again or again[1] - again[0] != shown[1] - shown[0]
+        if style.remembers and style.needs_restarts and self._target.can_restart:
             second = await self._play(2)
             again = scores.readings(second.moves).get(reader)
         if again and again[1] - again[0] == shown[1] - shown[0]:
@@ -153,6 +161,7 @@ class Calibration:
         is_used_up = style.template(first.moves[0]) != style.template(second.moves[0])
         once_more = reader.read((await self._play(1)).farewell)
         style.remembers = is_used_up or once_more != found[reader][2]
+        style.needs_restarts |= style.remembers
         if style.remembers and not self._target.can_restart:
             style.unreadable = _NEEDS_RESTARTS
         elif numbers := scores.readings([(await self._play(n)).farewell for n in (1, 2)]).get(

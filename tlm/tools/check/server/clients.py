@@ -13,8 +13,7 @@ CLIENTS = Group[Attempt]("clients")
 )
 async def at_once(attempt: Attempt) -> None:
     games = [await attempt.start_round(name) for name in "ABC"]
-    for game in reversed(games):
-        await game.submit(attempt.words.not_a_word)
+    await games[0].submit(attempt.words.not_a_word)
 
 
 @CLIENTS.check(

@@ -1,10 +1,20 @@
 """The checks of bad input. Any wording will do, and whether it costs a point is left open."""
 
-from tlm.tools.check.peer import excerpt
+from tlm.tools.check.peer import Transcript, excerpt
 from tlm.tools.check.results import Failed, Group
 from tlm.tools.check.server.attempt import Attempt, Game
 
 ERRORS = Group[Attempt]("errors")
+SET_SAMPLES = 20  # Enough to have seen each reply of a server that picks one of a few at random.
+
+
+async def _sample_good_sets(attempt: Attempt) -> None:
+    if len(attempt.style.set_replies) < SET_SAMPLES:
+        game = await attempt.start_round()
+        while len(attempt.style.set_replies) < SET_SAMPLES:
+            await game.set(attempt.words.substring)
+        await attempt.next_client()
+        attempt.transcript = Transcript()
 
 
 async def _expect_error(attempt: Attempt, game: Game, line: str) -> None:
@@ -16,17 +26,17 @@ async def _expect_error(attempt: Attempt, game: Game, line: str) -> None:
         raise Failed(f"Expected an error for {command}, but the reply says nothing.")
     # A server may echo what it was sent, or the three letters that it cut from it.
     echoed = [part for word in line.lower().split()[1:] for part in (word, word[:3])]
-    if style.template(reply, *echoed) == style.template(style.set_reply, *echoed):
+    if style.template(reply, *echoed) in {style.template(r, *echoed) for r in style.set_replies}:
         raise Failed(f"Expected an error for {command}, but the reply is that to a good SET.")
 
 
-async def _expect_errors(attempt: Attempt, *lines: str) -> Game:
+async def _expect_errors(attempt: Attempt, *lines: str) -> None:
     """Each gets an error, and the connection stays in use."""
+    await _sample_good_sets(attempt)
     game = await attempt.start_game()
     for line in lines:
         await _expect_error(attempt, game, line)
     await game.set(attempt.words.substring)
-    return game
 
 
 @ERRORS.check(
@@ -54,6 +64,7 @@ async def before_set(attempt: Attempt) -> None:
     " one short without a word.",
 )
 async def wrong_length(attempt: Attempt) -> None:
+    await _sample_good_sets(attempt)
     word = attempt.words.word(0)
     for substring in (word[-2:], word.ljust(4, "s")[:4]):
         game = await attempt.start_game(other=True)

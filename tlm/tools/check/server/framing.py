@@ -44,10 +44,13 @@ async def ascii_(attempt: Attempt) -> None:
             raise Failed(f"Expected only text, but there is {excerpt(found[0])} in a reply.")
 
 
-async def _read_moves(attempt: Attempt, game: Game) -> None:
+async def _read_moves(attempt: Attempt, game: Game, points: int) -> None:
     if not (reply := await game.read(attempt.style.patience)):
         raise game.no_reply("those bytes")
     game.look_for_score(reply)
+    # A second reply may be slow in coming.
+    if not game.has_shown_change(points) and (more := await game.read(attempt.style.patience)):
+        game.look_for_score(more)
 
 
 @FRAMING.check(
@@ -59,7 +62,7 @@ async def _read_moves(attempt: Attempt, game: Game) -> None:
 async def joined(attempt: Attempt) -> None:
     game = await attempt.start_game()
     game.send(f"SUBMIT {attempt.words.word(1)}\nSUBMIT {attempt.words.word(2)}\n".encode())
-    await _read_moves(attempt, game)
+    await _read_moves(attempt, game, 2)
     await game.expect_change(2, "for the two words")
 
 
@@ -75,7 +78,7 @@ async def split(attempt: Attempt) -> None:
         game.send(piece)
         await game.pause()
     game.send(word[2:] + b"\n")
-    await _read_moves(attempt, game)
+    await _read_moves(attempt, game, 1)
     await game.expect_change(1, "for the word")
 
 

@@ -24,7 +24,8 @@ async def replies(attempt: Attempt) -> None:
 @RULES.check(
     "a valid word earns 1 point",
     "If no word is valid, the line or the dictionary's entries still end in \\n or \\r, or the"
-    " dictionary was not found. Otherwise, start each score at 0 and add 1.",
+    " dictionary was not found. If it lacks these words, give it with --words. Otherwise, start"
+    " each score at 0 and add 1.",
 )
 async def valid_word(attempt: Attempt) -> None:
     game = await attempt.start_game()
@@ -49,9 +50,11 @@ async def missing_substring(attempt: Attempt) -> None:
     "Look the whole word up. strstr() and strncmp() also match a part of an entry.",
 )
 async def not_a_word(attempt: Attempt) -> None:
-    game = await attempt.start_game()
-    await game.submit(attempt.words.not_a_word)
-    await game.expect_change(-1, "for something that is no word")
+    for word in (attempt.words.not_a_word, *attempt.words.parts_of_words):
+        game = await attempt.start_game()
+        await game.submit(word)
+        await game.expect_change(-1, f'for "{word}", which is no word')
+        await attempt.next_client()
 
 
 @RULES.check(
@@ -71,11 +74,15 @@ async def below_zero(attempt: Attempt) -> None:
     "Keep the words that have scored, for each client, and compare them in one case.",
 )
 async def repeated_word(attempt: Attempt) -> None:
-    for again in (str.lower, str.upper):
-        game = await attempt.start_game()
-        await game.submit(again(attempt.words.word(0)))
-        await game.expect_no_gain("for the same word again")
-        await attempt.next_client()
+    word, game = attempt.words.word(0), await attempt.start_game()
+    await game.submit(word.upper())
+    await game.expect_no_gain("for the same word again")
+    await attempt.next_client()
+    game = await attempt.start_game()
+    await game.submit(attempt.words.word(1))
+    await game.submit(word)
+    if await game.change() > attempt.gain:
+        raise Failed(f'Expected no point for "{word}" the second time.')
 
 
 @RULES.check(
@@ -132,7 +139,7 @@ async def in_a_row(attempt: Attempt) -> None:
         await game.submit(word)
         await game.expect_change(1, f'for "{word}", which contains "{inside}"')
         await attempt.next_client()
-    if (scattered := word[0] + word[2:4]) not in word:
+    if (scattered := word[1:3] + word[4]) not in word:
         game = await attempt.start_game(other=True)
         await game.set(scattered)
         await game.submit(word)
@@ -140,7 +147,8 @@ async def in_a_row(attempt: Attempt) -> None:
 
 
 def _words_in(reply: bytes) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+(?:['-][^\W\d_]+)*", fold(plain_text(reply))))
+    text = re.sub(r"\[(\w{3})\]", r"\1", fold(plain_text(reply)))  # As in "l[ate]".
+    return set(re.findall(r"[^\W\d_]+(?:['-][^\W\d_]+)*", text))
 
 
 def _some(words: set[str]) -> str:

@@ -32,13 +32,13 @@ CHECKS = [*RULES, *ERRORS, *CLIENTS, *FRAMING, *WORDING]
 BY_ID = {check.id: check for check in CHECKS}
 RUN_SECONDS = 27
 CHECK_SHARE = 1 / 3  # Of that time, the most that one check may take.
-SLOW_SECONDS, VERY_SLOW_SECONDS = 0.02, 0.08  # For one reply.
-AT_ONCE = 8  # Checks, for a slow server that can serve several clients.
+SLOW_SECONDS, VERY_SLOW_SECONDS = 0.12, 0.4  # For a short game.
+AT_ONCE = 10  # Checks, for a slow server that can serve several clients.
 
 # Without --run a crash ends the run, so the checks that most often cause one come last.
+# So does the wording, which matters least if the time runs out.
 _FIRST = ("clients-at-once", "clients-one-after-another")
-_LAST = ("errors", "rules-list", "framing-newline", "framing-ascii", "clients-own-round")
-_LAST += ("wording",)  # It matters least, if the time runs out.
+_LAST = ("errors", "rules-list", "framing-newline", "framing-ascii", "clients-own-round", "wording")
 _VERY_LAST = ("framing-longest-message", "clients-dropped", "framing-garbage")
 _OVERFLOW = (
     'Thousands of words contain "{}". If the server gathers them in an array or a buffer of fixed'
@@ -95,7 +95,7 @@ class ServerRun:
                 raise defer.TimeoutError
             await defer.maybeDeferred(work).addTimeout(left, clock)
         except defer.TimeoutError:
-            raise Undecided("The time ran out. A slow server needs more --seconds.") from None
+            raise Undecided("The time ran out. Give more with --seconds.") from None
 
     async def _calibrate(self) -> None:
         replies, words = BY_ID["rules-replies"], self._calibration.style.words
@@ -142,7 +142,7 @@ class ServerRun:
         if check.id.startswith("clients-own"):  # The other checks would be clients too.
             return False
         is_safe = self._target.can_restart or _stage(check) < 2
-        return style.reply_seconds > (SLOW_SECONDS if is_safe else VERY_SLOW_SECONDS)
+        return style.game_seconds > (SLOW_SECONDS if is_safe else VERY_SLOW_SECONDS)
 
     async def _run_together(self, checks: Sequence[Check[Attempt]]) -> None:
         """Only passes are kept. One check may have disturbed another, so the rest run again."""
@@ -182,7 +182,7 @@ class ServerRun:
         if result:
             self._results[check.id] = result
             return
-        attempt = self._new_attempt(self._has_passed)
+        attempt = self._new_attempt(lambda id_: id_ not in self._results or self._has_passed(id_))
         await attempt.next_client()
         try:
             await self._perform(check, attempt)

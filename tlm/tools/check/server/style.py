@@ -20,17 +20,18 @@ class Style:
     silence: float = 0.6  # So long without a byte ends a reply.
     patience: float = 3  # For the first byte of a reply.
     silent_verbs: set[str] = field(default_factory=set)  # They get no reply when they work.
-    reply_seconds: float = 0  # What an ordinary exchange takes.
+    game_seconds: float = 0  # To connect, SET, SUBMIT twice and QUIT.
 
     shown_score: ScoreReader | None = None  # Reads the reply to SUBMIT.
     fewest_numbers: int = 0  # In a reply that has the score. With fewer, it is some other reply.
     final_score: ScoreReader | None = None  # Reads the reply to QUIT.
     scores: list[int] = field(default_factory=list)  # After one valid word, and after two.
     unreadable: str = "No number in its replies moves like a score."  # Or "", if one does.
-    set_reply: bytes = b""
+    set_replies: list[bytes] = field(default_factory=list)  # To a good SET. They may vary.
 
     remembers: bool = False  # A client's game depends on those before it.
     serves_once: bool = False  # It stops when its first client leaves.
+    needs_restarts: bool = False  # Before each game, for one of those reasons.
 
     # By verb, the replies that have been seen whole. Each run sends a bounded number of commands.
     templates: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))

@@ -17,6 +17,7 @@ class Vocabulary:
     other_substring: str
     other_word: str  # It contains only the other substring, which none of the rest contains.
     not_a_word: str  # It contains the substring.
+    parts_of_words: tuple[str, ...] = ()  # They contain it too, and are no words themselves.
 
     def word(self, number: int) -> str:
         if number >= len(self.valid):
@@ -27,10 +28,13 @@ class Vocabulary:
     def texts(self) -> tuple[str, ...]:
         """All that a reply may echo."""
         substrings = self.substring, self.other_substring
-        return *self.valid, self.long_word, self.other_word, self.not_a_word, *substrings
+        wrong = self.other_word, self.not_a_word, *self.parts_of_words
+        return *self.valid, self.long_word, *wrong, *substrings
 
 
-EXAMPLE = Vocabulary("ate", ("late", "rate", "fate"), "create", "cat", "cat", "xate")
+EXAMPLE = Vocabulary(
+    "ate", ("late", "rate", "fate"), "create", "cat", "cat", "xate", ("categor", "pdate")
+)
 
 # For a server that cannot bear "ate", which thousands of words contain. A small dictionary may
 # lack some of these, so calibration keeps those that the server knows.
@@ -41,6 +45,7 @@ _RARER = {
     "eat": "create eat great heat",
     "rat": "rate rat crate",
 }
+RARE_OTHER_WORDS = ("zebra", "juice", "dog", "fate", "cat")  # Each begins with its substring.
 FALLBACKS = [
     Vocabulary(substring, tuple(words.split()), "update", "fat", "fate", f"x{substring}q")
     for substring, words in _RARER.items()
@@ -50,7 +55,8 @@ FALLBACKS = [
 def from_words(words: Collection[str]) -> Vocabulary | None:
     """The example's words if the list has them, or else others from it. None if it has too few."""
     if {*EXAMPLE.valid, EXAMPLE.long_word, EXAMPLE.other_word} <= set(words):
-        return replace(EXAMPLE, not_a_word=_not_in(words, EXAMPLE.substring))
+        parts = tuple(part for part in EXAMPLE.parts_of_words if part not in words)
+        return replace(EXAMPLE, not_a_word=_not_in(words, EXAMPLE.substring), parts_of_words=parts)
     # Longer words are more often ordinary ones, and short enough for any student's buffer.
     usable = sorted((word for word in words if 4 <= len(word) <= 20), key=lambda w: (len(w), w))
     containing = defaultdict(list)
