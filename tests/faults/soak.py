@@ -15,6 +15,7 @@ from threading import Event
 
 from tests.faults import levels, moves
 from tests.faults.churn import Churn
+from tests.faults.client import Client
 from tests.faults.levels import Sample
 from tests.faults.server import PATIENCE, Server
 from tests.faults.short_days import KEEP_DAYS, shorten_days
@@ -76,6 +77,8 @@ def soak(server: Server, database: Connection, seconds: float, seed: int) -> lis
     web = server.logged_port("Web")
     metrics = server.logged_port("Metrics")
     moves.words()
+    with closing(Client(server.port)) as client:
+        client.insist("TOP CHAIN")  # The first read opens the files of the store's reader.
     time.sleep(1)  # For the work that a start sets off.
     before, samples, stop = sample(metrics, database), [], Event()
     churns = [Churn(server.port, web, f"v{n}_", Random(f"{seed} {n}")) for n in range(CHURNS)]
