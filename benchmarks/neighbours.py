@@ -10,6 +10,7 @@ import string
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from multiprocessing.synchronize import Event
 
 from benchmarks.rig import Player, percentile, serving
@@ -65,9 +66,9 @@ def bot_rooms(port: int) -> Iterator[Neighbour]:
         yield host.socket, selectors.EVENT_READ, iter([b"START\n"])
 
 
-def resumers(port: int) -> Iterator[Neighbour]:
+def resumers(port: int, count: int = NEIGHBOURS) -> Iterator[Neighbour]:
     """Each takes turns at being the two players of a game."""
-    for seed in range(NEIGHBOURS):
+    for seed in range(count):
         players = [Player(port), Player(port)]
         tokens = [p.send(f"NAME Flap{seed}_{n}").split()[-1] for n, p in enumerate(players)]
         for player in players:
@@ -78,11 +79,11 @@ def resumers(port: int) -> Iterator[Neighbour]:
         yield players[0].socket, BOTH_WAYS, itertools.repeat(lines * 100)
 
 
-def each(*roles: tuple[Callable[[int], Iterator[bytes]], int]) -> Kind:
-    """Twenty connections for each role."""
+def each(*roles: tuple[Callable[[int], Iterator[bytes]], int], count: int = NEIGHBOURS) -> Kind:
+    """So many connections for each role."""
 
     def connect(port: int) -> Iterator[Neighbour]:
-        for seed, (commands, events) in itertools.product(range(NEIGHBOURS), roles):
+        for seed, (commands, events) in itertools.product(range(count), roles):
             yield socket.create_connection(("127.0.0.1", port)), events, commands(seed)
 
     return connect
@@ -94,9 +95,12 @@ KINDS = {
     "flood + hoard": each((flood, BOTH_WAYS), (hoard, selectors.EVENT_WRITE)),
     "LIST, ever new": each((listings, BOTH_WAYS)),
     "LIST, together": each((single_lists, BOTH_WAYS)),
+    "dailies, one": each((dailies, BOTH_WAYS), count=1),
     "dailies": each((dailies, BOTH_WAYS)),
+    "puzzles, one": each((big_puzzles, BOTH_WAYS), count=1),
     "big puzzles": each((big_puzzles, BOTH_WAYS)),
     "long guesses": each((long_guesses, BOTH_WAYS)),
+    "RESUME, one": partial(resumers, count=1),
     "RESUME": resumers,
     "bots": bot_rooms,
 }
