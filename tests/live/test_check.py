@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import openpyxl
 import psutil
@@ -92,7 +93,9 @@ def test_endless_output_is_cut_off(check, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_ends_every_process(tmp_path, number):
     command = "trap '' HUP TERM; sleep 99 & setsid sleep 99 & touch started; wait"
-    with subprocess.Popen([*CHECK, "server", "--run", command], cwd=tmp_path) as checker:
+    heed = partial(signal.signal, number, signal.SIG_DFL)  # The tests may run in the background.
+    arguments = [*CHECK, "server", "--run", command]
+    with subprocess.Popen(arguments, cwd=tmp_path, preexec_fn=heed) as checker:
         wait_until((tmp_path / "started").exists)
         checker.send_signal(number)
     assert checker.returncode == 128 + number

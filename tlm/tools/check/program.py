@@ -135,11 +135,12 @@ class Launcher:
 
     def start(self, command: str, folder: Path) -> Program:
         program = Program(self)
-        # A dumb terminal has no colours. Our own settings hold passwords.
+        # A dumb terminal has no colours. Our own settings hold passwords, and those of a make that
+        # runs us would change a student's build.
         environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("TLM_") and name != "AMQP_URL"
+            if not name.startswith(("TLM_", "AMQP_URL", "MAKEFLAGS", "MAKELEVEL"))
         } | {"TERM": "dumb"}
         arguments = ["sh", "-c", command]
         self.reactor.spawnProcess(program, "/bin/sh", arguments, environment, folder, usePTY=True)
