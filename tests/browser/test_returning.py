@@ -102,7 +102,7 @@ def test_a_closed_tab_leaves_its_daily_puzzle_to_the_next(site):
     page = site.visit(browser=browser)
     button(page, "Today\u2019s Spelling Bee").click()
     room, name = room_of(page), own_name(page)
-    guess(page, "a", "does not count")  # A game with no move in it is not kept.
+    guess(page, "a", "is too short")  # A game with no move in it is not kept.
     page.goto("about:blank")  # Unlike closing, this waits until the page has gone.
     page = site.visit(browser=browser)
     button(page, f"Continue as {name}").click()
