@@ -23,6 +23,7 @@ def arrive(site, room, name, browser=None):
     page = site.visit(room, browser, named=False)
     submit(page, {"Your name": name})
     expect(account_button(page)).to_have_text(name)
+    expect(page.locator(".room")).to_be_visible()  # The name shows before the page has joined.
     return page
 
 
