@@ -59,11 +59,12 @@ def open_folder():
 
 
 @ensureDeferred
-async def test_another_user_saves_in_the_rundir(launch, open_folder, tmp_path):
+async def test_another_user_saves_in_the_rundir(open_folder, launch, tmp_path):
     os.chown(open_folder, NOBODY, NOBODY)
     flags = ("--uid", NOBODY, "--gid", NOBODY, "--rundir", open_folder)
-    peer = await launch(*TWISTD, *flags, *TLM, "--stats-json", "stats.json").connect()
-    assert (await peer.send("NAME Ann")).startswith("You are Ann")
+    server = launch(*TWISTD, *flags, *TLM, "--stats-json", "stats.json")
+    assert (await (await server.connect()).send("NAME Ann")).startswith("You are Ann")
+    server.kill()  # It must not write while the folder is listed or removed.
     assert {path.stat().st_uid for path in open_folder.iterdir()} == {NOBODY}
     assert (open_folder / "tlm.sqlite").exists()
     assert list(tmp_path.iterdir()) == []
