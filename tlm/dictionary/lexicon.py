@@ -64,9 +64,15 @@ class Dictionary(WordList):
     """Every accepted word, and in `common` those that puzzles and bots may rely on."""
 
     def __init__(
-        self, words: Iterable[str], common: Iterable[str] | None = None, blocked: Iterable[str] = ()
+        self,
+        words: Iterable[str],
+        common: Iterable[str] | None = None,
+        blocked: Iterable[str] = (),
+        *,
+        bundled: bool = False,
     ) -> None:
         super().__init__(words)
+        self.bundled = bundled  # Whether it starts from the bundled lists, not from --words.
         self.blocked = frozenset(blocked)  # By the operator. Names may not use them either.
         self.common: WordList = self
         if common is not None:

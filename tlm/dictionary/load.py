@@ -14,15 +14,25 @@ def load_dictionary(
     add: Sequence[Path] = (),
     block: Sequence[Path] = (),
     report: Callable[[str], None] = lambda line: None,
+    *,
+    keep_names: bool = False,
+    family: bool = False,
 ) -> Dictionary:
     """The words of `words` (by default, the bundled list) and `add`, less those of `block`.
 
     The operator's own words all count as common. report is given each line for the log.
+    keep_names keeps the capitalised names of a spell checker's list. family also blocks the
+    bundled lists of unsuitable words and slurs.
     Raises WordFileError if a file is unusable or no word is left.
     """
-    own = _read_files([words, *add] if words else add, report)
+    own = _read_files([words, *add] if words else add, report, keep_names=keep_names)
     # Blocking must never miss a word because it looks like a name.
     blocked = _read_files(block, report, keep_names=True)
+    if family:
+        lists = [_PACKAGE / "exclusions" / name for name in ("unsuitable.txt", "slurs.txt")]
+        unsuitable = _read_files(lists, lambda line: None, keep_names=True)
+        report(f"Family filter: {len(unsuitable):,} loaded")
+        blocked |= unsuitable
 
     accepted, common = list(own), None
     if words is None:
@@ -32,12 +42,12 @@ def load_dictionary(
         common = [*_read_bundled("common"), *own]
     allowed = [word for word in accepted if word not in blocked] if blocked else accepted
     if not allowed:
-        names = ", ".join(map(display_path, block))
+        names = ", ".join([*map(display_path, block), *(["--family"] if family else [])])
         raise WordFileError(f"Every word is blocked by {names}; block fewer words, or add some.")
 
-    dictionary = Dictionary(allowed, common, blocked)
+    dictionary = Dictionary(allowed, common, blocked, bundled=words is None)
     totals = f"Dictionary: {len(dictionary):,} words, {len(dictionary.common):,} of them common"
-    if block:
+    if blocked:
         totals += f", after blocking {len(blocked.intersection(accepted)):,}"
     report(totals)
     return dictionary
