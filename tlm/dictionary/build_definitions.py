@@ -12,14 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tlm.dictionary.build import excluded
-from tlm.dictionary.definitions import FOLDER
+from tlm.dictionary.definitions import FOLDER, regular_bases
+from tlm.dictionary.spelling import is_word
 
 # The name that WordNet's files have for each part of speech, and ours.
 PARTS = {"noun": "noun", "verb": "verb", "adj": "adjective", "adv": "adverb"}
 SENSES_PER_PART = 4
 SHORT_MEANING = 120  # In characters.
-# Above any of WordNet's tag counts, so that a gloss of our own comes first.
-GLOSS_COUNT = 99_999
+LONGEST_COMPOUND = 12  # In letters. Longer pairs of words are seldom written as one.
+# Our own glosses have no tag counts. That of a function word ("can", "may") must come first.
+FUNCTION_WORD_COUNT = 99_999
+GLOSS_COUNT = 1
 
 # WordNet's usage labels, by the first word of each label's synset.
 OFFENSIVE_LABELS = {"obscenity", "disparagement", "ethnic_slur"}
@@ -32,10 +35,11 @@ OFFENSIVE = re.compile(
 )
 ADULT = re.compile(
     r"\b(sexual(?! reproduction)|sexy|(have|has|having|oral|anal|for) sex\b|sex (act|organ|appeal)"
-    r"|erotic|intercourse|copulat|coitus|orgasm|masturbat|ejaculat|semen\b|penis|testicle|testes"
-    r"|vagina|vulva|genital|pubic|prostitut|whore|brothel|pimp\b|porn|homosexual|promiscu|adulter[eoy]"
-    r"|lust(ful)?\b|lewd|lascivious|lecher|seduc|unchaste|wanton|rape\b|sodom|striptease|virginity"
-    r"|marijuana|cannabis|heroin\b|cocaine|amphetamine|narcotic|illicit drug|illegal drug)"
+    r"|erotic|intercourse|copulat(e|ion|ing)|coitus|orgasm|masturbat|ejaculat|semen\b|penis\b"
+    r"|testicle|testes|vagina|vulva|genital|pubic|prostitut|whore|brothel|pimp\b|porn|homosexual"
+    r"|promiscu|adulter(er|ous|y)|lust(ful)?\b|lewd|lascivious|lecher|seducti|unchaste|rape\b"
+    r"|sodom|striptease|virginity|venereal|slut|hallucinogen|marijuana|cannabis|heroin\b|cocaine"
+    r"|amphetamine|illicit drug|illegal drug)"
 )
 
 
@@ -61,8 +65,9 @@ def build_senses(wordnet: Path) -> list[Row]:
     """The rows of senses.tsv: sorted by word, and each word's most familiar sense first."""
     by_word: dict[str, list[Row]] = defaultdict(list)
     hidden = defaultdict(list)
-    for word, start in read_list("hidden.txt"):
-        hidden[word].append(start)
+    for words, start in read_list("hidden.txt"):
+        for word in words.split():
+            hidden[word].append(start)
     for row in _read_wordnet(wordnet):
         if not row.meaning.startswith((*hidden["*"], *hidden[row.word])):
             by_word[row.word].append(row)
@@ -70,8 +75,9 @@ def build_senses(wordnet: Path) -> list[Row]:
         # An innocent word loses its adult senses. A word that has no other sense keeps them.
         by_word[word] = [row for row in rows if not ADULT.search(row.meaning)] or rows
     for words, part, meaning in read_list("glosses.txt"):
+        count = GLOSS_COUNT if part in PARTS.values() else FUNCTION_WORD_COUNT
         for word in words.split():
-            by_word[word].append(Row(word, part, GLOSS_COUNT, meaning))
+            by_word[word].insert(0, Row(word, part, count, meaning))
 
     kept = []
     for word in sorted(by_word.keys() - excluded("slurs")):
@@ -86,18 +92,22 @@ def build_senses(wordnet: Path) -> list[Row]:
 def build_forms(wordnet: Path, senses: Iterable[Row]) -> list[tuple[str, str, str]]:
     """The rows of forms.tsv, sorted: a word, a headword that it is a form of, and its part."""
     known = {(row.word, row.part) for row in senses}
-    forms = defaultdict(list)
+    forms: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for name, part in PARTS.items():
         for line in _lines(wordnet / f"{name}.exc"):
             word, *bases = line.split()
-            forms[word] += [(base, part) for base in bases if (base, part) in known]
+            forms[word] += [(base, part) for base in bases]
+    for word, listed in forms.items():
+        # "lives" is also a regular form of "live". WordNet stops that by listing "seed seed".
+        stopped = {part for base, part in listed if base == word}
+        regular = [(base, part) for base, part in regular_bases(word) if part not in stopped]
+        forms[word] = [base for base in listed + regular if base in known]
     for words, *bases in read_list("irregular.txt"):
         for word in words.split():
-            # With no base, the word is listed as its own, which keeps the suffix rules off it.
-            forms[word] = [(base, part) for base, part in map(str.split, bases)] or [(word, "-")]
-    return sorted(
-        {(word, *base) for word in forms if re.fullmatch("[a-z]+", word) for base in forms[word]}
-    )
+            forms[word] = [(base, part) for base, part in map(str.split, bases)]
+    # A word with no base still needs a row, to keep the suffix rules off it.
+    rows = {(word, *base) for word in forms for base in forms[word] or [("-", "-")]}
+    return sorted(row for row in rows if is_word(row[0]))
 
 
 def shorten(meaning: str) -> str:
@@ -106,7 +116,8 @@ def shorten(meaning: str) -> str:
         meaning = re.sub(r" \([^()]*\)", "", meaning)
     short, *clauses = re.split(r"; (?![^(]*\))", meaning)
     for clause in clauses:
-        if len(f"{short}; {clause}") > SHORT_MEANING:
+        # A first clause of one word, such as "quantifier", says too little alone.
+        if " " in short and len(f"{short}; {clause}") > SHORT_MEANING:
             break
         short += f"; {clause}"
     return short
@@ -119,20 +130,32 @@ def read_list(name: str) -> list[list[str]]:
 
 
 def _read_wordnet(wordnet: Path) -> Iterator[Row]:
-    """Each inoffensive sense of each lower-case word, in WordNet's order."""
+    """Each inoffensive sense of each lower-case word."""
     counts = _read_tag_counts(wordnet)
     data = {name: dict(map(_parse_synset, _lines(wordnet / f"data.{name}"))) for name in PARTS}
+    index = {name: [line.split() for line in _lines(wordnet / f"index.{name}")] for name in PARTS}
+    entries = {line[0] for lines in index.values() for line in lines}
     for name, part in PARTS.items():
-        for line in _lines(wordnet / f"index.{name}"):
-            word, _, sense_count, *rest = line.split()
-            if not re.fullmatch("[a-z]{2,}", word):
+        for word, _, sense_count, *rest in index[name]:
+            # WordNet writes "trap_door" and "co-worker", where a player writes one word.
+            joined = re.sub("[-_]", "", word) if _is_compound(word, name) else word
+            if not re.fullmatch("[a-z]{2,}", joined) or (joined != word and joined in entries):
                 continue
-            for offset in rest[-int(sense_count) :]:
-                synset = data[name][offset]
+            synsets = [data[name][offset] for offset in rest[-int(sense_count) :]]
+            # This orders the senses whose tag counts are equal. A synset lists its usual name
+            # first, so a sense that is usually called something else is less familiar.
+            synsets[1:] = sorted(synsets[1:], key=lambda synset: synset.words[0][0] != word)
+            for synset in synsets:
                 # The index is all in lower case. Only the synset shows "WA" or "Turkey".
                 if word in dict(synset.words) and not _is_offensive(synset, data["noun"]):
                     count = counts.get(_sense_key(word, name, synset, data["adj"]), 0)
-                    yield Row(word, part, count, synset.meaning)
+                    yield Row(joined, part, count, synset.meaning)
+
+
+def _is_compound(word: str, name: str) -> bool:
+    """Whether an entry is a short pair of words. Only a noun counts if it has no hyphen."""
+    pattern = "[a-z]{2,}[-_][a-z]{2,}" if name == "noun" else "[a-z]{2,}-[a-z]{2,}"
+    return bool(re.fullmatch(pattern, word)) and len(word) - 1 <= LONGEST_COMPOUND
 
 
 def _is_offensive(synset: Synset, nouns: dict[str, Synset]) -> bool:
@@ -155,6 +178,8 @@ def _parse_synset(line: str) -> tuple[str, Synset]:
 
 def _without_examples(gloss: str) -> str:
     meaning = re.split(r'([;:,] *|\) +| \()((e\.g\.|as in|for example),? *)?"|; *e\.g\.', gloss)[0]
+    if meaning.count('"') % 2:  # An example has lost its opening quotation mark.
+        meaning = meaning.rsplit(";", 1)[0].rstrip('" ')
     meaning += ")" * (meaning.count("(") - meaning.count(")"))
     return " ".join(meaning.replace("`", "'").split()).strip(" ;:,")
 

@@ -25,8 +25,8 @@ _SUFFIXES = {"noun": ("s",), "verb": ("s", "ed", "ing"), "adjective": ("er", "es
 _DERIVATIONS = (
     ("", "ness", "adjective", "noun", "the quality of being {}"),
     ("", "ly", "adjective", "adverb", "in a way that is {}"),
-    ("", "er", "verb", "noun", 'a person or thing that does what "{}" means'),
-    ("", "able", "verb", "adjective", 'able to undergo what "{}" means'),
+    ("", "er", "verb", "noun", "someone or something that can {}"),
+    ("", "able", "verb", "adjective", "that one can {}"),
     ("", "less", "noun", "adjective", "without any {}"),
     ("un", "", "adjective", "adjective", "not {}"),
     ("non", "", "adjective", "adjective", "not {}"),
@@ -61,8 +61,8 @@ def _listed_senses(senses: BinaryIO, forms: BinaryIO, word: str) -> list[Sense]:
     counts = {
         Sense(word, part, meaning): float(count) for part, count, meaning in _rows(senses, word)
     }
-    # A word in forms.tsv is irregular, so the rules do not apply to it.
-    for base, base_part in _rows(forms, word) or _regular_bases(word):
+    # For a word that it lists, forms.tsv has every base, so the rules do not apply.
+    for base, base_part in _rows(forms, word) or regular_bases(word):
         for part, count, meaning in _rows(senses, base):
             if part == base_part:
                 counts.setdefault(Sense(base, part, meaning), int(count) * _INFLECTION_SHARE)
@@ -83,7 +83,7 @@ def _choose(ranked: list[Sense]) -> list[Sense]:
 
 def _derived_senses(senses: BinaryIO, word: str) -> list[Sense]:
     """For a word such as "aptness": a sense that names its base, then the base's own senses."""
-    for headword, inflected_part in [(word, None), *_regular_bases(word)]:
+    for headword, inflected_part in [(word, None), *regular_bases(word)]:
         for prefix, suffix, base_part, part, template in _DERIVATIONS:
             if inflected_part not in (None, part) or not headword.startswith(prefix):
                 continue
@@ -95,7 +95,7 @@ def _derived_senses(senses: BinaryIO, word: str) -> list[Sense]:
     return []
 
 
-def _regular_bases(word: str) -> Iterator[tuple[str, str]]:
+def regular_bases(word: str) -> Iterator[tuple[str, str]]:
     """Each (base, part of speech) that would give word by a regular inflection, real or not."""
     for part, suffixes in _SUFFIXES.items():
         for suffix in suffixes:
