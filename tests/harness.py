@@ -47,7 +47,7 @@ class Server:
         def take(*keys):
             return {key: limits.pop(key) for key in keys if key in limits}
 
-        self._context = take("bot_pool", "outbox", "chat", "daily_megabytes")
+        self._context = take("bot_pool", "outbox", "chat", "daily_megabytes", "zone")
         settings = take(
             "password", "admin_token", "keep_days", "max_rooms", "max_rooms_per_address"
         )

@@ -96,7 +96,7 @@ class CapitalsTests(SynchronousTestCase):
     def test_in_spelling_bee_any_word_that_is_no_command_is_a_guess(self):
         (ann,) = self.server.room("NEW BEE pangram=painter center=a", "Ann", mode="TEXT")
         self.assertRegex(ann.send("PAINT"), r'^"paint" is valid!.*Score: 5$')
-        self.assertRegex(ann.send("HINT"), r"does not count.*for the command, type HINTS")
+        self.assertRegex(ann.send("HINT"), r"centre letter.*for the command, type HINTS")
         self.assertEqual(ann.send("PING"), "PONG")
         ann.send("MODE JSON")
         self.assertEqual(ann.error("PAINTER"), "unknown_command")

@@ -6,9 +6,11 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from twisted.python import usage
 
@@ -43,6 +45,15 @@ def _number(
 
 def _port(flag: str, default: int | None, doc: str) -> list[Any]:
     return _number(flag, default, doc, 0, 65535)
+
+
+def _zone(typed: str) -> tzinfo:
+    try:
+        return ZoneInfo(typed)
+    except (LookupError, ValueError, OSError):
+        raise usage.UsageError(
+            f"--timezone takes a name such as Europe/London or America/New_York, not {typed!r}"
+        ) from None
 
 
 class _CommonOptions(usage.Options):
@@ -123,6 +134,7 @@ class Options(_CommonOptions):
         _port("metrics", None, "A port for Prometheus."),
         ["metrics-interface", None, "127.0.0.1", "The address that --metrics listens on."],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
+        ["timezone", None, UTC, "Whose midnight turns the daily puzzle, as in Asia/Tokyo.", _zone],
         ["stats-json", None, None, "A file to keep Spelling Bee's statistics in, too.", Path],
         [
             "admin-token-file",
@@ -144,6 +156,8 @@ class Options(_CommonOptions):
         ),
     ]
     optFlags: ClassVar = [
+        ["family", None, "Block obscenities and other words that are unfit for a class."],
+        ["keep-names", None, "Keep the capitalised entries of every word file."],
         ["no-chat", None, "Allow no chat in any room."],
         ["trace", None, "Log each read and write of the game port, with secrets masked."],
     ]

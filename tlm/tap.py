@@ -72,15 +72,23 @@ def _game_server(reactor: Any, options: Options) -> MultiService:
     db, shared = _in_rundir(options, options["db"]), bool(options["amqp"])
     store = StoreService(reactor, for_serving(db, shared))
     hashing, database = ThreadService(reactor, "passwords"), store.database
-    files = options["words"], options["add-words"], options["block-words"]
+    dictionary = load_dictionary(
+        options["words"],
+        options["add-words"],
+        options["block-words"],
+        report=lambda line: log.info("{line}", line=line),
+        keep_names=bool(options["keep-names"]),
+        family=bool(options["family"]),
+    )
     context = RoomContext(
         reactor,
         database,
-        load_dictionary(*files, report=lambda line: log.info("{line}", line=line)),
+        dictionary,
         bot_pool=BotWorkerPool(reactor),
         outbox=shared,
         chat=not options["no-chat"],
         daily_megabytes=options["max-daily-mb"],
+        zone=options["timezone"],
         node=secrets.token_hex(6) if is_url(db) else None,
     )
     token_file = _admin_token_file(options)

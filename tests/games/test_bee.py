@@ -1,13 +1,14 @@
 """Spelling Bee, through the protocol."""
 
 from datetime import UTC, date, datetime, timedelta
+from hashlib import sha256
 from random import Random
 
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server, bundled_words
 from tlm.dictionary.lexicon import Dictionary
-from tlm.games.bee import scoring
+from tlm.games.bee import fixed, scoring
 from tlm.games.bee.hive import Hive, hive_of
 
 COMMON = ["what", "arrow", "throwaway", "thaw", "wart", "hoot", "war", "water"]
@@ -47,6 +48,21 @@ class WordTests(SynchronousTestCase):
                 (True, False, reason, 0, 1),
             )
         self.assertEqual(self.bob.error("SUBMIT wh4t"), "bad_word")
+
+    def test_a_refusal_names_the_letter_at_fault_or_the_finder(self):
+        self.ann.ask("SUBMIT what")
+        for word, why in [
+            ("war", "is too short: a word has 4 letters or more"),
+            ("hoot", "does not use the centre letter, W"),
+            ("water", "uses E, which is not in this puzzle"),
+            ("wishes", "uses I, S and E, which are not in this puzzle"),
+            ("wwww", "is not in the dictionary"),
+            ("what", "was already found by Ann"),
+        ]:
+            reply = self.bob.ask(f"SUBMIT {word}")
+            self.assertEqual(reply["text"], f'"{word}" {why}. Score: 1')
+        self.assertEqual(reply["by"], "Ann")
+        self.assertEqual(self.ann.ask("SUBMIT what")["text"], '"what" was already found. Score: 1')
 
     def test_two_players_who_send_one_word_at_once_score_it_once(self):
         self.ann.write(b"SUBMIT arrow\n")
@@ -110,7 +126,7 @@ class WordTests(SynchronousTestCase):
     def test_bare_words_in_text_mode(self):
         (cy,) = bee(self.server, "Cy", mode="TEXT")
         self.assertEqual(cy.send("arrow"), '"arrow" is valid! +5 points. New rank: Solid! Score: 5')
-        self.assertRegex(cy.send("hints"), "missing center.*type HINTS")
+        self.assertRegex(cy.send("hints"), "centre letter, W.*type HINTS")
 
     def test_an_hour_with_nobody_ends_it(self):
         self.ann.drop()
@@ -148,17 +164,33 @@ class PuzzleTests(SynchronousTestCase):
             ]
             self.assertEqual(list(hive.answers(puzzle)), scan)
 
-    def test_no_daily_repeats_its_letters_within_five_years(self):
-        hive = hive_of(bundled_words())
-        puzzles = [hive.daily(TODAY + timedelta(days)) for days in range(5 * 365 + 2)]
-        self.assertEqual(len({puzzle.letters for puzzle in puzzles}), len(puzzles))
-        for puzzle in puzzles:
-            self.assertGood(puzzle)
+    def test_no_daily_repeats_its_letters_within_four_years(self):
+        hive, last_seen = hive_of(bundled_words()), {}
+        for days in range(-1461, 1832):
+            puzzle = hive.daily(fixed.LAST_DAY + timedelta(days))
+            self.assertGreater(days - last_seen.get(puzzle.letters, -9999), 1461, puzzle)
+            last_seen[puzzle.letters] = days
+            if days > 0:
+                self.assertGood(puzzle)
+
+    def test_the_fixed_dailies_are_those_of_the_first_release_whatever_the_words(self):
+        days = [fixed.LAST_DAY - timedelta(n) for n in range(4000)]
+        fewer = Dictionary(bundled_words().common.words[::2], bundled=True)
+        for hive in (hive_of(bundled_words()), Hive(fewer)):
+            text = " ".join("".join(hive.daily(day)) for day in days)
+            self.assertEqual(sha256(text.encode()).hexdigest()[:16], "6cc85c8e4df44a41")
+
+    def test_a_fixed_daily_gives_way_if_the_operator_blocks_its_pangrams(self):
+        words = bundled_words().common
+        blocked = {word for word in words if set(word) == set("dfilory")}
+        hive = Hive(Dictionary(set(words) - blocked, blocked=blocked, bundled=True))
+        self.assertEqual(hive_of(bundled_words()).daily(TODAY), ("dfilory", "f"))
+        self.assertNotEqual(hive.daily(TODAY).letters, "dfilory")
 
     def test_a_small_change_of_dictionary_leaves_the_dailies_alone(self):
         old = hive_of(bundled_words())
         new = Hive(Dictionary(word for word in bundled_words().common if word != "throwaway"))
-        days = [TODAY + timedelta(days) for days in range(100)]
+        days = [fixed.LAST_DAY + timedelta(days) for days in range(1, 100)]
         self.assertEqual([new.daily(d).letters for d in days], [old.daily(d).letters for d in days])
 
     def test_a_blocked_word_is_no_pangram_hint_or_part_of_the_maximum(self):
@@ -191,6 +223,8 @@ class PuzzleTests(SynchronousTestCase):
             "daily pangram=throwaway",
             "date=2027-02-30",
             "date=20270101",
+            "date=",
+            "date=tomorrow",
             "date=2027-01-16",
         ):
             self.assertEqual(ann.error(f"NEW BEE {options}"), "bad_option", options)

@@ -17,8 +17,10 @@ class RaceTests(SynchronousTestCase):
 
     def test_a_word_goes_to_whoever_claims_it_first(self):
         self.bob.write(b"SUBMIT late\n")
+        reply = self.ann.ask("SUBMIT late")
         self.assertEqual(
-            self.ann.ask("SUBMIT late")["text"], '"late" was already submitted. No points. Score: 0'
+            (reply["text"], reply["by"]),
+            ('"late" was already submitted. No points. Bob has it. Score: 0', "Bob"),
         )
         self.assertEqual((self.ann.scores, self.ann.view["found"]), ([0, 1], ["late"]))
 

@@ -1,10 +1,12 @@
 """Databases that are not set up as the tests' own is, and one that changes under a server."""
 
+import sqlite3
 from contextlib import closing
 
 import pytest
 
 from tests.harness import PASSWORD, Server
+from tests.store.test_old_dailies import FIXTURE, check_old_dailies
 from tlm.store import postgres as back_end
 from tlm.store.backend import Unusable, migrations
 from tlm.store.postgres import Postgres
@@ -84,6 +86,21 @@ def test_a_ban_hides_a_freed_name_under_a_turkish_collation(
     for name in ("Ida", "Ivan"):
         operator.ask(f"BAN {name}")
     assert top(operator) == []
+
+
+def test_dailies_of_format_3_carry_over(create, server_on, monkeypatch):
+    url = create()
+    with monkeypatch.context() as patch, closing(Postgres(url)) as old:
+        patch.setattr(back_end, "migrations", lambda: migrations()[:3])
+        old.open()
+        file = sqlite3.connect(f"{FIXTURE.as_uri()}?immutable=1", uri=True)
+        with closing(file), old.transaction() as cursor:
+            for table in ("players", "games", "seats", "events", "bests"):
+                rows = file.execute(f"SELECT * FROM {table}").fetchall()
+                marks = ", ".join("?" * len(rows[0]))
+                cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+            cursor.execute("ALTER TABLE games ALTER COLUMN number RESTART WITH 100")
+    check_old_dailies(server_on(url))
 
 
 def test_a_session_that_has_gone_read_only_is_dropped(create, server_on, postgres):

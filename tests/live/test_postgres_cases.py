@@ -7,7 +7,7 @@ import pytest
 
 from tests import harness, test_statistics
 from tests.community import test_accounts, test_moderation, test_names, test_records, test_usage
-from tests.games import test_bee, test_chain, test_race
+from tests.games import test_bee, test_chain, test_daily, test_race
 from tests.live import nothing_for_trial
 from tests.rooms import (
     test_audience,
@@ -52,6 +52,7 @@ ACROSS_NODES = (
     test_unplayed,
     test_usage,
     test_bee,
+    test_daily,
     test_chain,
     test_race,
 )

@@ -5,24 +5,25 @@ from collections.abc import Callable, Mapping
 from tlm.games.game import Game, Verb
 from tlm.games.options import Option, usage
 from tlm.messages import Fields, Reply
+from tlm.rooms.context import RoomContext
 from tlm.session.session import Session
 
 
 def about(
+    context: RoomContext,
     games: Mapping[str, Game],
-    chat: bool,
     web_url: Callable[[bool], str | None],
     session: Session,
     _: str,
 ) -> Reply:
-    url = web_url(session.origin is None)
+    url, chat = web_url(session.origin is None), context.chat
     lines = [
         f"{game.title}: NEW {key.upper()} {usage(game.options)}" for key, game in games.items()
     ]
     lines += [f"In a browser: {url}"] if url else []
     lines.append(f"This server has {'chat' if chat else 'no chat'}.")
     fields = {"chat": chat, "url": url, "games": [_game(game) for game in games.values()]}
-    return Reply("\n".join(lines), fields)
+    return Reply("\n".join(lines), fields | {"timezone": str(context.zone)})
 
 
 def _game(game: Game) -> Fields:

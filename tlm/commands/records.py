@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from tlm.commands import daily
+from tlm.games.days import read_day
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import replay as replaying
@@ -22,8 +24,11 @@ HISTORY_PAGE = 20
 async def top(
     context: RoomContext, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
-    game = find_game(games, typed)
-    board = game.board(context.for_rules())
+    key, _, day = typed.partition(" ")
+    game, now = find_game(games, key), context.for_rules()
+    if day and not game.daily:
+        raise Refusal("bad_arguments", f"{game.title} has no daily. Leave the date out.")
+    board = read_day(day.strip(), now).isoformat() if day else game.board(now)
     if game.rated:
         found = await context.database.read(session.origin, leaderboards.by_rating, game.key)
         title = f"{game.title}: ratings"
@@ -32,6 +37,8 @@ async def top(
         found = await context.database.read(session.origin, leaderboards.by_score, game.key, board)
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
+        if board != game.board(now):
+            empty = "Nobody scored on that day."
     rows = [
         {"rank": 1 + sum(other.value > leader.value for other in found), **leader._asdict()}
         for leader in found
@@ -48,10 +55,10 @@ async def top(
 
 
 async def profile(
-    database: Database, games: Mapping[str, Game], session: Session, typed: str
+    context: RoomContext, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
     name = typed or session.require_name().name
-    player, played, ratings, bests = await database.read(
+    player, played, ratings, bests = await context.database.read(
         session.origin,
         lambda cursor: (
             holder := players.holder_of(cursor, name),
@@ -72,8 +79,13 @@ async def profile(
             rows.append(row)
             figures = (f"{name} {n}" for name, n in row.items() if name != "game" and n is not None)
             lines.append(f"{game.title}: {', '.join(figures)}")
+    streak = await daily.streak_of(context, session.origin, player.id)
+    if streak.best:
+        lines.append(daily.streak_line(streak))
+    elif not rows:
+        lines.append("No games yet.")
     fields = {"name": player.name, "registered": registered, "since": player.created_at}
-    return Reply("\n".join(lines if rows else [*lines, "No games yet."]), fields | {"games": rows})
+    return Reply("\n".join(lines), fields | {"games": rows} | daily.streak_fields(streak))
 
 
 def _record(game: Game, games: totals.Totals, best: int | None, rating: int | None) -> Fields:

@@ -9,6 +9,8 @@ from tlm.commands import (
     about,
     accounts,
     admin,
+    daily,
+    define,
     general,
     records,
     results,
@@ -34,7 +36,10 @@ _host = partial(_anyone, permission=Permission.HOST)
 _operator = partial(_anyone, permission=Permission.OPERATOR)
 
 # A game that was written before these commands may have such a verb. In its rooms, the verb wins.
-_GAMES_MAY_USE = {"SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"}
+_GAMES_MAY_USE = {
+    *("SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"),
+    *("DEFINE", "ANSWERS", "CALENDAR", "SHARE"),
+}
 
 
 class VerbConflict(Exception):
@@ -105,10 +110,10 @@ def game_port(
             "\nWithout TLS, others on the network can read a password, so use one only for this."
         )),
         "RECORDS": Topic("Records", (
-            _anyone("TOP game", "show the best players",
+            _anyone("TOP game [date]", "show the best players",
                     partial(records.top, context, games), "TOP CHAIN"),
             _anyone("PROFILE [name]", "show your record, or another's",
-                    partial(records.profile, database, games), "PROFILE Ann"),
+                    partial(records.profile, context, games), "PROFILE Ann"),
             _anyone("HISTORY [page]", "list your past games",
                     partial(records.history, database, games), "HISTORY 2"),
             _anyone("REPLAY code|id [page]", "go through a finished game",
@@ -117,6 +122,19 @@ def game_port(
             "Word Chain and Hearts are rated between registered players, on default options.\n"
             "Leaving counts as last place."
             " TOP shows best scores for Three Letter Match and today's Bee."
+        )),
+        "DAILY": Topic("The daily Spelling Bee", (
+            _anyone("ANSWERS [date]", "show yesterday's answers, or another day's",
+                    partial(daily.answers, context), "ANSWERS 2026-12-01", costly=True),
+            _anyone("CALENDAR [month]", "show your rank on each day, and your streak",
+                    partial(daily.calendar, context), "CALENDAR 2026-12"),
+            _anyone("SHARE [date]", "give your result, with no spoiler",
+                    partial(daily.share, context, web_url), "SHARE yesterday"),
+        ), (
+            "NEW BEE daily opens today's puzzle, and NEW BEE date=yesterday or date=YYYY-MM-DD an"
+            " earlier one. Each stays yours, so LEAVE and come back at any time.\n"
+            "Only points made on the day count for your streak, and for TOP BEE and a date."
+            f" The day turns at midnight {context.zone}."
         )),
         "STATISTICS": Topic("Statistics", (
             *_figures(database, games),
@@ -159,8 +177,10 @@ def game_port(
             _anyone("STATE", "show your game at a glance", general.state),
             _anyone("SUGGEST", "get three letters to SET",
                     partial(solo.suggest, context), costly=True),
+            _anyone("DEFINE word", "say what a word means",
+                    partial(define.define, words), "DEFINE geese", costly=True),
             _anyone("ABOUT", "describe this server's games",
-                    partial(about.about, games, context.chat, web_url), costly=True),
+                    partial(about.about, context, games, web_url), costly=True),
             _HELP,
             _before_password("MODE JSON|TEXT", "choose how the server answers",
                              general.mode, "MODE JSON"),

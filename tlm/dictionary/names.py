@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from functools import cache
 from pathlib import Path
 
 from tlm.dictionary.usernames import keys
@@ -15,11 +16,16 @@ def _read(name: str) -> set[str]:
     return set(re.sub("#.*", "", (_EXCLUSIONS / name).read_text("ascii")).split())
 
 
+@cache
+def slurs() -> frozenset[str]:
+    return frozenset(_read("slurs.txt"))
+
+
 class NameFilter:
     """A filter for players' names, made of the bundled exclusions and the operator's words."""
 
     def __init__(self, operators_words: Set[str]) -> None:
-        listed = _read("slurs.txt") | _read("names.txt")
+        listed = slurs() | _read("names.txt")
         self._anywhere = [word[1:] for word in listed if word[0] == "*"]
         allowed = {word[1:] for word in listed if word[0] == "+"}
         self._words = listed - allowed | operators_words

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from random import Random
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -84,11 +85,16 @@ class Game:
     afresh: Callable[[Fields], Fields] = lambda options: options  # The options of a rematch.
     # The name of an option. A player who asks for the same value again returns to the same game.
     once_per: str | None = None
+    # Makes a day's puzzle, where `once_per` is a date. The server keeps it as it was first served,
+    # and a player's game of that day can be reopened for as long as it is stored.
+    daily: Callable[[date, Context], Fields] | None = None
     shared: bool = False  # All play on one side. It starts at once, and takes players as it runs.
     rated: bool = False  # Otherwise TOP shows the best scores on its `board`.
     board: Callable[[Context], str] = lambda context: ""  # The leaderboard that TOP shows now.
     abandon_minutes: int = 10
     bare_guesses: bool = False
+    summary: Callable[[Any], Sequence[str]] = lambda view: ()  # For STATE, once it is over.
+    allows_lookups: bool = True  # False where DEFINE would be a free check of a guess.
     least_bot_seconds: float = 0  # Without turns, a bot at pace=0 would otherwise never pause.
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
@@ -107,6 +113,10 @@ class Game:
             if verb.name == name:
                 return verb
         raise Refusal("wrong_game", f"{self.title} has no {name}. See HELP {self.key.upper()}.")
+
+    def day_of(self, options: Fields) -> str | None:
+        """The date of the daily puzzle that these settled options ask for, if they ask for one."""
+        return options.get(self.once_per) if self.daily and self.once_per else None
 
     def is_rated(self, options: Fields) -> bool:
         return self.rated and all(options[o.name] == o.default for o in self.own_options)

@@ -7,9 +7,9 @@ from random import Random
 from typing import Any
 
 from tlm.dictionary.spelling import fold, is_word
-from tlm.games.game import SUBMIT
+from tlm.games.game import SUBMIT, name_of
 from tlm.games.rules import Move, View
-from tlm.messages import Refusal, quoted
+from tlm.messages import Fields, Refusal, quoted
 
 WORD_STATISTICS = ("valid_words", "highest_score")
 CONSIDERED = 60  # A bot picks from a sample of this many words, to bound its work and vary play.
@@ -29,6 +29,15 @@ def read_guess(typed: str) -> str:
     if " " in word:
         raise Refusal("bad_word", f"{quoted(typed)} is several words. Submit one word at a time.")
     raise Refusal("bad_word", f"{quoted(typed)} is not a word. Use only the letters a to z.")
+
+
+def by_whom(holder: int | None, view: View) -> str:
+    """Completes "was already found", where the word is another player's."""
+    return "" if holder in (None, view["you"]) else f" by {name_of(holder, view)}"
+
+
+def held_by(holder: int | None, view: View) -> Fields:
+    return {} if holder is None else {"by": name_of(holder, view)}
 
 
 def word_tally(score: int, words: int = 1) -> dict[str, int]:

@@ -7,9 +7,11 @@ verdict, the points) and `apply` consults nothing else, so a log still replays a
 dictionary or a rule has changed.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import Field, dataclass
+from datetime import UTC, tzinfo
 from random import Random
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
 
@@ -92,6 +94,7 @@ class Context(NamedTuple):
     random: Random
     dictionary: Dictionary
     wall: float = 0  # Unix time, for what depends on the date.
+    zone: tzinfo = UTC  # Its midnight is when the date changes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +119,7 @@ class Rules(ABC):
     def __init__(self, options: Fields) -> None:
         self.options = options
         self.games_before = 0  # In this room. It is set before `begin`.
+        self.served: Fields | None = None  # The day's puzzle, if its game has a `daily`.
         self.scores: list[int] = []
         self.gone: set[int] = set()  # Seats whose players left.
         self.turn: int | None = None
@@ -123,6 +127,7 @@ class Rules(ABC):
         self.joined_at: dict[int, float] = {}  # For seats that were taken in mid-game.
         self.keep_until = 0.0  # The Unix time before which its room stays, even with nobody in it.
         self.board: str | None = None  # The table of best scores that this game counts for.
+        self.board_closes = math.inf  # The Unix time from which points no longer count for it.
 
     @abstractmethod
     def begin(self, seats: int, context: Context) -> Sequence[Event]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from functools import cached_property
 from random import Random, SystemRandom
 
@@ -29,6 +30,7 @@ class RoomContext:
     outbox: bool = False  # Whether notices are to be published to a broker.
     chat: bool = True
     daily_megabytes: float = DAILY_MEGABYTES
+    zone: tzinfo = UTC  # Its midnight is when the daily puzzle changes.
     node: str | None = None  # This node's id, if the store may have others.
     # Called with the code of a room that this node can no longer run.
     on_lost: list[Callable[[str], None]] = field(default_factory=list)
@@ -45,4 +47,4 @@ class RoomContext:
         return TimeShare(self.clock)
 
     def for_rules(self, game_time: float = 0) -> Context:
-        return Context(game_time, self.random, self.dictionary, self.wall())
+        return Context(game_time, self.random, self.dictionary, self.wall(), self.zone)

@@ -4,6 +4,7 @@ Rows are made here, on the reactor, so the writer thread never reads a room that
 """
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from functools import partial
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import MEMBER_EVENTS, Opened, Seated
 from tlm.rooms.state import NOBODY, RoomState
-from tlm.store import games, leaderboards, meta, notices, quota, retention, statistics
+from tlm.store import dailies, games, leaderboards, meta, notices, quota, retention, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 # Who moved (a seat, and the person in it unless a bot did), and the seconds that they took.
@@ -76,6 +77,8 @@ def _events_job(
     epoch, seq, last_seq = state.epoch, state.seq, state.seq + len(rows)
     options = codec.to_json(state.opened.options) if seq == state.first_seq else None
     best = _best_score(state, rows[0]) if rows else None
+    # Only a player's first points in a daily can add to their streak.
+    streak_day = state.day if best and best[3] == rows[0].points else None
 
     def write(cursor: Cursor) -> None:
         if node and seq:  # A server that is alone needs no fence.
@@ -88,6 +91,8 @@ def _events_job(
             meta.put(cursor, "probe", str(now))
         if best:
             leaderboards.note_score(cursor, *best, now)
+        if best and streak_day:
+            dailies.extend_streak(cursor, best[0], kind, date.fromisoformat(streak_day))
 
     return write
 
@@ -96,6 +101,8 @@ def _best_score(state: RoomState, move: games.EventRow) -> tuple[str, str, str, 
     board, points = state.rules.board, move.points or 0
     if board is None or points <= 0 or move.seat is None or move.player in (None, NOBODY):
         return None
+    if move.at >= state.rules.board_closes:
+        return None
     return move.player or "", state.game.key, board, state.rules.scores[move.seat] + points
 
 
@@ -103,7 +110,7 @@ def _seats_job(
     state: RoomState, after: RoomState, events: Sequence[Event], now: float
 ) -> Job[None]:
     """Seats are stored when a game starts, when someone joins it late, and when it ends."""
-    game_id, started = state.game_id, state.phase == "lobby" != after.phase
+    game_id, day, started = state.game_id, state.day, state.phase == "lobby" != after.phase
     ended = None if state.ended else after.ended
     places = after.places(leavers_last=True) if ended else []
     ranks = after.ranks(places) if ended and after.rated else {}
@@ -113,7 +120,7 @@ def _seats_job(
 
     def write(cursor: Cursor) -> None:
         if seats:
-            games.save_seats(cursor, game_id, seats)
+            games.save_seats(cursor, game_id, seats, day)
         if started:
             games.start_game(cursor, game_id, now)
         if ended and games.end_game(cursor, game_id, "finished", now) and ranks:

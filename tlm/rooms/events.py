@@ -19,6 +19,7 @@ class Opened:
     chat: bool = True
     barred: tuple[Bar, ...] = ()  # From this room's earlier games.
     games_before: int = 0
+    served: Fields | None = None  # The puzzle, if this is a daily.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
+from datetime import date
 from functools import partial
 
 from twisted.logger import Logger
@@ -9,7 +10,7 @@ from twisted.logger import Logger
 from tlm.games.game import Game
 from tlm.games.options import read_options
 from tlm.messages import Fields, Refusal, Reply
-from tlm.rooms import codec, eventlog, listing
+from tlm.rooms import codec, dailies, eventlog, listing
 from tlm.rooms.caps import RoomCaps
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
@@ -19,11 +20,13 @@ from tlm.rooms.state import NOBODY, RoomState
 from tlm.store import games as stored
 from tlm.store import listings, sleeping
 from tlm.store.backend import Job
+from tlm.store.dailies import own_game
 from tlm.store.retention import ERASED
 
 log = Logger()
 
 ROOMS_AT_ONCE = 20
+RETURN_TRIES = 4  # A room can close, or be reopened by a friend, while its player is on the way.
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 6
@@ -94,14 +97,35 @@ class RoomRegistry:
 
     async def open(self, game: Game, typed: str, request: JoinRequest) -> Reply:
         options = self._options(game, typed)
-        code = await self.earlier_game(game, typed, request.player)
-        if code and (room := await self.find(code)):
+        if reply := await self._return_to(game, options, request):
+            return reply
+        served = None
+        if day := game.day_of(options):
+            served = await dailies.puzzle_of(self.context, game, date.fromisoformat(day))
+        opened = Opened(options, countdown=False, rematch=False, served=served)
+        return await self._open(game, opened, request)
+
+    async def _return_to(self, game: Game, options: Fields, request: JoinRequest) -> Reply | None:
+        """Seat the player in the game that they got when they last asked for the same, if any."""
+        for _ in range(RETURN_TRIES):
+            code, game_id = await self._earlier_game(game, options, request.player)
             try:
-                return await room.join(request)
+                if code and (room := await self.find(code)):
+                    return await room.join(request)
+                if game_id is None:
+                    return None
+                if code is None:
+                    self._caps.check(request.origin)
+                    with suppress(stored.CodeTaken):
+                        await dailies.reopen(
+                            self.context, game, game_id, request.origin, self._new_code
+                        )
             except Refusal as refusal:
-                if refusal.code != "kicked":
+                if refusal.code == "kicked":
+                    return None
+                if refusal.code not in ("no_such_room", "room_unavailable"):
                     raise
-        return await self._open(game, Opened(options, countdown=False, rematch=False), request)
+        raise stored.RoomMoved
 
     async def _open(self, game: Game, opened: Opened, request: JoinRequest) -> Reply:
         while True:
@@ -117,14 +141,23 @@ class RoomRegistry:
         return game.settle(read_options(game.options, typed), self.context.for_rules())
 
     async def earlier_game(self, game: Game, typed: str, player: str) -> str | None:
-        """The code of the running game that this player got when they last asked for the same."""
+        """The room of the game that this player got when they last asked for the same."""
         if game.once_per is None:
             return None
-        asked = self._options(game, typed)
-        if (wanted := asked[game.once_per]) is None or asked.get("spectate"):
-            return None
-        games = await self.context.database.run(listings.once_sat_in, player, game.key)
-        return next((code for code, options in games if options[game.once_per] == wanted), None)
+        return (await self._earlier_game(game, self._options(game, typed), player))[0]
+
+    async def _earlier_game(
+        self, game: Game, asked: Fields, player: str
+    ) -> tuple[str | None, str | None]:
+        """Its room's code if it has a room, and its id if it could be reopened."""
+        run, name = self.context.database.run, game.once_per
+        if name is None or asked[name] is None or asked.get("spectate"):
+            return None, None
+        if day := game.day_of(asked):
+            own = await run(own_game, player, game.key, day)
+            return (own.room, own.id) if own else (None, None)
+        games = await run(listings.once_sat_in, player, game.key)
+        return next((code for code, options in games if options[name] == asked[name]), None), None
 
     async def seat_anywhere(self, game: Game, typed: str, request: JoinRequest) -> Reply:
         """A seat in the oldest public room that has these options, or in a new room."""

@@ -87,6 +87,8 @@ class Room:
                 self._queue(player)
         elif not to_play:
             await self._add_watcher(request)
+        elif state.is_own_daily(player):  # Even when it is over, to see what they found.
+            await self._seat(request)
         elif state.phase == "over" and request.listener and request.wanted is None:
             seating.check_next_game(state, len(self._listeners.queued))
             await self._add_watcher(request)

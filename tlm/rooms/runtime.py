@@ -88,9 +88,9 @@ class RoomRuntime:
         state = self.state
         self.clock.set_deserted(state, not self.listeners and NOBODY not in state.members)
         plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
-        if not state.members and not (
-            state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
-        ):
+        stays = state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
+        # A reopened daily is empty until its player is in, so a timer closes it instead.
+        if not (state.members or stays or state.can_reopen):
             self.close("The last player has left, so the room is closed.")
         elif state.length >= (most := budget.MAX_EVENTS):
             self.close(f"The room is closed: its game reached the limit of {most:,} events.")
@@ -266,7 +266,7 @@ class RoomRuntime:
                 case TimerKind.ABANDON:
                     away = self.state.game.abandon_minutes
                     self.close(f"No player came back for {away} minutes, so the room is closed.")
-                case TimerKind.EMPTY:
+                case TimerKind.EMPTY | TimerKind.SLEEP:
                     self.close("Every player has left, so the room is closed.")
                 case int(seat):
                     await self._run_bot(seat)

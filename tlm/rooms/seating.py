@@ -27,7 +27,7 @@ def join(state: RoomState, arrival: Seated, context: Context) -> list[Event]:
     if state.chance_to_sit(queued=0) == "next":
         advice = f"WATCH {state.code}, then SIT to play the next game."
     may_sit = state.is_open_to_anyone if arrival.matched else state.takes_newcomers
-    _check_room_for_one_more(state, may_sit, advice)
+    _check_room_for_one_more(state, may_sit or state.is_own_daily(arrival.player), advice)
     return [arrival]
 
 

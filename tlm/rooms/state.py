@@ -49,6 +49,8 @@ class RoomState:
         self.opened = opened
         self.rules = game.rules(opened.options)
         self.rules.games_before = opened.games_before
+        self.rules.served = opened.served
+        self.day = game.day_of(opened.options)
         self.phase: Phase = "lobby"
         self.seats: list[Seat] = []
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
@@ -289,6 +291,14 @@ class RoomState:
     def is_kept(self, wall: float) -> bool:
         """Whether those who have left may yet come back to it, as to a daily puzzle."""
         return self.rules.keep_until > wall and any(seat.moves for seat in self.seats)
+
+    @property
+    def can_reopen(self) -> bool:
+        """Whether it is a daily that has been played, and so stays its players' own."""
+        return self.day is not None and any(seat.moves for seat in self.seats)
+
+    def is_own_daily(self, player: str | None) -> bool:
+        return self.can_reopen and self.seat_once_held(player) is not None
 
     @property
     def can_start(self) -> bool:

@@ -89,7 +89,7 @@ def _situation(view: View, game: Game) -> list[str]:
             next_step(view, game),
         ]
     if view["phase"] == "over":
-        return [f"{heading}.", *_standings(view, game)]
+        return [f"{heading}.", *game.summary(view), *_standings(view, game)]
     absent = [player["name"] for player in view["players"] if not player["connected"]]
     scores = score_line(view) + (f" Not here: {', '.join(absent)}." if absent else "")
     if view["paused"]:

@@ -7,6 +7,7 @@ from twisted.application.service import MultiService
 from twisted.logger import Logger
 
 from tlm.background import BackgroundJob, every
+from tlm.games.days import start_of, today
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.players import NAME_DAYS
 from tlm.store import players, retention
@@ -51,7 +52,7 @@ class RetentionService(MultiService):
             text = "The date has jumped by {days} days. No game is deleted for {hold} days."
             log.warn(text, days=round(leap / DAY), hold=NAME_DAYS)
         await run(players.touch, self._in_use(), now)
-        midnight = now - now % DAY
+        midnight = start_of(today(context.for_rules()), context.for_rules())
         while self.running and await self._rooms.close_asleep(now - SLEEP_DAYS * DAY, midnight):
             pass
         retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)

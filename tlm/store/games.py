@@ -11,6 +11,12 @@ from tlm.store.bulk import Insert
 
 # Callers know a game by its id, which they can make up before anything is stored.
 _NUMBER = "(SELECT number FROM games WHERE id = ?)"
+# The games of the live room with a code, which is given twice. A code may have been used before,
+# and a daily that is reopened keeps the code that it was first played under.
+IN_LIVE_ROOM = (
+    "g.number IN (SELECT first_game FROM rooms WHERE code = ? UNION SELECT number FROM rooms r"
+    " JOIN games ON room = r.code AND number > r.first_game WHERE r.code = ?)"
+)
 _EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock, e.seat, e.player"
 _APPEND = Insert(
     "events",
@@ -92,13 +98,15 @@ def end_game(cursor: Cursor, game_id: str, outcome: str, now: float) -> bool:
     return ended
 
 
-def save_seats(cursor: Cursor, game_id: str, seats: Sequence[SeatRow]) -> None:
+def save_seats(
+    cursor: Cursor, game_id: str, seats: Sequence[SeatRow], day: str | None = None
+) -> None:
     cursor.executemany(
-        "INSERT INTO seats (game, seat, player, name, bot, score, place, left_early)"
-        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game, seat) DO UPDATE SET"
+        "INSERT INTO seats (game, seat, player, name, bot, score, place, left_early, day)"
+        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game, seat) DO UPDATE SET"
         " name = excluded.name, score = excluded.score, place = excluded.place,"
         " left_early = excluded.left_early",
-        [(game_id, *seat) for seat in seats],
+        [(game_id, *seat, day) for seat in seats],
     )
 
 
@@ -110,6 +118,14 @@ def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[Eve
     cursor.execute(
         f"SELECT {_EVENT} FROM events e WHERE game = {_NUMBER} AND seq > ? ORDER BY seq LIMIT ?",
         (game_id, seq, limit),
+    )
+    return [EventRow(*row) for row in cursor.fetchall()]
+
+
+def events_of_type(cursor: Cursor, game_id: str, name: str) -> list[EventRow]:
+    cursor.execute(
+        f"SELECT {_EVENT} FROM events e WHERE game = {_NUMBER} AND type = ? ORDER BY seq",
+        (game_id, name),
     )
     return [EventRow(*row) for row in cursor.fetchall()]
 

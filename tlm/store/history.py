@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tlm.store.backend import Cursor
+from tlm.store.games import IN_LIVE_ROOM
 
 _ENDED_SEATS = "seats s JOIN games g ON g.number = s.game AND g.ended_at IS NOT NULL"
 
@@ -55,9 +56,9 @@ def find(cursor: Cursor, game_id: str) -> PastGame | None:
 
 def latest_in_room(cursor: Cursor, code: str) -> PastGame | None:
     cursor.execute(
-        "SELECT g.id FROM rooms r JOIN games g ON g.room = r.code AND g.number >= r.first_game"
-        " WHERE r.code = ? AND g.started_at IS NOT NULL ORDER BY g.number DESC LIMIT 1",
-        (code,),
+        f"SELECT g.id FROM games g WHERE {IN_LIVE_ROOM} AND g.started_at IS NOT NULL"
+        " ORDER BY g.number DESC LIMIT 1",
+        (code, code),
     )
     row = cursor.fetchone()
     return find(cursor, row[0]) if row else None

@@ -194,6 +194,7 @@ def delete_if_gameless(cursor: Cursor, player_id: str) -> None:
 def delete(cursor: Cursor, player_id: str) -> None:
     """Deletes a player who has already been retired."""
     cursor.execute("DELETE FROM bests WHERE player = ?", (player_id,))
+    cursor.execute("DELETE FROM streaks WHERE player = ?", (player_id,))
     cursor.execute("DELETE FROM totals WHERE player = ?", (player_id,))
     cursor.execute("DELETE FROM players WHERE id = ?", (player_id,))
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from tlm.store.backend import Cursor
-from tlm.store.games import EventRow, SeatRow
+from tlm.store.games import IN_LIVE_ROOM, EventRow, SeatRow
 
 PAGE = 1000
 
@@ -85,8 +85,7 @@ def played(cursor: Cursor, selection: Selection) -> Iterator[Played]:
 def in_room(cursor: Cursor, code: str, max_seats: int) -> tuple[list[Played], bool]:
     """A live room's latest games, whole and oldest first, and whether they are all of them."""
     rows = cursor.execute(
-        f"{_SEATS} AND g.started_at IS NOT NULL AND g.room = ?"
-        " AND g.number >= (SELECT first_game FROM rooms WHERE code = ?)"
+        f"{_SEATS} AND g.started_at IS NOT NULL AND {IN_LIVE_ROOM}"
         " ORDER BY g.number DESC, s.seat DESC LIMIT ?",
         (code, code, max_seats + 1),
     ).fetchall()

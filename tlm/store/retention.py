@@ -30,7 +30,7 @@ def _delete_games(cursor: Cursor, numbers: Sequence[tuple[int]]) -> bool:
 def prune_games(cursor: Cursor, before: float) -> bool:
     cursor.execute(
         "SELECT number FROM games WHERE ended_at < ?"
-        " AND NOT EXISTS (SELECT 1 FROM rooms WHERE code = games.room AND game = games.number)"
+        " AND NOT EXISTS (SELECT 1 FROM rooms WHERE game = games.number)"
         " LIMIT ?",
         (before, GAMES_AT_ONCE),
     )

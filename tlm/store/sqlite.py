@@ -21,7 +21,12 @@ log = Logger()
 LOCK_SECONDS = 4  # How long a commit waits for another program's write lock.
 
 _APPLICATION_ID = b"tlm!"  # Four bytes of the file's header say which program owns it.
-_DIALECT = {"serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT", "clustered": "WITHOUT ROWID"}
+_DIALECT = {
+    "serial_key": "INTEGER PRIMARY KEY AUTOINCREMENT",
+    "clustered": "WITHOUT ROWID",
+    "date_option": "json_extract(options, '$.date')",
+    "day_number": "CAST(julianday(day) - julianday('1970-01-01') AS INTEGER)",
+}
 
 
 class _Cursor(sqlite3.Cursor):

@@ -1,28 +1,24 @@
 """Which puzzle a game's options ask for."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date
 
 from tlm.dictionary.spelling import fold, is_word
 from tlm.games.bee.hive import GOOD_SIZE, Puzzle, hive_of
 from tlm.games.bee.scoring import LETTERS
+from tlm.games.days import read_day, today
 from tlm.games.options import Option
 from tlm.games.rules import Context
 from tlm.messages import Fields, Refusal, quoted
 
 
-def today(context: Context) -> date:
-    return datetime.fromtimestamp(context.wall, UTC).date()
-
-
-def midnight_after(day: date) -> float:
-    return datetime.combine(day + timedelta(days=1), time(), UTC).timestamp()
-
-
 def todays_letters(context: Context) -> str | None:
     puzzle = hive_of(context.dictionary).daily(today(context))
     return puzzle.letters if puzzle else None
+
+
+def todays_secret(context: Context) -> Refusal:
+    return Refusal("daily_secret", f"These are today's letters. Try after midnight {context.zone}.")
 
 
 def read_letters(typed: str) -> str:
@@ -40,18 +36,10 @@ def _read_center(typed: str) -> str:
     return center
 
 
-def _read_date(typed: str) -> str:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed, re.ASCII):
-        with suppress(ValueError):
-            return date.fromisoformat(typed).isoformat()
-    raise Refusal("bad_option", "date takes a real date, written as YYYY-MM-DD.")
-
-
 OPTIONS = (
     Option("daily", False, "daily", label="Today's puzzle"),
-    Option(
-        "date", None, "date=YYYY-MM-DD", _read_date, label="An earlier day's puzzle", kind="date"
-    ),
+    # `settle` reads the date, as only it knows which day "yesterday" is.
+    Option("date", None, "date=YYYY-MM-DD", str, label="An earlier day's puzzle", kind="date"),
     Option("pangram", None, "pangram=WORD", read_letters, secret=True, label="Pangram"),
     Option("letters", None, "letters=abcdefg", read_letters, secret=True, label="Seven letters"),
     Option("center", None, "center=a", _read_center, secret=True, label="Centre letter"),
@@ -65,12 +53,11 @@ def settle(options: Fields, context: Context) -> Fields:
         options["pangram"] or options["letters"] or ""
     ):
         raise Refusal("bad_option", "center must be one of the letters of pangram= or letters=.")
-    day = today(context).isoformat() if options["daily"] else options["date"]
-    if day is None:
+    typed = "today" if options["daily"] and options["date"] is None else options["date"]
+    if typed is None:
         return options
-    if day > today(context).isoformat():
-        raise Refusal("bad_option", f"That day is yet to come. It is {today(context)} in UTC.")
-    return options | {"daily": True, "date": day, "private": True}
+    day = read_day(typed, context, "bad_option")
+    return options | {"daily": True, "date": day.isoformat(), "private": True}
 
 
 def afresh(options: Fields) -> Fields:
@@ -85,10 +72,22 @@ def puzzle_for(options: Fields, context: Context) -> Puzzle:
         if not hive.answers(chosen):
             raise Refusal("no_puzzle", "No common word fits that puzzle. Try other letters.")
         return chosen
-    if options["date"]:
-        puzzle = hive.daily(date.fromisoformat(options["date"]))
-    else:
-        puzzle = hive.random(context.random, unlike=todays_letters(context))
+    return _required(hive.random(context.random, unlike=todays_letters(context)))
+
+
+def daily(day: date, context: Context) -> Fields:
+    """A day's puzzle as the server stores it, for everyone who plays that day."""
+    hive = hive_of(context.dictionary)
+    puzzle = _required(hive.daily(day))
+    return {**puzzle._asdict(), "answers": hive.answers(puzzle)}
+
+
+def answers_of(served: Fields, context: Context) -> tuple[str, ...]:
+    """A served puzzle changes in one way only: it loses words that the operator has blocked."""
+    return tuple(word for word in served["answers"] if word not in context.dictionary.blocked)
+
+
+def _required(puzzle: Puzzle | None) -> Puzzle:
     if puzzle is None:
         raise Refusal(
             "no_puzzle",

@@ -18,6 +18,7 @@ class PuzzleSet:
     center: str
     answers: tuple[str, ...]
     max_score: int
+    day_ends: float | None = None  # Unix time, for a daily.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class Missed:
     word: str
     reason: Reason
     points: int = 0
+    holder: int | None = None  # The seat that has already found it.
 
 
 @dataclass(frozen=True, slots=True)

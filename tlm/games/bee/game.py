@@ -1,6 +1,7 @@
 from tlm.games.bee import choosing, wording
 from tlm.games.bee.hive import hive_of
 from tlm.games.bee.rules import SpellingBee
+from tlm.games.days import today
 from tlm.games.game import SUBMIT, Game, Verb
 
 SPELLING_BEE = Game(
@@ -23,9 +24,11 @@ SPELLING_BEE = Game(
     prepare=hive_of,
     settle=choosing.settle,
     afresh=choosing.afresh,
-    board=lambda context: choosing.today(context).isoformat(),
+    board=lambda context: today(context).isoformat(),
     once_per="date",
+    daily=choosing.daily,
     bare_guesses=True,
+    summary=wording.summary,
     shared=True,
     abandon_minutes=60,
 )

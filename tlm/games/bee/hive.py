@@ -13,6 +13,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from tlm.dictionary.lexicon import Dictionary
+from tlm.games.bee import fixed
 from tlm.games.bee.scoring import LETTERS, SHORTEST
 
 GOOD_SIZE = range(20, 71)  # Common words in a generated puzzle.
@@ -39,10 +40,15 @@ def _stable_hash(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
+def _of_day(day: date, letters: str, centers: str) -> Puzzle:
+    return Puzzle(letters, centers[_stable_hash(day.isoformat()) % len(centers)])
+
+
 class Hive:
     """The puzzle factory: it makes random and daily puzzles, and finds a puzzle's answers."""
 
     def __init__(self, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
         self._words: dict[int, list[str]] = defaultdict(list)
         for word in dictionary.common:
             if len(word) >= SHORTEST and (mask := _mask(word)).bit_count() <= LETTERS:
@@ -94,11 +100,16 @@ class Hive:
         return Puzzle(letters, random.choice(self._good_centers(letters))) if letters else None
 
     def _daily(self, day: date) -> Puzzle | None:
+        if self._dictionary.bundled and day <= fixed.LAST_DAY:
+            puzzle = _of_day(day, *fixed.letters_and_centers(day))
+            if self.answers(puzzle) and not self._pangrams_are_blocked(puzzle.letters):
+                return puzzle
         letters = self._letters_of_day(day.toordinal())
-        if letters is None:
-            return None
-        centers = self._good_centers(letters)
-        return Puzzle(letters, centers[_stable_hash(day.isoformat()) % len(centers)])
+        return _of_day(day, letters, self._good_centers(letters)) if letters else None
+
+    def _pangrams_are_blocked(self, letters: str) -> bool:
+        pangram = set(letters)
+        return _mask(letters) not in self._words and pangram in map(set, self._dictionary.blocked)
 
     def _letters_of_day(self, day: int) -> str | None:
         """Letters that no other day within five years has.

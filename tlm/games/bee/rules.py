@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
+from tlm.games import days
 from tlm.games.bee import choosing, scoring, wording
 from tlm.games.bee.events import BeeFields, Found, Missed, PuzzleSet, Reason, Revealed
-from tlm.games.bee.hive import hive_of
+from tlm.games.bee.hive import Puzzle, hive_of
 from tlm.games.guess import read_guess
 from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Notice, Refusal, Reply
@@ -23,14 +24,21 @@ class SpellingBee(Rules):
         self.found: dict[str, int] = {}  # Each word's finder, in the order of finding.
         self.revealed = False
         self.guessed_at: dict[int, float] = {}
-        if options["date"]:
-            self.board = options["date"]
-            self.keep_until = choosing.midnight_after(date.fromisoformat(options["date"]))
+        self.board = options["date"]
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
-        puzzle = choosing.puzzle_for(self.options, context)
-        answers = hive_of(context.dictionary).answers(puzzle)
-        return [PuzzleSet(*puzzle, answers, sum(map(scoring.points, answers)))]
+        if self.options["date"]:
+            day = date.fromisoformat(self.options["date"])
+            served = self.served or choosing.daily(day, context)
+            puzzle, day_ends = (
+                Puzzle(served["letters"], served["center"]),
+                days.end_of(day, context),
+            )
+            answers = choosing.answers_of(served, context)
+        else:
+            puzzle, day_ends = choosing.puzzle_for(self.options, context), None
+            answers = hive_of(context.dictionary).answers(puzzle)
+        return [PuzzleSet(*puzzle, answers, sum(map(scoring.points, answers)), day_ends)]
 
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
         if move.verb == "REVEAL":
@@ -38,7 +46,7 @@ class SpellingBee(Rules):
             return [Revealed(seat), self.ending("revealed", self.scores)]
         word = read_guess(move.text)
         if reason := self._reason(word, context):
-            return [Missed(seat, word, reason)]
+            return [Missed(seat, word, reason, holder=self.found.get(word))]
         return [Found(seat, word, scoring.points(word), scoring.is_pangram(word))]
 
     def _reason(self, word: str, context: Context) -> Reason | None:
@@ -74,6 +82,8 @@ class SpellingBee(Rules):
         match event:
             case PuzzleSet():
                 self.puzzle = event
+                if day := self.options["date"]:
+                    self.keep_until = self.board_closes = event.day_ends or _utc_midnight_after(day)
             case Found():
                 self.found[event.word] = event.seat
                 self.scores[event.seat] += event.points
@@ -121,7 +131,7 @@ class SpellingBee(Rules):
 
     def laid_open(self, context: Context) -> Fields:
         if self._is_todays(context):
-            raise Refusal("daily_secret", "These are today's letters. Try after midnight UTC.")
+            raise choosing.todays_secret(context)
         return {}
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:
@@ -133,7 +143,7 @@ class SpellingBee(Rules):
     def notices(self, events: Sequence[Event], context: Context) -> list[Notice]:
         if not (isinstance(found := events[0], Found) and found.pangram):
             return []
-        until = choosing.midnight_after(choosing.today(context)) if self._is_todays(context) else 0
+        until = days.end_of(days.today(context), context) if self._is_todays(context) else 0
         return [wording.pangram_notice(found.word, sum(self.scores) + found.points, until)]
 
     @staticmethod
@@ -146,3 +156,8 @@ class SpellingBee(Rules):
             case Revealed():
                 return ExportedMove("reveal")
         return None
+
+
+def _utc_midnight_after(day: str) -> float:
+    """For a daily that was stored without the end of its day, when every day was in UTC."""
+    return (datetime.fromisoformat(day).replace(tzinfo=UTC) + timedelta(days=1)).timestamp()

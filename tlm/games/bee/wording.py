@@ -2,11 +2,12 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from tlm.games.bee.events import BeeFields, BeeView, Found, Missed, PuzzleSet, Revealed
-from tlm.games.bee.scoring import is_pangram, rank
+from tlm.games.bee.scoring import SHORTEST, is_pangram, rank
 from tlm.games.game import name_of, signed_points
+from tlm.games.guess import by_whom, held_by
 from tlm.games.rules import NO_SEAT, Event
 from tlm.messages import Notice, Reply, plural
 
@@ -24,13 +25,33 @@ def reply(event: Found | Missed | Revealed, view: BeeView) -> Reply:
         return Reply(f"{_answers(view)}\nThe game is over.", {"answers": view["answers"]})
     fields = {"word": event.word, "points": event.points, "score": view["score"]}
     if isinstance(event, Missed):
-        text = f'"{event.word}" does not count: {event.reason}. Score: {view["score"]}'
-        return Reply(text, fields | {"valid": False, "pangram": False, "reason": event.reason})
+        text = f'"{event.word}" {_fault(event, view)}. Score: {view["score"]}'
+        fields |= {"valid": False, "pangram": False, "reason": event.reason}
+        return Reply(text, fields | held_by(event.holder, view))
     text = (
         f'"{event.word}" is {"a pangram" if event.pangram else "valid"}!'
         f" {signed_points(event.points)}.{_promotion(event, view)} Score: {view['score']}"
     )
     return Reply(text, fields | {"valid": True, "pangram": event.pangram, "rank": view["rank"]})
+
+
+def _fault(event: Missed, view: BeeView) -> str:
+    strays = [
+        letter.upper() for letter in dict.fromkeys(event.word) if letter not in view["letters"]
+    ]
+    match event.reason:
+        case "too short":
+            return f"is too short: a word has {SHORTEST} letters or more"
+        case "missing center":
+            return f"does not use the centre letter, {view['center'].upper()}"
+        case "bad letters" if len(strays) == 1:
+            return f"uses {strays[0]}, which is not in this puzzle"
+        case "bad letters":
+            return f"uses {', '.join(strays[:-1])} and {strays[-1]}, which are not in this puzzle"
+        case "not in dictionary":
+            return "is not in the dictionary"
+        case "already found":
+            return f"was already found{by_whom(event.holder, view)}"
 
 
 def tell(event: Event, view: BeeView) -> str | None:
@@ -51,7 +72,7 @@ def tell(event: Event, view: BeeView) -> str | None:
 
 def glance(view: BeeView) -> Sequence[str]:
     day = f"The daily puzzle of {view['options']['date']}. " if view["options"]["date"] else ""
-    lines = [day + _letters(view["letters"], view["center"])]
+    lines = [day + letters_line(view["letters"], view["center"])]
     if view["you"] is not None and not view["found"]:
         lines.append(
             f"Type words of 4 or more letters that use {view['center'].upper()}. Stuck? HINTS."
@@ -59,10 +80,15 @@ def glance(view: BeeView) -> Sequence[str]:
     return [*lines, _progress(view)]
 
 
+def summary(view: BeeView) -> Sequence[str]:
+    """What STATE shows of a game that is over."""
+    return [glance(view)[0], *found_and_missed(view["answers"], view["found"])]
+
+
 def recount(event: Event, names: Sequence[str]) -> str | None:
     match event:
         case PuzzleSet(letters, center):
-            return _letters(letters, center)
+            return letters_line(letters, center)
         case Found(seat, word, points, pangram):
             kind = "the pangram " if pangram else ""
             return f'{names[seat]} found {kind}"{word}": {signed_points(points)}.'
@@ -74,7 +100,9 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
 
 
 def shuffled(letters: list[str], view: BeeFields) -> Reply:
-    return Reply(_letters(letters, view["center"]), {"letters": letters, "center": view["center"]})
+    return Reply(
+        letters_line(letters, view["center"]), {"letters": letters, "center": view["center"]}
+    )
 
 
 def found(view: BeeFields) -> Reply:
@@ -107,7 +135,7 @@ def pangram_notice(word: str, score: int, veiled_until: float) -> Notice:
     )
 
 
-def _letters(letters: Iterable[str], center: str) -> str:
+def letters_line(letters: Iterable[str], center: str) -> str:
     outer = [letter.upper() for letter in letters if letter != center]
     return f"Letters: {' '.join([*outer[:3], f'[{center.upper()}]', *outer[3:]])}"
 
@@ -126,9 +154,15 @@ def _promotion(event: Found, view: BeeView) -> str:
 
 
 def _answers(view: BeeView) -> str:
-    missed = [word for word in view["answers"] if word not in view["found"]]
-    pangrams = [word for word in view["answers"] if is_pangram(word)]
-    return "\n".join([*_wrapped("Pangrams:", pangrams), *_wrapped("Not found:", missed)])
+    return "\n".join(found_and_missed(view["answers"], view["found"]))
+
+
+def found_and_missed(answers: Sequence[str], found: Collection[str]) -> list[str]:
+    return [
+        *_wrapped("Pangrams:", filter(is_pangram, answers)),
+        *_wrapped("Found:", sorted(found)),
+        *_wrapped("Not found:", (word for word in answers if word not in found)),
+    ]
 
 
 def _wrapped(label: str, words: Iterable[str]) -> list[str]:

@@ -40,4 +40,5 @@ WORD_CHAIN = Game(
     statistics=WORD_STATISTICS,
     rated=True,
     bare_guesses=True,
+    allows_lookups=False,
 )

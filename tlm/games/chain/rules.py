@@ -38,6 +38,7 @@ class Missed:
     word: str
     points: int
     fault: Fault
+    holder: int | None = None  # The seat that has already played it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,7 @@ class WordChain(Rules):
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
         self.played: dict[str, int] = {}  # Each word's position in the chain.
+        self.holders: dict[str, int] = {}  # The seat that played each word.
         self.letter: str | None = None
         self.turn_began = 0.0
         self.timeouts_in_a_row = 0
@@ -77,7 +79,8 @@ class WordChain(Rules):
             raise Refusal("not_your_turn", "It is not your turn. Wait for it, or SAY something.")
         word = read_guess(move.text)
         if fault := self._fault(word, context.dictionary):
-            return [Missed(seat, word, MISS_POINTS, fault)]
+            holder = self.holders[word] if fault == "already played" else None
+            return [Missed(seat, word, MISS_POINTS, fault, holder)]
         quick = round(context.now - self.turn_began, 3) < QUICK_SECONDS
         played = Played(seat, word, len(word) + QUICK_BONUS * quick, quick)
         scores = self.scores_with(seat, played.points)
@@ -124,6 +127,7 @@ class WordChain(Rules):
                 self.timeouts_in_a_row = 0
                 if isinstance(event, Played):
                     self.played[event.word] = len(self.played)
+                    self.holders[event.word] = event.seat
             case TimedOut():
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row += 1

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tlm.games.chain.rules import QUICK_BONUS, ChainView, Missed, Played, TimedOut, TurnBegan
 from tlm.games.game import name_of, signed_points
+from tlm.games.guess import by_whom, held_by
 from tlm.games.rules import Ended, Event, Started
 from tlm.messages import Reply
 
@@ -25,8 +26,9 @@ def reply(event: Played | Missed, view: ChainView) -> Reply:
     fields = {"word": event.word, "valid": valid, "points": event.points, "score": score}
     if isinstance(event, Played):
         return Reply(f'"{event.word}" is valid! {_earned(event)}. Score: {score}', fields)
-    text = f'"{event.word}" {_fault(event, view)}. {signed_points(event.points)}. Score: {score}'
-    return Reply(text, fields | {"reason": event.fault})
+    fault = _fault(event, view) + by_whom(event.holder, view)
+    text = f'"{event.word}" {fault}. {signed_points(event.points)}. Score: {score}'
+    return Reply(text, fields | {"reason": event.fault} | held_by(event.holder, view))
 
 
 def tell(event: Event, view: ChainView) -> str | None:

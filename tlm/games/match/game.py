@@ -52,5 +52,6 @@ RACE = Game(
     statistics=WORD_STATISTICS,
     settle=race.settle,
     late_join=True,
+    allows_lookups=False,
     least_bot_seconds=0.1,
 )

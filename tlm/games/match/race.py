@@ -29,6 +29,7 @@ class Guessed:
     word: str
     verdict: Verdict
     points: int
+    holder: int | None = None  # The seat that has already submitted it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,7 @@ class Race(Rules):
         self.substrings: list[str] = []
         self.running = False
         self.round_began = 0.0
-        self.claimed: set[str] = set()
+        self.claimed: dict[str, int] = {}  # The seat that has each word.
         # The claimed words that contain this round's substring, each with its position.
         self.found: dict[str, int] = {}
         self.missed: tuple[str, ...] = ()
@@ -101,7 +102,8 @@ class Race(Rules):
         if self._is_late(word, context.now):
             raise Refusal("round_over", f'Too late for that. Now find "{self.substrings[-1]}".')
         verdict = judge(word, self.substrings[-1], context.dictionary, self.claimed)
-        return [Guessed(seat, word, verdict, POINTS[verdict])]
+        holder = self.claimed[word] if verdict == "already submitted" else None
+        return [Guessed(seat, word, verdict, POINTS[verdict], holder)]
 
     def _is_late(self, word: str, now: float) -> bool:
         """Whether the word was being typed as the round changed, and so should cost nothing."""
@@ -140,7 +142,7 @@ class Race(Rules):
                 self.scores[event.seat] += event.points
                 self.guessed_at[event.seat] = at
                 if event.verdict == "valid":
-                    self.claimed.add(event.word)
+                    self.claimed[event.word] = event.seat
                     self.found[event.word] = len(self.found)
             case RoundEnded():
                 self.running, self.missed = False, event.missed

@@ -24,9 +24,9 @@ POINTS: dict[Verdict, int] = {
 }
 _SENTENCES: dict[Verdict, str] = {
     "valid": "is valid! +1 point.",
-    "missing substring": 'does not contain "{}". -1 point.',
+    "missing substring": 'does not contain "{substring}". -1 point.',
     "not in dictionary": "is not in the dictionary. -1 point.",
-    "already submitted": "was already submitted. No points.",
+    "already submitted": "was already submitted. No points.{note}",
 }
 
 
@@ -147,18 +147,21 @@ def read_substring(typed: str) -> str:
     )
 
 
-def verdict_reply(word: str, verdict: Verdict, substring: str | None, score: int) -> Reply:
+def verdict_reply(
+    word: str, verdict: Verdict, substring: str | None, score: int, note: str = ""
+) -> Reply:
     fields = {"word": word, "valid": verdict == "valid", "points": POINTS[verdict], "score": score}
     sentence = _SENTENCES[verdict]
     if verdict != "valid":
-        fields["reason"], sentence = verdict, sentence.format(substring)
+        fields["reason"], sentence = verdict, sentence.format(substring=substring, note=note)
     return Reply(f'"{word}" {sentence} Score: {score}', fields)
 
 
 def list_reply(substring: str, dictionary: Dictionary) -> Reply:
     words = dictionary.containing(substring)
     listing = ", ".join(words) or "(none)"
-    return Reply(f'Words containing "{substring}": {listing}', {"words": words})
+    fields = {"words": words, "common": dictionary.common.containing(substring)}
+    return Reply(f'Words containing "{substring}": {listing}', fields)
 
 
 def _no_substring() -> Refusal:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tlm.games.game import name_of, score_line, signed_points
+from tlm.games.guess import held_by
 from tlm.games.match import rules
 from tlm.games.match.race import Guessed, RaceView, RoundBegan, RoundEnded
 from tlm.games.rules import Event, Started
@@ -18,7 +19,9 @@ In a race everyone gets the same letters, and a word goes to whoever submits it 
 
 def reply(event: Guessed, view: RaceView) -> Reply:
     score = view["players"][event.seat]["score"]
-    return rules.verdict_reply(event.word, event.verdict, view["substring"], score)
+    note = "" if event.holder in (None, event.seat) else f" {name_of(event.holder, view)} has it."
+    told = rules.verdict_reply(event.word, event.verdict, view["substring"], score, note)
+    return Reply(told.text, told.fields | held_by(event.holder, view))
 
 
 def tell(event: Event, view: RaceView) -> str | None:
