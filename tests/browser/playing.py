@@ -4,7 +4,9 @@ import re
 from itertools import cycle
 
 from tests.browser.site import ADMIN_TOKEN, PASSWORD, expect
+from tests.harness import bundled_words
 from tests.live.processes import wait_until
+from tlm.games.bee.hive import Puzzle, hive_of
 
 
 def button(page, name):
@@ -27,6 +29,14 @@ def guess(page, word, verdict="is valid"):
     word_box(page).fill(word)
     word_box(page).press("Enter")
     expect(page.locator(".verdict")).to_contain_text(f"“{word}” {verdict}")
+
+
+def bee_answers(page):
+    """The common words of the puzzle that the page shows."""
+    cells = page.locator("button.cell")
+    expect(cells.first).not_to_be_empty()
+    letters = cells.all_text_contents()
+    return hive_of(bundled_words()).answers(Puzzle("".join(letters), letters[0]))
 
 
 def say(page, text):

@@ -4,6 +4,7 @@ from tests.browser.entering import host_a_class, unique
 from tests.browser.playing import (
     account_button,
     be_operator,
+    bee_answers,
     button,
     guess,
     heading,
@@ -79,6 +80,7 @@ def match(site, page, friend):
     button(page, "Show the answers").click()
     expect(button(page, "Show more")).to_be_visible()
     yield "solo-answers"
+    yield from _dialog(page, "water", "definition")
     room = friend.ask("NEW TLM substring=ear seconds=3600")["room"]
     page.goto(f"{site.url}#{room}")
     expect(heading(page, "Gather")).to_be_visible()
@@ -125,6 +127,16 @@ def bee(site, page, friend):
     button(page, "End the puzzle").click()
     expect(results(page)).to_be_visible()
     yield "bee-over"
+
+
+def daily(site, page, friend):
+    button(page, "Today\u2019s Spelling Bee").click()
+    guess(page, bee_answers(page)[0], "is ")
+    yield from _dialog(page, "Share", "share")
+    yield from _dialog(page, "Yesterday\u2019s answers", "answers")
+    page.get_by_role("link", name="Calendar").click()
+    expect(page.locator(".day.on-time")).to_be_visible()
+    yield "calendar"
 
 
 def hearts(site, page, friend):
@@ -210,4 +222,4 @@ def latecomer(site, page, friend):
     yield "results-kept"
 
 
-WALKS = [home, arriving, match, chain, bee, hearts, records, classroom, latecomer]
+WALKS = [home, arriving, match, chain, bee, daily, hearts, records, classroom, latecomer]

@@ -264,7 +264,7 @@ class ReadingTests(DailyCase):
         self.later()
         self.play(self.ann, 0, 1, leave=False)
         self.ann.ask(f"SUBMIT {''.join(self.ann.view['letters'])}")
-        text = "Spelling Bee 2027-01-16\n●●●●●○○○○○ Solid\n24 points, 3 words, 1 pangram"
+        text = "Spelling Bee 2027-01-16\n[#####-----] Solid\n24 points, 3 words, 1 pangram"
         for _ in ("in the room", "outside it"):
             self.assertEqual(self.ann.ask("SHARE")["text"], f"{text}\n2 days in a row")
             self.ann.ask("LEAVE")

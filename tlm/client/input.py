@@ -23,6 +23,15 @@ def argument_of(line: str) -> str:
     return "".join(line.strip().removeprefix("/").split(maxsplit=1)[1:])
 
 
+def for_server(line: str) -> str:
+    """The line without an argument that only this client reads, such as a local path."""
+    verb = verb_of(line)
+    is_local = verb == "RESULTS" or (
+        verb == "LIST" and argument_of(line).upper() in ("MORE", "ALL")
+    )
+    return verb if is_local else line
+
+
 def secret_start(line: str) -> int | None:
     """Where the password or token in a line begins. A mistyped LOGIN still has one after it."""
     verb = verb_of(line)
@@ -117,6 +126,12 @@ def completions(
         choices = [choice for choice in cards if choice not in earlier]
     elif earlier in (["NEW"], ["JOIN"], ["STATS"], ["TOP"], ["HELP"]):
         choices = topics
+    elif earlier in (["ANSWERS"], ["SHARE"], ["TOP", "BEE"]):
+        choices = ["YESTERDAY"]
+    elif earlier == ["NEW", "BEE"]:
+        choices = ["DAILY", "DATE=YESTERDAY"]
+    elif earlier == ["LIST"]:
+        choices = ["ALL", "MORE"]
     elif earlier == ["CHAT"]:
         choices = ["OFF", "ON"]
     elif len(earlier) == 1 and earlier[0] in _PLAYER_COMMANDS:

@@ -198,6 +198,10 @@ def _notes(view: Fields, game: GameInfo, is_queued: bool) -> list[tuple[str, str
         host = "Someone" if view["host"] is None else _name(view, view["host"])
         who = "You stand" if is_hosting(view) else f"{host} stands"
         notes.append(("class:faint", f"{who} in as host while {away} is away."))
+    if view["game"] == "bee" and view["you"] is not None and (day := view["options"].get("date")):
+        is_today = view.get("daily_secret")
+        more = "ANSWERS (yesterday's)" if is_today else "NEW BEE daily (today's)"
+        notes.append(("class:faint", f"Daily of {day}: SHARE, CALENDAR, {more}"))
     if view["you"] is None and is_hosting(view):
         notes.append(("class:faint", f"You host: {', '.join(_controls(view, game))}"))
     elif is_queued:

@@ -5,10 +5,11 @@ from collections import deque
 from enum import Enum
 from typing import Protocol
 
+from tlm.client.answers import AnswerPages
 from tlm.client.connection import Exit
 from tlm.client.games import GameInfo, read_games
 from tlm.client.identity import CONTINUE, Identity, SavedPlayers
-from tlm.client.input import argument_of, card_problem, expand, guess_problem, verb_of
+from tlm.client.input import argument_of, card_problem, expand, for_server, guess_problem, verb_of
 from tlm.client.prompts import PASSWORD_NEEDED, Dialog, Question, dialog_for
 from tlm.client.tokens import Player
 from tlm.messages import TURNED_AWAY, Fields
@@ -76,6 +77,8 @@ class StateMachine:
         self._unanswered: deque[tuple[str, bool]] = deque()  # Pairs of (verb, by_user).
         self._typed: deque[str] = deque()  # Lines that the user has typed ahead.
         self._last = ""  # The line that was sent last, as it was typed.
+        self._retried = False  # That line is being sent again, after a LEAVE.
+        self._answers: tuple[str, AnswerPages] | None = None  # The last LIST, by its substring.
         self._exit: Exit | None = None
 
     @property
@@ -159,6 +162,8 @@ class StateMachine:
             return
         if reply["ok"] and not by_user and self._rejoin(reply, verb):
             return
+        if by_user and self._leave_daily(reply):
+            return
         if by_user or verb in ("RESUME", "WATCH", "SIT"):
             self._show_reply(reply, verb, by_user)
         if not reply["ok"]:
@@ -202,12 +207,33 @@ class StateMachine:
             return False
         return True
 
+    def _leave_daily(self, reply: Fields) -> bool:
+        """A daily is kept, so one who asks for another room need not be told to LEAVE first.
+
+        Returns whether the last line will be sent again.
+        """
+        is_daily = self.view.get("game") == "bee" and self.view["options"].get("date")
+        if reply.get("error") != "already_in_room" or not is_daily or self._retried:
+            self._retried = False
+            return False
+        day = self.view["options"]["date"]
+        self._effects.display(f"Leaving the daily. NEW BEE date={day} comes back to it.")
+        self._send("LEAVE")
+        self._typed.appendleft(self._last)
+        self._retried = True
+        return True
+
     def _show_reply(self, reply: Fields, verb: str, by_user: bool) -> None:
         player, typed = self.identity.player, self._last
         if reply.get("error") == "bad_token" and not by_user:
             self._effects.display(_why_signed_out(player))
         elif not reply["ok"]:
             self._effects.display(reply["text"], "error")
+        elif verb == "LIST" and "common" in reply:
+            self._answers = self.view["substring"], (pages := AnswerPages(reply))
+            wants_all = argument_of(typed).upper() == "ALL"
+            text = pages.all() if wants_all else pages.first(self.view["substring"])
+            self._effects.display(text, "reply")
         else:
             is_topic = verb == "HELP" and "commands" not in reply
             self._effects.display(reply["text"], "topic" if is_topic else "reply")
@@ -350,8 +376,18 @@ class StateMachine:
             line = expand(self._last, self.view, self.game, self.commands)
             if problem := self._reason_not_to_send(line):
                 self._effects.display(problem)
-            else:  # The argument of RESULTS is a local path, which the server should not see.
-                self._send("RESULTS" if verb_of(line) == "RESULTS" else line, by_user=True)
+            elif page := self._next_answers(line):
+                self._effects.display(page, "reply")
+            else:
+                self._send(for_server(line), by_user=True)
+
+    def _next_answers(self, line: str) -> str | None:
+        """LIST MORE and LIST ALL go on from the last LIST, if it was of this round."""
+        if not (self._answers and verb_of(line) == "LIST" and self.view.get("listed")):
+            return None
+        substring, pages = self._answers
+        show = {"MORE": pages.more, "ALL": pages.all}.get(argument_of(line).upper())
+        return show() if show and substring == self.view["substring"] else None
 
     def _reason_not_to_send(self, line: str) -> str | None:
         if verb_of(line) == "MODE":

@@ -34,10 +34,12 @@ class Progress(NamedTuple):
     @property
     def fields(self) -> Fields:
         score = sum(map(scoring.points, self.found))
+        rank = scoring.rank(score, self.max_score)
         return {
             "score": score,
             "max_score": self.max_score,
-            "rank": scoring.rank(score, self.max_score),
+            "rank": rank,
+            "step": list(scoring.RANKS).index(rank) + 1,
             "words": len(self.found),
             "pangrams": sum(map(scoring.is_pangram, self.found)),
         }
@@ -159,15 +161,13 @@ async def share(
             )
         day, progress = asked.isoformat(), own[1]
     streak, fields = await streak_of(context, session.origin, _id_of(session)), progress.fields
-    steps = list(scoring.RANKS).index(fields["rank"]) + 1
     pangrams = f", {plural(fields['pangrams'], 'pangram')}" if fields["pangrams"] else ""
     lines = [
         f"Spelling Bee {day}" if day else "Spelling Bee",
-        f"{'●' * steps}{'○' * (len(scoring.RANKS) - steps)} {fields['rank']}",
+        f"[{'#' * fields['step']:-<{len(scoring.RANKS)}}] {fields['rank']}",
         f"{plural(fields['score'], 'point')}, {plural(fields['words'], 'word')}{pangrams}",
     ]
     if day == days.today(now).isoformat() and streak.days > 1:
         lines.append(f"{streak.days} days in a row")
-    if url := web_url(False):
-        lines.append(url)
-    return Reply("\n".join(lines), {"date": day, **fields, "streak": streak.days})
+    text = "\n".join(filter(None, [*lines, web_url(False)]))
+    return Reply(text, {"lines": lines, "date": day, **fields, "streak": streak.days})

@@ -72,7 +72,7 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     lines = [heading, *_rows([here[name] for name in first if name in here])]
     names = dict.fromkeys(command.name for command in here.values())
     if others := [name for name in names if name not in first]:
-        lines += _paragraph(session, f"Others: {', '.join(others)}")
+        lines += _paragraph(session, f"Others: {' '.join(others)}")
     topics = ", ".join(name for name, topic in table.topics.items() if topic.text)
     lines += _paragraph(session, f"For more, type HELP and a command or a topic: {topics}.")
     commands = [

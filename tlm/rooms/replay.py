@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable
 
 from tlm.games.game import Game
+from tlm.games.match.race import Race
 from tlm.games.match.rules import SoloMatch
 from tlm.games.match.wording import solo_recount
-from tlm.games.rules import NO_SEAT, Ended, Event
+from tlm.games.rules import NO_SEAT, Ended, Event, ExportedMove
 from tlm.messages import Fields, Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
@@ -41,6 +42,7 @@ class RoomReplay:
             "text": text,
             "seat": None if seat == NO_SEAT else seat,
             "scores": rules.scores.copy(),
+            **_word_of(rules.export_move(event, True, True)),
             **rules.laid_open(self._context),
         }
 
@@ -72,7 +74,13 @@ class SoloReplay:
         self._match.apply(event := codec.SOLO.decode(row))
         if not shown:
             return None
-        return {"text": solo_recount(event, self._name), "seat": 0, "scores": [self._match.score]}
+        step = {"text": solo_recount(event, self._name), "seat": 0, "scores": [self._match.score]}
+        return step | _word_of(Race.export_move(event, True, True))
+
+
+def _word_of(move: ExportedMove | None) -> Fields:
+    """Only a word that scored, as a wrong guess can be any text."""
+    return {"word": move.text} if move and move.verdict == "valid" else {}
 
 
 async def replay(

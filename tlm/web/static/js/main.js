@@ -6,11 +6,13 @@ import { OFFLINE } from "./connection.js";
 import { byId, fill } from "./dom.js";
 import { Identity } from "./identity.js";
 import { showStatus } from "./parts/banner.js";
+import { defineWords } from "./parts/define.js";
 import { closeDialogs } from "./parts/dialog.js";
 import { masthead } from "./parts/masthead.js";
 import { bulletin, toast } from "./parts/notices.js";
 import { keptSeat } from "./parts/seat.js";
 import { route, Router } from "./router.js";
+import { dailyScreen } from "./screens/daily.js";
 import { gateScreen } from "./screens/gate.js";
 import { homeScreen } from "./screens/home.js";
 import { operatorScreen } from "./screens/operator.js";
@@ -27,6 +29,7 @@ import { spectate } from "./spectator.js";
 
 /** @type {Map<string, Maker>} */
 const PAGES = new Map([
+  ["daily", dailyScreen],
   ["top", topScreen],
   ["player", profileScreen],
   ["replay", replayScreen],
@@ -170,4 +173,5 @@ function lock(problem) {
   gate.ask(problem);
 }
 
+defineWords(session);
 session.connection.connect();

@@ -49,7 +49,7 @@ export class Router {
   get mustAskWho() {
     const { identity } = this.#session;
     const { watch, page, subject } = route();
-    const personal = page ? page === "player" && !subject : !watch;
+    const personal = page ? page === "daily" || (page === "player" && !subject) : !watch;
     const unsure = identity.undecided && identity.others.length > 0;
     return personal && (unsure || identity.lockedOut !== "");
   }
@@ -75,7 +75,8 @@ export class Router {
       const { identity } = this.#session;
       this.invited = null;
       if (this.mustAskWho) return;
-      if (identity.undecided && !watch && !page) identity.settle(); // Nobody is left to ask about.
+      const mayPlay = !watch && (!page || page === "daily");
+      if (identity.undecided && mayPlay) identity.settle(); // Nobody is left to ask about.
       if (solo && !(await this.#vacate())) this.showRoom();
       if (!room) return;
       if (room !== this.#session.view?.room) await this.#enter(room, watch);

@@ -85,7 +85,7 @@
  *   fills_with_bots: boolean, shared: boolean, late_join: boolean, rated: boolean,
  *   bare_guesses: boolean, rules: string, verbs: VerbInfo[], options: OptionInfo[],
  * }} GameInfo
- * @typedef {{chat: boolean, url: string | null, games: GameInfo[]}} About
+ * @typedef {{chat: boolean, url: string | null, timezone?: string, games: GameInfo[]}} About
  *
  * @typedef {{rank: number, name: string, value: number, games: number | null}} Ranking
  * @typedef {{
@@ -97,9 +97,19 @@
  * }} Result
  * @typedef {{
  *   at: number, text: string, seat: number | null, scores: number[], hands?: string[][],
- *   trick?: Play[], points?: number[],
+ *   trick?: Play[], points?: number[], word?: string,
  * }} Step
  * @typedef {{id: string, game: GameKey, players: string[], steps: Step[]}} Replay
+ *
+ * @typedef {{word: string, part: string, meaning: string}} Sense
+ * @typedef {{
+ *   date: string, rank: string, step: number, score: number, max_score: number, words: number,
+ *   on_time: boolean,
+ * }} Day
+ * @typedef {{month: string, today: string, days: Day[], streak: number, best_streak: number}} Month
+ * @typedef {{
+ *   date: string, letters: string[], center: string, answers: string[], found: string[],
+ * }} Answers
  *
  * @typedef {object} Reply Only `ok` and `text` are always there.
  * @property {boolean} ok
@@ -117,6 +127,12 @@
  * @property {string} [rank]
  * @property {number} [score]
  * @property {string[]} [words]
+ * @property {string[]} [common]
+ * @property {string[]} [lines]
+ * @property {string} [by]
+ * @property {Sense[]} [senses]
+ * @property {number} [streak]
+ * @property {number} [best_streak]
  * @property {Listing[]} [rooms]
  * @property {"now" | "next" | null} [sit]
  * @property {string} [substring]

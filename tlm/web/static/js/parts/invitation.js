@@ -1,6 +1,7 @@
 // A room's code and its link.
 
 import { button, el, setText } from "../dom.js";
+import { copyFrom } from "./clipboard.js";
 import { tiles } from "./letters.js";
 
 const LOCAL = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
@@ -16,14 +17,14 @@ export function setPublicUrl(url) {
   offered = url;
 }
 
-/** @param {string} room */
-function linkTo(room) {
+/** The address that others can open. @param {string} place A room's code, or a page. */
+export function linkTo(place) {
   // The server's own guess is a bare address over HTTP. Behind a proxy on its machine everyone is
   // offered that guess, and the name that they came by is the better link.
   const url = offered ? new URL(offered) : null;
   const guessed = url?.protocol === "http:" && NUMERIC.test(url.hostname);
   const cameByName = !LOCAL.test(location.hostname) && !NUMERIC.test(location.hostname);
-  return new URL(`#${room}`, url && !(guessed && cameByName) ? url : location.href);
+  return new URL(`#${place}`, url && !(guessed && cameByName) ? url : location.href);
 }
 
 /** @param {string} link */
@@ -54,13 +55,7 @@ export function invitation(room, large = false) {
   const copied = `Copied. ${LOCAL.test(url.hostname) ? advice : "Now send it to your friends."}`;
 
   async function copy() {
-    try {
-      await navigator.clipboard.writeText(link.value);
-      setText(outcome, copied);
-    } catch {
-      link.focus(); // There is no clipboard over plain HTTP, but for localhost.
-      setText(outcome, document.execCommand("copy") ? copied : "Copy the selected link.");
-    }
+    setText(outcome, (await copyFrom(link)) ? copied : "Copy the selected link.");
   }
 
   const code = tiles(room, "Room code");

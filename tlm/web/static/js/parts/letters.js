@@ -15,6 +15,12 @@ export function lit(word, part) {
   return pieces.flatMap((piece, index) => (index ? [el("mark", {}, part), piece] : [piece]));
 }
 
+/** A Spelling Bee word, lit if it has every letter. @param {string} word */
+export function markPangram(word, /** @type {string[]} */ letters) {
+  if (!letters.every((letter) => word.includes(letter))) return [word];
+  return [el("mark", "pangram", word), el("span", "unseen", ", a pangram")];
+}
+
 /** A word of the chain, with the letters that link it lit. @param {string} word */
 export function link(word) {
   const last = word.length > 1 ? el("mark", {}, word.slice(-1)) : "";

@@ -7,7 +7,7 @@ import { listOf, plural } from "../wording.js";
 export function verdictOn(reply, view) {
   const { word = "", points = 0 } = reply;
   const worth = points ? ` ${points > 0 ? "+" : "−"}${plural(Math.abs(points), "point")}` : "";
-  if (!reply.valid) return `“${word}” ${fault(word, reply.reason, view)}.${worth && `${worth}.`}`;
+  if (!reply.valid) return `“${word}” ${fault(reply, view)}.${worth && `${worth}.`}`;
   const bonus = view?.game === "chain" ? points - word.length : 0;
   const speed = bonus > 0 ? ` (${bonus} for speed)` : "";
   const promoted = reply.rank && reply.rank !== /** @type {BeeView | null} */ (view)?.rank;
@@ -15,8 +15,9 @@ export function verdictOn(reply, view) {
   return `“${word}” is ${reply.pangram ? "a pangram" : "valid"}!${worth}${speed}.${rank}`;
 }
 
-/** @param {string} word @param {string | undefined} reason @param {View | null} view */
-function fault(word, reason, view) {
+/** @param {Reply} reply @param {View | null} view */
+function fault({ word = "", reason, by }, view) {
+  const isOthers = by && by !== view?.players[view.you ?? -1]?.name;
   const known = /** @type {Partial<MatchView & ChainView & BeeView>} */ (view ?? {});
   switch (reason) {
     case "missing substring":
@@ -28,7 +29,7 @@ function fault(word, reason, view) {
     case "already submitted":
     case "already played":
     case "already found":
-      return `was ${reason}`;
+      return `was ${reason}${isOthers ? ` by ${by}` : ""}`;
     case "too short":
       return "is too short: a word has 4 letters or more";
     case "missing center":

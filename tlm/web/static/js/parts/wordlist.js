@@ -2,6 +2,7 @@
 
 /** @import {Child} from "../dom.js" */
 import { button, el, keyed, setText } from "../dom.js";
+import { oneTabStop, wordButton } from "./define.js";
 
 const PAGE = 200;
 
@@ -29,7 +30,8 @@ export function wordList(kind, empty) {
     if (!words.length) limit = PAGE;
     redraw = () => {
       const keys = words.slice(0, limit).map((word) => `${variant} ${word}`);
-      keyed(list, keys, (_, index) => el("li", {}, ...draw(words[index])));
+      keyed(list, keys, (_, at) => el("li", {}, wordButton(words[at], "", ...draw(words[at]))));
+      oneTabStop(list);
       more.hidden = words.length <= limit;
     };
     redraw();

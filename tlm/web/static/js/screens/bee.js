@@ -1,18 +1,21 @@
 // Spelling Bee.
 
+/** @import {Router} from "../router.js" */
 /** @import {Session} from "../session.js" */
 /** @import {BeeView, Push, Screen} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
+import { dayName, showAnswers, showShare } from "../parts/daily.js";
 import { confirmThat } from "../parts/dialog.js";
 import { guessBox } from "../parts/guess.js";
 import { hints } from "../parts/hints.js";
 import { honeycomb } from "../parts/honeycomb.js";
+import { markPangram } from "../parts/letters.js";
 import { announce, toast } from "../parts/notices.js";
 import { wordList } from "../parts/wordlist.js";
 import { partsOf, plural, refusal } from "../wording.js";
 
-/** @param {Session} session @returns {Screen<BeeView>} */
-export function beeScreen(session) {
+/** @param {Session} session @param {Router} router @returns {Screen<BeeView>} */
+export function beeScreen(session, router) {
   const guess = guessBox((line) => session.send(line), () => session.view);
   const { input } = guess;
   const comb = honeycomb((letter) => edit(input.value + letter));
@@ -25,13 +28,26 @@ export function beeScreen(session) {
   const news = el("p", "news soft");
   const help = hints(session);
   const giveUp = button("Show the answers", reveal);
+  const share = button("Share", () => showShare(session, ""));
+  const yesterday = button("Yesterday’s answers", () => showAnswers(session, "yesterday"));
+  const calendar = el("a", "button", "Calendar");
+  const today = button("Today’s puzzle", () => router.start(["NEW BEE daily"]), "primary");
+  const more = el("div", "row", today, giveUp, share, yesterday, calendar);
   const root = el(
     "div",
     "bee panel",
     progress.root,
     el("div", "hive", guess.root, comb.root, keys),
-    el("div", "stack", found.root, veil, news, missed.root, help.root, giveUp),
+    el("div", "stack", found.root, veil, news, missed.root, help.root, more),
   );
+
+  // No push tells of midnight, so a tab that was left open asks when it is looked at again.
+  const listening = new AbortController();
+  function refresh() {
+    if (!root.isConnected) listening.abort();
+    else if (!document.hidden && session.isOpen && !yesterday.hidden) session.send("STATE");
+  }
+  document.addEventListener("visibilitychange", refresh, { signal: listening.signal });
 
   keys.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
@@ -64,15 +80,16 @@ export function beeScreen(session) {
     comb.root.classList.toggle("still", !playing);
     guess.root.hidden = keys.hidden = !playing;
     giveUp.hidden = view.phase !== "playing" || !view.hosting || view.daily_secret;
+    share.hidden = view.you === null || !view.found_count;
+    calendar.hidden = !view.options.date || view.you === null;
+    calendar.href = `#/daily/${view.options.date}`;
+    yesterday.hidden = calendar.hidden || !view.daily_secret;
+    today.hidden = calendar.hidden || view.daily_secret;
     veil.hidden = !view.veiled;
     progress.update(view);
     help.update(view);
 
-    /** @param {string} word */
-    function draw(word) {
-      if (!view.letters.every((letter) => word.includes(letter))) return [word];
-      return [el("mark", "pangram", word), el("span", "unseen", ", a pangram")];
-    }
+    const draw = (/** @type {string} */ word) => markPangram(word, view.letters);
     found.update(`${plural(view.found_count, "word")} found`, [...view.found].reverse(), draw);
     found.root.hidden = view.veiled || (view.phase === "over" && !view.found_count);
     const rest = view.answers.filter((word) => !view.found.includes(word));
@@ -112,7 +129,8 @@ function rankProgress() {
     const summary = `${plural(view.score, "point")}, ${rest}`;
     setText(rank, view.rank);
     setText(next, summary);
-    setText(day, view.options.date ? `Daily · ${view.options.date}` : "");
+    const { date } = view.options;
+    setText(day, date ? `Daily · ${dayName(String(date), { dateStyle: "medium" })}` : "");
     track.setAttribute("aria-valuemax", String(view.max_score));
     track.setAttribute("aria-valuenow", String(Math.min(view.score, view.max_score)));
     track.setAttribute("aria-valuetext", `${view.rank}: ${summary}`);

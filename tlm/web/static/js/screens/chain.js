@@ -4,6 +4,7 @@
 /** @import {ChainView, Push, Screen} from "../types.js" */
 import { el, fill, keyed, setText } from "../dom.js";
 import { clock } from "../parts/clock.js";
+import { oneTabStop, wordButton } from "../parts/define.js";
 import { guessBox } from "../parts/guess.js";
 import { link, tiles } from "../parts/letters.js";
 import { announce } from "../parts/notices.js";
@@ -49,7 +50,8 @@ export function chainScreen(session) {
     const goal = `first to ${view.options.target}`;
     setText(heading, `${plural(view.chain.length, "word")} in the chain · ${goal}`);
     const words = view.chain.slice(-SHOWN);
-    keyed(chain, words, (word) => el("li", {}, el("span", "link", ...link(word))));
+    keyed(chain, words, (word) => el("li", {}, wordButton(word, "link", ...link(word))));
+    oneTabStop(chain);
   }
 
   /** @param {Push} push */

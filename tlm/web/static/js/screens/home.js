@@ -6,6 +6,7 @@
 import { button, el, form, keyed, letterBox, setText, submitButton } from "../dom.js";
 import { gameTitle, offerOf } from "../games.js";
 import { drawCard } from "../parts/cards.js";
+import { readMonth, showAnswers, streakOf } from "../parts/daily.js";
 import { honeycomb } from "../parts/honeycomb.js";
 import { link, tiles } from "../parts/letters.js";
 import { toast } from "../parts/notices.js";
@@ -36,12 +37,14 @@ const PICTURES = {
 export function homeScreen(session, router) {
   const heading = el("h1", { tabindex: "-1" }, "What shall we play?");
   const seat = keptSeat(router);
+  const daily = session.game("bee") && dailyStrip(session);
   const root = el(
     "div",
     "home",
     el("div", "welcome", el("div", {}, heading, tagline()), codeBox()),
     seat.root,
     el("div", "games", ...session.about.games.map((game) => gameCard(game, router))),
+    daily?.root ?? null,
     openRooms(session),
     el(
       "p",
@@ -55,6 +58,7 @@ export function homeScreen(session, router) {
   function update(view) {
     document.title = "tlm: word games and Hearts";
     seat.update(view);
+    daily?.update();
   }
 
   return { root, update, focus: () => heading.focus() };
@@ -97,6 +101,30 @@ function gameCard(game, router) {
     el("div", "pitch", el("h2", {}, title), el("p", "label", players), el("p", "soft", blurb)),
     el("div", "ways", canStart && play, daily, friends),
   );
+}
+
+/** @param {Session} session */
+function dailyStrip(session) {
+  const news = el("span", "soft");
+  const root = el(
+    "section",
+    { class: "daily-strip row", "aria-label": "The daily Spelling Bee" },
+    el("p", {}, "The daily Spelling Bee. ", news),
+    button("Yesterday’s answers", () => showAnswers(session, "yesterday")),
+    el("a", { class: "button", href: "#/daily" }, "Calendar"),
+  );
+  /** @type {string | null} */
+  let viewer = null;
+
+  async function update() {
+    if (viewer === session.identity.name || !session.isOpen) return;
+    viewer = session.identity.name;
+    const month = await readMonth(session, "");
+    const today = month.days?.find(({ date }) => date === month.today);
+    if (month.ok) setText(news, `${today ? `Today: ${today.rank}. ` : ""}${streakOf(month)}`);
+  }
+
+  return { root, update };
 }
 
 /** @param {Session} session */

@@ -6,6 +6,7 @@
 import { button, el, fill } from "../dom.js";
 import { gameTitle } from "../games.js";
 import { showLogin, showRegister } from "../parts/account.js";
+import { streakOf } from "../parts/daily.js";
 import { toast } from "../parts/notices.js";
 import { figure, page, row, table } from "../parts/page.js";
 import { dateOf, plural, refusal } from "../wording.js";
@@ -35,6 +36,7 @@ export function profileScreen(session, router, subject) {
       body,
       el("p", "soft", `${registered ? "Registered" : "A guest"}, here since ${dateOf(since)}.`),
       own && !registered && offer("Register to keep these games, and to earn a rating.", register),
+      Boolean(reply.best_streak) && el("p", "standing", `Daily Spelling Bee. ${streakOf(reply)}`),
       games.length ? el("div", "panel", record) : el("p", "vacant", "No finished games yet."),
       own && games.length > 0 && history(session),
     );

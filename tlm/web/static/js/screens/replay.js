@@ -6,6 +6,7 @@
 import { el, fill, setText } from "../dom.js";
 import { gameTitle } from "../games.js";
 import { cardName, cardSymbol, drawCard } from "../parts/cards.js";
+import { wordButton } from "../parts/define.js";
 import { page } from "../parts/page.js";
 import { MAX_LINES, plot, swatch } from "../parts/plot.js";
 import { stepper } from "../parts/stepper.js";
@@ -64,7 +65,7 @@ function viewer(replay) {
   const controls = stepper(steps.length, show);
   const chart = plot(replay, plotted, controls.seek);
   const place = el("p", "label");
-  const move = el("p", { class: "move", "aria-hidden": "true" });
+  const move = el("p", { class: "move", "aria-hidden": String(Boolean(steps[0].hands)) });
   const spoken = el("p", { class: "unseen", role: "status" });
   const hands = el("div", "hands");
   const scores = el("ol", { "aria-label": "Scores" });
@@ -93,7 +94,7 @@ function viewer(replay) {
     const step = steps[index];
     const time = `${Math.floor(step.at / 60)}:${String(Math.floor(step.at % 60)).padStart(2, "0")}`;
     setText(place, `Step ${index + 1} of ${steps.length} · ${time}`);
-    setText(move, told(replay, index, cardSymbol));
+    fill(move, ...drawn(replay, index));
     setText(spoken, told(replay, index, cardName));
     chart.update(index);
     hands.hidden = !step.hands;
@@ -107,12 +108,20 @@ function viewer(replay) {
     });
     fill(scores, ...rows);
     const before = Array.from({ length: Math.min(EARLIER, index) }, (_, back) => index - back - 1);
-    const lines = before.map((past) => el("li", {}, told(replay, past, cardSymbol)));
+    const lines = before.map((past) => el("li", {}, ...drawn(replay, past)));
     fill(earlier, ...lines, index === 0 && el("li", {}, "Nothing yet."));
   }
 
   controls.seek(0);
   return root;
+}
+
+/** A step as it is shown, with its word to press. @param {Replay} replay @param {number} index */
+function drawn(replay, index) {
+  const [text, { word }] = [told(replay, index, cardSymbol), replay.steps[index]];
+  const at = word ? text.indexOf(`"${word}"`) + 1 : 0;
+  if (!word || !at) return [text];
+  return [text.slice(0, at), wordButton(word, "inline", word), text.slice(at + word.length)];
 }
 
 /**

@@ -24,7 +24,7 @@ import { plainScreen } from "./plain.js";
 import { isProjector, projector } from "./projector.js";
 import { raceScreen } from "./race.js";
 
-/** @type {Record<string, ((session: Session) => Screen<any>) | undefined>} */
+/** @type {Record<string, ((session: Session, router: Router) => Screen<any>) | undefined>} */
 const SCREENS = { tlm: raceScreen, chain: chainScreen, bee: beeScreen, hearts: heartsScreen };
 
 /** @param {Session} session @param {Router} router @returns {Screen} */
@@ -76,7 +76,8 @@ export function roomScreen(session, router) {
     phase = root.dataset.phase = view.phase;
     root.classList.toggle("projector", projecting);
     if (!screen || (phase !== before && !(before === "playing" && phase === "over"))) {
-      screen = phase === "lobby" ? lobbyScreen(session) : (SCREENS[game] ?? plainScreen)(session);
+      const make = phase === "lobby" ? lobbyScreen : (SCREENS[game] ?? plainScreen);
+      screen = make(session, router);
       fill(slot, screen.root);
     }
     const table = screen.scores ?? (projecting ? display.board : board.root);

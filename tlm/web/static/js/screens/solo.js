@@ -20,6 +20,13 @@ export function soloScreen(session, router) {
   const next = button("Next letters", suggest, "primary");
   const found = wordList("found", "Words that you find gather here.");
   const missed = wordList("missed");
+  const rare = wordList("missed rare");
+  const showRare = button("", () => {
+    if (answers) answers.withRare = true;
+    redraw();
+    rare.root.querySelector("button")?.focus();
+  });
+  const offerRare = el("div", "row", showRare);
   const score = el("b", "total");
   const own = letterBox({ id: "own", maxlength: "3", required: "", placeholder: "abc" });
   const reveal = button("Show the answers", list);
@@ -37,6 +44,8 @@ export function soloScreen(session, router) {
       el("div", "arena", task, letters, guess.root, next),
       found.root,
       missed.root,
+      offerRare,
+      rare.root,
     ),
     el(
       "div",
@@ -52,7 +61,7 @@ export function soloScreen(session, router) {
       ),
     ),
   );
-  /** @type {{substring: string, words: string[]} | null} */
+  /** @type {{substring: string, words: string[], common: Set<string>, withRare: boolean} | null} */
   let answers = null;
   let substring = "";
   let suggesting = false;
@@ -86,10 +95,15 @@ export function soloScreen(session, router) {
     const asked = substring;
     const reply = await play("LIST");
     if (!reply.words) return toast(refusal(reply));
-    answers = { substring: asked, words: reply.words };
+    const { words, common } = reply;
+    answers = { substring: asked, words, common: new Set(common), withRare: false };
     announce(`The round is over. ${plural(reply.words.length, "word")} fit.`);
-    if (session.view && !session.view.room) update(/** @type {MatchView} */ (session.view));
+    redraw();
     next.focus();
+  }
+
+  function redraw() {
+    if (session.view && !session.view.room) update(/** @type {MatchView} */ (session.view));
   }
 
   async function again() {
@@ -117,7 +131,13 @@ export function soloScreen(session, router) {
     const yours = new Set(view.found);
     const rest = all.filter((word) => !yours.has(word)).sort((a, b) => a.length - b.length);
     found.update(`${plural(view.found.length, "word")} found`, view.found, draw, substring);
-    missed.update(`${rest.length} more, shortest first`, rest, draw, substring);
+    const usual = rest.filter((word) => answers?.common.has(word));
+    const others = rest.filter((word) => !answers?.common.has(word));
+    const rarer = plural(others.length, "rarer word");
+    missed.update(`${plural(usual.length, "common word")} not found`, usual, draw, substring);
+    rare.update(rarer, answers?.withRare ? others : [], draw, substring);
+    setText(showRare, `Show ${rarer}`);
+    offerRare.hidden = !others.length || !rare.root.hidden;
     setText(task, view.listed ? "The round is over for" : "Find words that contain");
     setText(score, String(view.players[0].score));
     guess.root.hidden = view.listed;

@@ -5,6 +5,7 @@
 /** @import {GameKey, Reply, Screen, View} from "../types.js" */
 import { el, fill } from "../dom.js";
 import { gameTitle } from "../games.js";
+import { dayName } from "../parts/daily.js";
 import { figure, page, row, table } from "../parts/page.js";
 import { refusal } from "../wording.js";
 
@@ -38,12 +39,13 @@ export function topScreen(session, router) {
 }
 
 /** @param {GameKey} game @param {Reply} reply @param {string} you */
-function board(game, reply, you) {
+export function board(game, reply, you) {
   if (!reply.top) return [el("p", "bad", refusal(reply))];
   const rated = reply.measure === "rating";
+  const day = reply.date ? ` of ${dayName(reply.date, { dateStyle: "long" })}` : "";
   const about = rated
     ? "Ratings, from games between registered players on the default options."
-    : `Best scores${reply.date ? ` in the daily puzzle of ${reply.date}` : ""}, just for fun.`;
+    : `Best scores${day && ` in the daily puzzle${day}`}, just for fun.`;
   const rows = reply.top.map(({ rank, name, value, games }) => {
     const link = el("a", { href: `#/player/${encodeURIComponent(name)}` }, name);
     const score = el("b", {}, figure(value));
@@ -54,5 +56,5 @@ function board(game, reply, you) {
   const headings = ["Rank", "Player", ...(rated ? ["Games", "Rating"] : ["Score"])];
   const ranks = table(gameTitle(game), headings, rows);
   ranks.classList.add("ranked");
-  return [el("p", "soft", about), rows.length ? ranks : el("p", "vacant", "Nobody yet. Be first.")];
+  return [el("p", "soft", about), rows.length ? ranks : el("p", "vacant", "Nobody yet.")];
 }
