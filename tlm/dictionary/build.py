@@ -1,14 +1,15 @@
 """Build the bundled word lists from SCOWL: python -m tlm.dictionary.build.
 
-The output depends only on SCOWL's files and those in exclusions/, so a rebuild is reproducible.
+The output depends only on SCOWL's files and those in supplement/ and exclusions/, so a rebuild is
+reproducible.
 """
 
 import argparse
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tlm.dictionary.spelling import fold, is_word
-from tlm.dictionary.wordfile import read_word_file
+from tlm.dictionary.spelling import fold, is_word, quote
 
 _PACKAGE = Path(__file__).parent
 
@@ -24,19 +25,40 @@ ACCEPTED_SPELLINGS = (
 )
 
 
-def build_tiers(scowl: Path) -> tuple[set[str], set[str]]:
-    """The accepted words and the common ones among them, from a folder of SCOWL's lists."""
+def build_tiers(scowl: Path, lists: Path) -> tuple[set[str], set[str]]:
+    """The accepted words and the common ones among them.
+
+    scowl is the folder of SCOWL's lists, and lists is the one with supplement/ and exclusions/.
+    """
     accepted = _read_scowl(scowl, ACCEPTED_SPELLINGS, ACCEPTED_SIZE)
-    accepted -= excluded("slurs") | excluded("nonwords")
-    common = _read_scowl(scowl, COMMON_SPELLINGS, COMMON_SIZE) & accepted
-    common -= excluded("unsuitable") | excluded("oddities")
+    accepted |= read_lists(lists.glob("supplement/*.txt"))
+    # Exclusions come last, so that no source can bring a slur back.
+    accepted -= excluded("slurs", lists) | excluded("nonwords", lists)
+
+    common = _read_scowl(scowl, COMMON_SPELLINGS, COMMON_SIZE)
+    common |= read_lists([lists / "supplement" / "common.txt"])
+    common &= accepted
+    for name in ("unsuitable", "sensitive", "oddities"):
+        common -= excluded(name, lists)
     # SCOWL has "I" only as a capital, among the names.
     return accepted | {"a", "i"}, common | {"a", "i"}
 
 
-def excluded(name: str) -> frozenset[str]:
+def excluded(name: str, lists: Path = _PACKAGE) -> set[str]:
     """The words of one list in exclusions/."""
-    return read_word_file(_PACKAGE / "exclusions" / f"{name}.txt").words
+    return read_lists([lists / "exclusions" / f"{name}.txt"])
+
+
+def read_lists(paths: Iterable[Path]) -> set[str]:
+    """The words of some of our own lists, where white space parts words and # starts a comment."""
+    words: set[str] = set()
+    for path in paths:
+        for word in re.sub("#.*", "", path.read_text("utf-8")).split():
+            # The server trusts the built lists without checking them, so a slip must stop here.
+            if not is_word(word):
+                raise ValueError(f"{path}: write {quote(word)} in the lower-case letters a to z")
+            words.add(word)
+    return words
 
 
 def _read_scowl(scowl: Path, spellings: Iterable[str], max_size: int) -> set[str]:
@@ -67,7 +89,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "--scowl", type=Path, default="/usr/share/dict/scowl", help="SCOWL's lists, in UTF-8"
     )
     parser.add_argument(
-        "--root", type=Path, default=_PACKAGE.parents[1], help="the source tree to write into"
+        "--root", type=Path, default=_PACKAGE.parents[1], help="the source tree to build in"
     )
     options = parser.parse_args(argv)
     package = options.root / "tlm" / "dictionary"
@@ -76,7 +98,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not package.is_dir():
         parser.error(f"{options.root} is not a tlm source tree: give --root")
 
-    accepted, common = build_tiers(options.scowl)
+    try:
+        accepted, common = build_tiers(options.scowl, package)
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
     for path, words in ((options.root / "words", accepted), (package / "common", common)):
         path.write_text("".join(f"{word}\n" for word in sorted(words)), "ascii", newline="\n")
         print(f"{path}: {len(words):,} words")
