@@ -74,7 +74,7 @@ def build_senses(wordnet: Path) -> list[Row]:
     for word, rows in by_word.items():
         # An innocent word loses its adult senses. A word that has no other sense keeps them.
         by_word[word] = [row for row in rows if not ADULT.search(row.meaning)] or rows
-    for words, part, meaning in read_list("glosses.txt"):
+    for words, part, meaning in reversed(read_list("glosses.txt")):
         count = GLOSS_COUNT if part in PARTS.values() else FUNCTION_WORD_COUNT
         for word in words.split():
             by_word[word].insert(0, Row(word, part, count, meaning))
