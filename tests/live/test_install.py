@@ -26,7 +26,10 @@ def install_and_play(tmp_path, source, launch):
         bin_ = tmp_path / "env/bin"
         run(bin_ / "pip", "install", "-c", ROOT / "requirements.lock", requirement, **SLOW)
         shutil.rmtree(source)
-        for shipped in ("dictionary/SCOWL-COPYRIGHT", "web/static/index.html"):
+        for shipped in (
+            *("dictionary/SCOWL-COPYRIGHT", "dictionary/WORDNET-LICENSE"),
+            *("dictionary/meanings/senses.tsv", "web/static/index.html"),
+        ):
             assert list((tmp_path / "env").rglob(f"tlm/{shipped}"))
         assert list((tmp_path / "env").rglob("tlm-*.dist-info/licenses/LICENSE"))
         replies = []

@@ -28,7 +28,7 @@ class NameFilter:
         listed = slurs() | _read("names.txt")
         self._anywhere = [word[1:] for word in listed if word[0] == "*"]
         allowed = {word[1:] for word in listed if word[0] == "+"}
-        self._words = listed - allowed | operators_words
+        self._words = (listed | operators_words) - allowed
 
     def objects_to(self, name: str) -> bool:
         # Its keys take off the accents, or the letters of another script, that would hide a word.
