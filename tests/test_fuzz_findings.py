@@ -6,7 +6,7 @@ from twisted.trial.unittest import SynchronousTestCase
 
 from tests.faults.fuzz import TARGETS, cards, commands, framing, options, wordfiles
 from tests.harness import Server
-from tlm.dictionary import layouts
+from tlm.dictionary import jsonlists
 from tlm.games import options as game_options
 from tlm.games.hearts import cards as deck
 from tlm.messages import Refusal
@@ -65,5 +65,5 @@ class TargetTests(SynchronousTestCase):
         self.assertRaises(AssertionError, cards.check, b"52")
 
     def test_word_files_see_a_word_that_is_made_up(self):
-        self.patch(layouts, "_json_cell", lambda value: str(value))
-        self.assertRaises(AssertionError, wordfiles.check, b'\3["cat", null]')
+        self.patch(jsonlists, "_cell", str)
+        self.assertRaises(AssertionError, wordfiles.check, b'\3[["cat", null]]')

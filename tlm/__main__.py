@@ -1,6 +1,6 @@
 """`python -m tlm COMMAND`: tools that run beside the server, or without it."""
 
-from tlm.tools import backup, console, export, migrate
+from tlm.tools import backup, console, export, migrate, words
 from tlm.tools.arena import cli as arena
 from tlm.tools.check import cli as check
 
@@ -15,6 +15,7 @@ def parser() -> console.Parser:
     migrate.configure(commands.add_parser("migrate", help="move from SQLite to PostgreSQL"))
     arena.configure(commands.add_parser("arena", help="play Hearts bots against each other"))
     check.configure(commands.add_parser("check", help="try a student's own server or client"))
+    words.configure(commands.add_parser("words", help="show what a word file would load"))
     return parser
 
 

@@ -27,25 +27,31 @@ class EncodingTests(FileTestCase):
 
     def test_the_log_tells_of_windows_1252(self):
         self.assertEqual(
-            self.log(b"caf\xe9"),
-            ["1 loaded, 0 skipped", "read the lines that are not UTF-8 as Windows-1252"],
+            self.log(b"caf\xe9\r\nlate\r\n"),
+            ["2 loaded, 0 skipped", "read it in the encoding cp1252"],
         )
 
-    def test_utf_8_and_windows_1252_in_one_file(self):
-        self.assertEqual(self.words(b"caf\xe9\nna\xc3\xafve"), "cafe naive")
+    def test_one_accent_at_the_end_of_a_long_list(self):
+        for encoding in ("utf-8", "cp1252", "utf-16-le"):
+            self.assertEqual(self.words(("late\n" * 5000 + "café").encode(encoding)), "cafe late")
+
+    def test_windows_1252_with_much_punctuation(self):
+        text = "• cat: “pet”\n• dog: “pet”\n• emu: “bird”\n"
+        self.assertEqual(self.words(text.encode("cp1252")), "cat dog emu")
+
+    def test_a_word_in_a_second_encoding_is_reported_as_skipped(self):
+        file = self.read(b"caf\xe9\nlate\nna\xc3\xafve\nrate\n")
+        self.assertEqual(file.words, {"cafe", "late", "rate"})
+        self.assertEqual([*file.skipped["has characters other than a to z"]], ["naÃ¯ve"])
 
     def test_invisible_characters_are_ignored(self):
-        self.assertEqual(self.words("cat\u200b\n\ufeffdog\nze\xadbra\x1a"), "cat dog zebra")
+        text = "cat\u200b\n\ufeffdog\nze\xadbra\x1a"
+        self.assertEqual(self.words(text.encode("utf-8-sig")), "cat dog zebra")
 
 
 class NotTextTests(FileTestCase):
-    def test_xlsx(self):
-        path = self.write(b"PK\x03\x04\x14\x00")
-        self.assertEqual(
-            self.refusal(path),
-            "it is a spreadsheet, document or zip archive (such as xlsx or docx), not text; "
-            "save it as plain text or CSV, in UTF-8.",
-        )
+    def test_another_alphabet(self):
+        self.assertIn("use words in the letters a to z", self.refused("猫\n犬\n"))
 
     def test_pdf(self):
         path = self.write("%PDF-1.7\nstream\n")
@@ -54,17 +60,17 @@ class NotTextTests(FileTestCase):
         )
 
     def test_other_binary_data(self):
-        path = self.write(b"\x7fELF\x02\x01\x00\ncat\n")
+        path = self.write(bytes(range(255)))
         self.assertEqual(
             self.refusal(path),
-            "it is binary data, not text; save it as plain text or CSV, in UTF-8.",
+            "it is binary data or damaged text; save it as plain text or CSV, in UTF-8.",
         )
 
     def test_truncated_utf_16(self):
         path = self.write("cat".encode("utf-16")[:-1])
         self.assertEqual(
             self.refusal(path),
-            "it is binary data or damaged UTF-16; save it as plain text or CSV, in UTF-8.",
+            "it is binary data or damaged text; save it as plain text or CSV, in UTF-8.",
         )
 
     def test_html(self):

@@ -1,6 +1,7 @@
 """Plain lists and JSON, as people write them."""
 
 from tests.dictionary.support import FileTestCase
+from tlm.dictionary import jsonlists
 
 
 class ListTests(FileTestCase):
@@ -30,6 +31,69 @@ class ListTests(FileTestCase):
 
     def test_phrases_are_not_split(self):
         self.assertEqual(self.words("ice cream\nhot dog\ncat"), "cat")
+
+    def test_a_phrase_among_words_with_counts_is_not_split(self):
+        self.assertEqual(self.words("cat 3\nice cream 2\ndog 1"), "cat dog")
+
+    def test_a_rank_before_and_a_count_after(self):
+        self.assertEqual(self.words("  1 cat 500\n  2 dog 30"), "cat dog")
+
+    def test_definitions_after_a_space(self):
+        self.assertEqual(self.words("CAT small pet [n -S]\nRUN to go fast [v RAN, -S]"), "cat run")
+        self.assertEqual(self.words("cat a pet, often black\nrun to go fast, on foot"), "cat run")
+
+    def test_definitions_that_start_with_a_sign_or_in_another_script(self):
+        self.assertEqual(self.words("CATS <cat=n> [n]\nRAN <run=v> [v]"), "cats ran")
+        self.assertEqual(self.words("cat 猫\ndog 犬".encode("utf-8-sig")), "cat dog")
+        self.assertEqual(self.words("cat -> cats,catty\nrun -> ran,runs"), "cat run")
+
+    def test_pronunciations(self):
+        self.assertEqual(self.words("cat K AE T\ncat(2) K AA T\ndog D AO G"), "cat dog")
+
+    def test_parts_of_speech(self):
+        self.assertEqual(self.words("cat n. A1\nrun v., n. A1\nbank (money) n. A2"), "bank cat run")
+        self.assertEqual(self.words("cat (n), run (v), red (adj)"), "cat red run")
+
+    def test_markdown(self):
+        text = "# Pets\n\n## Week 1\n\nLearn these by Friday\n\n1. **cat**\n2. `dog`\n3. emu"
+        self.assertEqual(self.words(text), "cat dog emu")
+
+    def test_a_suffix_is_not_a_bullet(self):
+        self.assertEqual(self.words("-ing\ncat"), "cat")
+
+    def test_spellings_on_both_sides_of_a_slash(self):
+        self.assertEqual(self.words("colour/color\naxe / ax\ncat/s\ndog/SM"), "ax axe color colour")
+
+    def test_hunspell(self):
+        file = self.read("3\ncat/SM\nrun/SG\tpo:verb\nvery", "en.dic")
+        self.assertEqual(file.words, {"cat", "run", "very"})
+        self.assertIn("stems only", file.notes[0])
+
+    def test_words_between_spaces_need_a_choice(self):
+        text = "cat dog emu\nfox gnu hen"
+        self.assertIn('add ":1" to the path', self.refused(text))
+        self.assertEqual(self.words(text, "list.txt:1"), "cat fox")
+        self.assertEqual(self.words(text, "list.txt:all"), "cat dog emu fox gnu hen")
+
+    def test_a_worksheet_in_two_columns_is_not_halved(self):
+        text = "1. cat   3. emu\n2. dog   4. fox"
+        self.assertIn('":all" for every word', self.refused(text))
+        self.assertEqual(self.words(text, "list.txt:all"), "cat dog emu fox")
+
+    def test_groups_or_definitions_need_a_choice(self):
+        text = "pets: cat, dog, rat\nbirds: emu, hen, owl"
+        self.assertIn("may be a word and its definition, or a group", self.refused(text))
+        self.assertEqual(self.words(text, "list.txt:1"), "birds pets")
+        self.assertEqual(self.words(text, "list.txt:all"), "cat dog emu hen owl rat")
+
+    def test_labels_that_repeat_are_not_the_words(self):
+        text = "Week 1: cat, dog, rat\nWeek 2: emu, hen, owl\nWeek 3: ant, bee, fly"
+        self.assertIn('":all" to take every cell', self.refused(text))
+        self.assertEqual(self.words(text, "list.txt:all"), "ant bee cat dog emu fly hen owl rat")
+
+    def test_a_named_column_is_cut_at_its_first_space(self):
+        text = "cat small pet, often black\nemu large bird, never flying"
+        self.assertEqual(self.words(text, "list.txt:1"), "cat emu")
 
 
 class TitleTests(FileTestCase):
@@ -95,7 +159,40 @@ class JsonTests(FileTestCase):
         self.assertEqual(self.words('[["cat", 5], ["dog", 3]]'), "cat dog")
 
     def test_null_and_true_are_not_words(self):
-        self.assertEqual(self.words('["cat", null, true, 7, NaN, Infinity]'), "cat")
+        for value in ("null", "true", "7", "NaN", "Infinity"):
+            self.assertEqual(self.words(f'["cat", {value}]'), "cat")
+            self.assertEqual(self.words(f'[["cat", {value}], ["dog", null]]'), "cat dog")
+
+    def test_records_inside_records(self):
+        text = '[{"unit": 1, "words": [{"word": "cat"}, {"word": "dog"}]}, {"words": ["emu"]}]'
+        self.assertEqual(self.words(text), "cat dog emu")
+
+    def test_a_record_a_line(self):
+        self.assertEqual(self.words('{"word": "cat"}\n{"word": "dog"}\n'), "cat dog")
+
+    def test_groups_whose_names_are_not_words(self):
+        self.assertEqual(self.words('{"A1": ["cat", "dog"], "B2": ["emu"]}'), "cat dog emu")
+
+    def test_a_dictionary_inside_an_object(self):
+        self.assertEqual(self.words('{"version": 2, "data": {"cat": 1, "dog": 2}}'), "cat dog")
+
+    def test_groups_whose_names_are_words_need_a_choice(self):
+        text = '{"easy": ["cat", "dog"], "hard": ["gnu"]}'
+        self.assertIn('add ":keys" to the path', self.refused(text))
+        self.assertEqual(self.words(text, "list.json:keys"), "easy hard")
+        self.assertEqual(self.words(text, "list.json:all"), "cat dog gnu")
+        self.assertEqual(self.words(text, "list.json:Hard"), "gnu")
+        self.assertIn('it has no key "mild"', self.refused(text, "list.json:mild"))
+
+    def test_two_keys_of_words_need_a_choice(self):
+        text = '[{"en": "cat", "fr": "chat"}, {"en": "dog", "fr": "chien"}]'
+        self.assertIn('the keys "en" and "fr" both hold words; add ":en"', self.refused(text))
+        self.assertEqual(self.words(text, "list.json:fr"), "chat chien")
+
+    def test_too_many_values(self):
+        self.patch(jsonlists, "MAX_VALUES", 2)
+        self.assertEqual(self.words('["cat", "dog"]'), "cat dog")
+        self.assertIn("over 2 values", self.refused('["cat", "dog", "emu"]'))
 
     def test_a_comment_and_a_fence_around_it(self):
         self.assertEqual(self.words('// pets\n```json\n["cat", "dog", "emu"]\n```'), "cat dog emu")

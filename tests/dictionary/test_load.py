@@ -1,7 +1,9 @@
 """Combining the bundled lists with --words, --add-words and --block-words."""
 
+from pathlib import Path
+
 from tests.dictionary.support import FileTestCase
-from tlm.dictionary import load
+from tlm.dictionary import bundled
 from tlm.dictionary.load import load_dictionary
 from tlm.dictionary.wordfile import WordFileError
 
@@ -11,7 +13,7 @@ class LoadTests(FileTestCase):
         super().setUp()
         package = self.folder / "tlm" / "dictionary"
         package.mkdir(parents=True)
-        self.patch(load, "_PACKAGE", package)
+        self.patch(bundled, "_PACKAGE", package)
         self.write("cat\ndog\nqat\n", "words")
         self.write("cat\ndog\n", "tlm/dictionary/common")
 
@@ -75,3 +77,30 @@ class LoadTests(FileTestCase):
                 "Dictionary: 3 words, 3 of them common, after blocking 1",
             ],
         )
+
+    def test_only_the_bundled_lists_make_a_bundled_dictionary(self):
+        path = self.write("emu")
+        self.assertTrue(load_dictionary(add=[path]).bundled)
+        self.assertFalse(load_dictionary(path).bundled)
+
+    def test_names_can_be_kept(self):
+        path = self.write("Ann\nAnn's\nBob\nBob's\nemu")
+        self.assertEqual(load_dictionary(path).words, ("emu",))
+        self.assertEqual(load_dictionary(path, keep_names=True).words, ("ann", "bob", "emu"))
+
+    def test_family_blocks_both_lists_whatever_added_their_words(self):
+        (self.folder / "tlm/dictionary/exclusions").mkdir()
+        self.write("# Rude\ndog\n", "tlm/dictionary/exclusions/unsuitable.txt")
+        self.write("emu\nqat\n", "tlm/dictionary/exclusions/slurs.txt")
+        dictionary = load_dictionary(add=[self.write("emu")], family=True)
+        self.assertEqual((dictionary.words, dictionary.common.words), (("cat",), ("cat",)))
+        self.assertEqual(dictionary.blocked, {"dog", "emu", "qat"})
+
+    def test_each_flag_can_name_a_column(self):
+        path = self.write("old,new,rude\nant,emu,bee\nbee,fox,fox")
+        old, new, rude = (Path(f"{path}:{column}") for column in ("old", "new", "rude"))
+        self.assertEqual(load_dictionary(old, [new], [rude]).words, ("ant", "emu"))
+
+    def test_a_block_list_that_would_miss_a_word_is_an_error(self):
+        block = self.write("cat\nemu\nfox\ndog!")
+        self.assertRaises(WordFileError, load_dictionary, block=[block])

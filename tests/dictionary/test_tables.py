@@ -1,6 +1,9 @@
 """Finding the word column of a CSV or TSV file."""
 
 from tests.dictionary.support import FileTestCase
+from tlm.dictionary import layouts
+from tlm.dictionary.entries import SAMPLE
+from tlm.dictionary.wordfile import read_word_file
 
 
 class HeadedTableTests(FileTestCase):
@@ -48,13 +51,74 @@ class HeadedTableTests(FileTestCase):
     def test_total_can_be_a_word(self):
         self.assertEqual(self.words("Word,N\nCat,1\nTotal,3"), "cat total")
 
-    def test_a_row_without_a_word_is_counted(self):
-        self.assertEqual(self.log("id,word\n1,cat\n2,\n3")[0], "1 loaded, 2 skipped")
+    def test_a_row_with_its_word_in_another_column_is_counted(self):
+        self.assertEqual(self.log("id,word\n1,cat\ndog,\n3,")[0], "1 loaded, 1 skipped")
+
+    def test_cells_that_start_with_a_hash_are_not_comments(self):
+        self.assertEqual(
+            self.words("#,Word\n#1,cat\n#REF!,dog\n#N/A,emu\n#4 was,fox"), "cat dog emu"
+        )
+
+    def test_a_markdown_table(self):
+        self.assertEqual(self.words("| # | Word |\n|---|:--|\n| 1 | cat |\n| 2 | dog |"), "cat dog")
+
+    def test_rows_that_stop_after_the_word(self):
+        self.assertEqual(self.words("word,note\ncat\ndog\nemu\nfox\ngnu"), "cat dog emu fox gnu")
+
+    def test_every_column_with_the_same_heading(self):
+        self.assertEqual(self.words("Word 1,Clue,Word 2,Clue\ncat,a pet,emu,a bird"), "cat emu")
+
+    def test_another_column_of_words_is_reported(self):
+        self.assertEqual(
+            self.log("word,plural\ncat,cats")[1:],
+            ['took column 1, headed "word"', "left out column 2, which also holds words"],
+        )
+
+    def test_headings_alone_are_refused(self):
+        for text in ("Unit,Word", "word,count\n", "Title\nid;Word;Clue\n;;"):
+            self.assertIn("it has headings and no words", self.refused(text, "list.csv"))
+
+    def test_a_school_term_is_not_taken_for_the_words(self):
+        text = "Term,Animal\nautumn,cat\nautumn,dog\nspring,emu\nspring,fox"
+        self.assertIn('add ":2" to the path', self.refused(text))
+
+
+class NamedColumnTests(FileTestCase):
+    TABLE = "Pets,\nEnglish name,French\ncat,chat\ndog,chien"
+
+    def test_by_heading_in_any_case(self):
+        self.assertEqual(self.words(self.TABLE, "list.csv:french"), "chat chien")
+        self.assertEqual(self.words(self.TABLE, "list.csv:English name"), "cat dog")
+
+    def test_by_number_below_known_headings(self):
+        self.assertEqual(self.words("word,plural\ncat,cats", "list.csv:2"), "cats")
+
+    def test_a_missing_heading_is_refused_with_those_there_are(self):
+        self.assertEqual(
+            self.refused(self.TABLE, "list.csv:German"),
+            'it has no column "German"; give a number, or one of "English name", "French".',
+        )
+
+    def test_a_missing_number_is_refused(self):
+        self.assertIn("it holds no usable word", self.refused(self.TABLE, "list.csv:9"))
+
+    def test_a_file_whose_name_has_a_colon(self):
+        self.write("cat,chat\ndog,chien", "week:1")
+        self.assertIn("both hold words", self.refusal(self.folder / "week:1"))
+        self.assertEqual(read_word_file(self.folder / "week:1:2").words, {"chat", "chien"})
 
 
 class BareTableTests(FileTestCase):
     def test_numbers_and_definitions_are_passed_over(self):
         self.assertEqual(self.words("1,a small pet,cat\n2,a loud pet,dog"), "cat dog")
+
+    def test_commas_in_a_title_and_in_definitions(self):
+        self.assertEqual(
+            self.words("Pets, 2nd ed.\nCAT\ta pet, often black\nEMU\ta bird, 2 m"), "cat emu"
+        )
+
+    def test_semicolons_in_every_definition(self):
+        self.assertEqual(self.words("cat,a pet; a lion\nemu,a bird; a coin"), "cat emu")
 
     def test_labels_are_passed_over(self):
         self.assertEqual(self.words("noun,cat\nnoun,dog\nverb,run"), "cat dog run")
@@ -65,15 +129,34 @@ class BareTableTests(FileTestCase):
     def test_a_missing_number_is_no_heading(self):
         self.assertEqual(self.words("cat,NaN\ndog,2\nemu,3"), "cat dog emu")
 
-    def test_a_choice_between_columns_is_reported(self):
+    def test_two_columns_of_words_need_a_choice(self):
+        text = "cat,chat\ndog,chien"
         self.assertEqual(
-            self.log("cat,chat\ndog,chien"),
-            [
-                "2 loaded, 0 skipped",
-                'took column 1, from "cat" on; to choose a column, head it "word"',
-                "left out column 2, which also holds words",
-            ],
+            self.refused(text),
+            'columns 1 ("cat") and 2 ("chat") both hold words; '
+            'add ":1" to the path to take that column, or ":all" to take every cell.',
         )
+        self.assertEqual(self.words(text, "list.txt:1"), "cat dog")
+        self.assertEqual(self.words(text, "list.txt:all"), "cat chat chien dog")
+
+    def test_a_shorter_second_column_is_not_lost(self):
+        self.assertIn("both hold words", self.refused("cat,fox\ndog,gnu\nemu,\nhen,\nowl,"))
+
+    def test_a_column_that_starts_late_is_not_lost(self):
+        self.assertIn("has more columns", self.refused("cat,1\n" * SAMPLE + "dog,2,emu"))
+
+    def test_word_in_the_first_line_of_a_run_needs_a_choice(self):
+        text = "cat, word, dog\nemu, fox, gnu"
+        self.assertIn('"word" may be a heading or one of the words', self.refused(text))
+
+    def test_a_run_with_phrases_and_lines_of_any_length(self):
+        text = "cat, dog, hot dog, emu\nfox, gnu\nsea lion, hen, owl, rat, yak\nant, bee, elk"
+        self.assertEqual(self.words(text), "ant bee cat dog elk emu fox gnu hen owl rat yak")
+
+    def test_too_many_cells_on_a_line(self):
+        self.patch(layouts, "MAX_CELLS", 2)
+        self.assertEqual(self.words("cat,dog"), "cat dog")
+        self.assertIn("a line has over 2 cells", self.refused("cat,dog,emu"))
 
     def test_one_line_of_words(self):
         self.assertEqual(self.words("cat, word, ice cream, dog"), "cat dog word")

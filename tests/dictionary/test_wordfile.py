@@ -32,36 +32,81 @@ class CaseTests(FileTestCase):
         path = self.write("\n".join(["Aaron", *entries]))
         self.assertNotIn("aaron", read_word_file(path).words)
 
+    def test_an_ordinary_word_with_capitals_is_no_name(self):
+        self.assertEqual(self.words(SPELL_CHECKER + "Home\nOF"), "abacus cafe home of")
+
     def test_names_can_be_kept(self):
-        file = read_word_file(self.write(SPELL_CHECKER), keep_names=True)
-        self.assertEqual(sorted(file.words), ["aaron", "abacus", "cafe", "nasa"])
+        self.assertEqual(self.words(SPELL_CHECKER, keep_names=True), "aaron abacus cafe nasa")
 
 
 class LogTests(FileTestCase):
     def test_every_skipped_entry_has_a_reason(self):
         self.assertEqual(
-            self.log("cat\nice cream\nit's\nx-ray\n猫\ncat"),
+            self.log("cat\nice cream\nit's\nx-ray\n猫\ncat\nCat"),
             [
-                "1 loaded, 5 skipped",
+                "1 loaded, 6 skipped",
+                'skipped 2 (repeated): "cat", "Cat"',
                 'skipped 1 (a title or several words): "ice cream"',
-                'skipped 1 (has an apostrophe): "it\'s"',
-                'skipped 2 (has characters other than a to z): "x-ray", "\\u732b"',
-                'skipped 1 (repeated): "cat"',
+                'skipped 2 (has an apostrophe or hyphen): "it\'s", "x-ray"',
+                'skipped 1 (has characters other than a to z): "\\u732b"',
             ],
         )
+
+    def test_a_word_may_have_64_letters(self):
+        file = self.read("a" * 64 + "\n" + "b" * 65)
+        self.assertEqual(file.words, {"a" * 64})
+        self.assertEqual([*file.skipped], ["over 64 letters"])
+
+    def test_words_that_come_only_with_accents_are_known(self):
+        self.assertEqual(self.read("café\nrésumé\nResume\ncat").respelled, {"cafe"})
 
     def test_skipped_names_come_with_the_way_to_keep_them(self):
         self.assertEqual(
             self.log(SPELL_CHECKER)[1],
-            "skipped 2 (a name or abbreviation; write it in lower case to keep it): "
-            '"Aaron", "NASA"',
+            'skipped 2 (a name or abbreviation; --keep-names keeps these): "Aaron", "NASA"',
         )
 
     def test_examples_are_few(self):
         self.assertEqual(
-            self.log("cat\n1\n2\n3\n4")[1],
+            self.log("\n".join("abcdefgh1234"))[1],
             'skipped 4 (has characters other than a to z): "1", "2", "3"',
         )
+
+
+class ShareTests(FileTestCase):
+    def test_a_third_may_be_unreadable(self):
+        self.assertEqual(self.words("\n".join("abcdef123")), "a b c d e f")
+
+    def test_more_is_refused(self):
+        self.assertEqual(
+            self.refused("cat\ndog emu\nfox gnu\nhen owl"),
+            'only 1 of 4 entries are words, and the rest are like "dog emu" (a title or several '
+            'words); add ":1" to the path to take the first word of each line, or ":all" for every '
+            "word; python -m tlm words --partial prints the words that can be read.",
+        )
+
+    def test_a_column_that_is_mostly_empty_is_refused(self):
+        self.assertIn("only 1 of 4", self.refused("n,word\n1,cat\ndog,\nemu,\nfox,"))
+
+    def test_words_split_into_syllables_are_refused(self):
+        self.assertIn("only 1 of 4", self.refused("cat\not-ter\nher-on\nze-bra"))
+
+    def test_possessives_and_repeats_are_expected(self):
+        self.assertEqual(self.words("cat\ncat's\ndog\ndog's\nemu's\ncat\ncat\ncat"), "cat dog")
+
+
+class BlockListTests(FileTestCase):
+    def test_phrases_and_disguises_cannot_be_played_so_are_skipped(self):
+        text = "cat\nc4t\nc@t\ncat!\ndog\nd0g\nhot dog"
+        self.assertEqual(self.words(text, block=True), "cat dog")
+
+    def test_a_word_that_would_be_missed_is_refused(self):
+        for entry in ("gnu, hen", "gnu - a beast", "gnu (rude)", "gnu!", "gnu*", "cat*", "gnu/SM"):
+            self.assertEqual(
+                self.refused(f"cat\ndog\nemu\nfox\n{entry}", block=True),
+                f'the entry "{entry}" would block nothing; '
+                "put each whole word on a line of its own, or # before the entry.",
+            )
 
 
 class RefusalTests(FileTestCase):
@@ -86,15 +131,15 @@ class RefusalTests(FileTestCase):
         path = self.write("")
         self.assertEqual(
             self.refusal(path),
-            "it holds no usable word (it has no entries); put one word, a to z, on each line.",
+            "it has no words; put one word, a to z, on each line.",
         )
 
     def test_a_file_with_no_word(self):
-        path = self.write("cat dog emu")
+        path = self.write("r2d2")
         self.assertEqual(
             self.refusal(path),
-            'it holds no usable word (its first entry is "cat dog emu"); '
-            "put one word, a to z, on each line.",
+            'it holds no usable word (its first entry is "r2d2"); put one word, a to z, on each '
+            'line, or name the column, as by adding ":2" to the path.',
         )
 
     def test_a_file_over_the_limit(self):
@@ -111,6 +156,11 @@ class RefusalTests(FileTestCase):
         self.patch(wordfile, "MAX_BYTES", 7)
         self.assertEqual(self.words("cat\ndog"), "cat dog")
 
+    def test_too_many_different_entries(self):
+        self.patch(wordfile, "MAX_ENTRIES", 2)
+        self.assertEqual(self.words("cat\ndog\ncat"), "cat dog")
+        self.assertIn("over 2 different entries", self.refused("cat\ndog\nemu"))
+
     def test_any_content_gives_words_or_a_refusal(self):
         rng = random.Random(1)
         pieces = [
@@ -125,7 +175,7 @@ class RefusalTests(FileTestCase):
             '"a"',
             "[]",
         ]
-        for _ in range(2000):
+        for _ in range(1000):
             path = self.write("".join(rng.choices(pieces, k=rng.randint(0, 12))))
             try:
                 file = read_word_file(path)

@@ -1,12 +1,15 @@
 """Assemble the dictionary from the bundled lists and the operator's own files."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from string import ascii_lowercase
 
+from tlm.dictionary.bundled import bundled_path
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.wordfile import WordFileError, display_path, read_word_file
 
-_PACKAGE = Path(__file__).parent
+_FAMILY_LISTS = ("exclusions/unsuitable.txt", "exclusions/slurs.txt")
 
 
 def load_dictionary(
@@ -26,11 +29,9 @@ def load_dictionary(
     Raises WordFileError if a file is unusable or no word is left.
     """
     own = _read_files([words, *add] if words else add, report, keep_names=keep_names)
-    # Blocking must never miss a word because it looks like a name.
-    blocked = _read_files(block, report, keep_names=True)
+    blocked = _read_files(block, report, block=True)
     if family:
-        lists = [_PACKAGE / "exclusions" / name for name in ("unsuitable.txt", "slurs.txt")]
-        unsuitable = _read_files(lists, lambda line: None, keep_names=True)
+        unsuitable = {word for name in _FAMILY_LISTS for word in _read_bundled(name)}
         report(f"Family filter: {len(unsuitable):,} loaded")
         blocked |= unsuitable
 
@@ -54,11 +55,15 @@ def load_dictionary(
 
 
 def _read_files(
-    paths: Sequence[Path], report: Callable[[str], None], *, keep_names: bool = False
+    paths: Sequence[Path],
+    report: Callable[[str], None],
+    *,
+    keep_names: bool = False,
+    block: bool = False,
 ) -> set[str]:
     words: set[str] = set()
     for path in paths:
-        file = read_word_file(path, keep_names=keep_names)
+        file = read_word_file(path, keep_names=keep_names, block=block)
         for line in file.summary():
             report(line)
         words |= file.words
@@ -66,13 +71,13 @@ def _read_files(
 
 
 def _read_bundled(name: str) -> list[str]:
-    """A list that build.py wrote. It is known to be clean, so it bypasses read_word_file."""
-    # A wheel has `words` inside the package; a source tree has it at the top.
-    for path in (_PACKAGE / name, _PACKAGE.parents[1] / name):
-        if path.is_file():
-            try:
-                return path.read_text("ascii").split()
-            except (OSError, UnicodeDecodeError):
-                # Someone has edited it: read_word_file copes, or says what is wrong.
-                return list(read_word_file(path).words)
-    raise WordFileError(f'The bundled list "{name}" is missing; reinstall tlm, or give --words.')
+    if (path := bundled_path(name)) is None:
+        raise WordFileError(
+            f'The bundled list "{name}" is missing; reinstall tlm, or give --words.'
+        )
+    # A list as build.py wrote it needs no checks, and they would slow every start.
+    with suppress(OSError):  # read_word_file says what is wrong.
+        data = path.read_bytes()
+        if not data.translate(None, f"{ascii_lowercase}\n".encode()):
+            return data.decode().split()
+    return list(read_word_file(path, keep_names=True).words)

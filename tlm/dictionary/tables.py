@@ -1,164 +1,215 @@
-"""Find the words in rows of cells: a CSV or TSV file, or a JSON array of records."""
+"""Find the words in rows of cells: a CSV or TSV file, a sheet, or a JSON array of arrays."""
 
-import csv
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from tlm.dictionary.decoding import Note, Unusable
-from tlm.dictionary.spelling import fold, is_word, quote
+from tlm.dictionary.entries import SAMPLE, first_words, trim, without_label, word_in
+from tlm.dictionary.spelling import fold, quote
 
 Row = Sequence[str]
 
-# Titles and notes come before the headings, but not many.
-HEADING_ROWS = 10
+ALL = "all"  # Names every column.
+HEADING_ROWS = 10  # Titles and notes come before the headings, but not many.
+_SAMPLE_CELLS = 100_000
+_NAME_A_COLUMN = 'add ":{}" to the path to take that column, or ":all" to take every cell'
 
-# In order of preference: the cells of a file split by tabs or semicolons often hold commas.
-_DELIMITERS = "\t;|,"
 # Headings of a word column, best first: a teacher's sheet may have both "Word" and "Term".
 _HEADINGS = (
-    re.compile(r"(head)?words?|word ?list"),
+    re.compile(r"(head)?words?( ?\d+| ?list)?"),
     re.compile(r"[a-z]+ words?"),
     re.compile(r"lemmas?|vocab(ulary)?|spellings?|english"),
     re.compile(r"terms?"),
 )
 _NUMBER = re.compile(r"[-+]?\d[\d.,% ]*")
-_NOT_A_NUMBER = {"nan", "inf", "infinity", "na", "none", "null"}
-_TOTALS = {"Total", "TOTAL", "Totals", "TOTALS"}
-# A column competes for the role if it has this share of the best column's distinct words.
-_RIVAL_SHARE = 0.8
+_MISSING = {"", "nan", "na", "n a", "null", "none", "inf", "infinity"}  # In place of a number.
+# These fill whole columns without making them columns of words.
+_LABELS = _MISSING | {"noun", "verb", "adjective", "adverb", "n", "v"}
 
 
 def is_heading(text: str) -> bool:
-    """Whether text, alone on the first line, more likely names a list than belongs to it."""
-    return _HEADINGS[0].fullmatch(fold(text)) is not None
+    """Whether text is "Word", "Words" or the like."""
+    return _HEADINGS[0].fullmatch(_plain(text)) is not None
 
 
-def split_rows(lines: Sequence[str], note: Note) -> list[Row] | None:
-    """The lines as rows of cells, or None if no delimiter divides at least half of them."""
-    divided = {
-        delimiter: sum(delimiter in line for line in lines)
-        for delimiter in _DELIMITERS
-        # One that is only ever at the edge of a line is padding.
-        if any(delimiter in line.strip(delimiter + " ") for line in lines)
-    }
-    delimiter = max(divided, key=divided.__getitem__, default=None)
-    if delimiter is None or divided[delimiter] < len(lines) / 2:
-        return None
-    try:
-        rows = _parse(lines, delimiter, strict=True)
-    except Unusable:
-        # An unclosed quote would swallow every row after it.
-        note("found a stray quotation mark, so read each line as a row of its own")
-        rows = [row for line in lines for row in _parse([line], delimiter, strict=False)]
-    return [[cell.strip() for cell in row] for row in rows]
+def headed_columns(row: Row, name: str | None = None) -> list[int]:
+    """The cells of a row that have this name, or by default the best name for a word column."""
+    cells = [_plain(cell) for cell in row[:SAMPLE]]
+    for pattern in [re.compile(re.escape(_plain(name)))] if name else _HEADINGS:
+        if found := [i for i, cell in enumerate(cells) if cell and pattern.fullmatch(cell)]:
+            return found
+    return []
 
 
-def word_cells(rows: Sequence[Row], note: Note, *, headed: bool = False) -> list[str]:
-    """The cells of the word column, or every cell if the rows are just a run of words.
-
-    headed says that the first row is known to hold headings, whatever they are.
-    """
-    if _ends_in_totals(rows):
-        note("left out the last row, of totals")
-        rows = rows[:-1]
-    if heading := _find_heading(rows):
-        top, column = heading
-        note(f"took column {column + 1}, headed {quote(rows[top][column])}")
-        if top:
-            note(f"left out what is above the headings, from {quote(' '.join(rows[0]).strip())}")
-        # Joined exports repeat their headings.
-        return _column([row for row in rows[top:] if row != rows[top]], column)
-    if headed:
-        return _guess_column(rows[1:], note)
-    if _is_run_of_words(rows):
-        note("took every cell as a word")
-        return [cell for row in rows for cell in row if cell]
-    return _guess_column(rows, note)
-
-
-def _parse(lines: Sequence[str], delimiter: str, *, strict: bool) -> list[list[str]]:
-    # The line ends go back in so that a quoted cell of two lines does not fuse into one word.
-    ended = (f"{line}\n" for line in lines)
-    try:
-        return list(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=strict))
-    except csv.Error as error:
-        raise Unusable(f"it is not a readable table ({error}); put one word on each line") from None
-
-
-def _ends_in_totals(rows: Sequence[Row]) -> bool:
-    """Whether the last row is a spreadsheet's sum. A list in lower case gives it away."""
-    return (
-        len(rows) > 2
-        and not _TOTALS.isdisjoint(rows[-1])
-        and any(map(_NUMBER.fullmatch, rows[-1]))
-        and "".join(rows[-2]).islower()
-    )
-
-
-def _find_heading(rows: Sequence[Row]) -> tuple[int, int] | None:
-    """The row and column of a heading such as "Word"."""
-    if len(rows) == 1:
-        return None
-    fewest_headings = min(2, max(map(_filled, rows[:HEADING_ROWS])))
-    for top, row in enumerate(rows[:HEADING_ROWS]):
-        if _filled(row) < fewest_headings or any(map(_NUMBER.fullmatch, row)):
-            continue
-        for pattern in _HEADINGS:
-            for column, cell in enumerate(row):
-                # Below a full row with a word in this column, "word" is only another entry.
-                full_rows = [above for above in rows[:top] if _filled(above) >= _filled(row)]
-                named = pattern.fullmatch(re.sub(r"[\W_]+", " ", fold(cell)).strip())
-                if named and not _distinct_words(_column(full_rows, column)):
-                    return top, column
+def find_headings(rows: Sequence[Row], name: str | None = None) -> tuple[int, list[int]] | None:
+    """The row of headings, and the columns that it marks as words."""
+    widths = [_filled(row) for row in rows[:HEADING_ROWS]]
+    for top, width in enumerate(widths):
+        columns = headed_columns(rows[top], name)
+        if columns and name:
+            return top, columns
+        # One cell alone is a title, and beside a number or below a full row, "word" is an entry.
+        if columns and width >= min(2, max(widths)) and not any(map(_NUMBER.fullmatch, rows[top])):
+            above = (_cell(rows[i], columns[0]) for i in range(top) if widths[i] >= width)
+            if not any(map(word_in, above)):
+                return top, columns
     return None
 
 
-def _is_run_of_words(rows: Sequence[Row]) -> bool:
+def table_entries(rows: Iterable[Row], column: str | None, note: Note) -> Iterator[str]:
+    """The cells that should hold words. column is a heading, a number from 1, or ALL."""
+    sample, rows = _peek_rows(row for row in rows if any(row))
+    number = int(column) if column and re.fullmatch("[1-9][0-9]{0,5}", column) else None
+    name = None if number or column == ALL else column
+    headings = find_headings(sample, name)
+    if name and not headings:
+        known = ", ".join(map(quote, max(sample[:HEADING_ROWS], key=_filled, default=[])[:8]))
+        raise Unusable(f"it has no column {quote(name)}; give a number, or one of {known}")
+
+    if column == ALL or (not column and _is_run(sample, headings)):
+        note("took every cell as a word")
+        return first_words(filter(None, chain.from_iterable(map(_run_cells, rows))), note)
+    if not headings and len(sample) > 1 and _heads_numbers(sample[0], sample[1]):
+        headings = 0, []
+    top, columns = headings or (-1, [])
+    heading_row, body = sample[top] if headings else [], sample[top + 1 :]
+    if not body:
+        raise Unusable(
+            "it has headings and no words; put the words below them, "
+            'or add ":all" to the path if these are the words'
+        )
+    candidates = word_columns(body)
+    if number:
+        columns = [number - 1]
+    elif not columns:
+        columns, rows = candidates, _no_wider(rows, max(map(len, sample)))
+        _refuse_rivals(candidates, sample)
+    elif not (name or is_heading(heading_row[columns[0]]) or columns[0] in candidates):
+        # A column headed "Term" may hold "autumn" and "spring", with the words elsewhere.
+        _refuse_rivals([candidates[0], columns[0]], sample)
+
+    for i in columns:
+        title = _cell(heading_row, i)
+        label = f"headed {quote(title)}" if title else f"from {_example(body, i)} on"
+        note(f"took column {i + 1}, {label}")
+    if top > 0:
+        note(f"left out what is above the headings, from {quote(' '.join(sample[0]).strip())}")
+    if others := [i for i in candidates if i not in columns]:
+        note(f"left out column {others[0] + 1}, which also holds words")
+    # Joined exports repeat their headings.
+    rows = (row for row in islice(rows, top + 1, None) if row != heading_row)
+    return first_words(_cells(_without_totals(rows, note), columns), note, asked=bool(number))
+
+
+def word_columns(rows: Iterable[Row]) -> list[int]:
+    """The column with the most different words, and any other that is mostly different words."""
+    columns: dict[int, list[str]] = defaultdict(list)
+    for row in rows:
+        for index, cell in enumerate(row[:SAMPLE]):
+            if cell:
+                columns[index].append(word_in(cell))
+    counts = {index: len(set(words) - _LABELS) for index, words in sorted(columns.items())}
+    best = max(counts, key=counts.__getitem__, default=0)
+    return [i for i in counts if i == best or counts[i] > 0.6 * len(columns[i])]
+
+
+def _refuse_rivals(columns: Sequence[int], rows: Sequence[Row]) -> None:
+    if len(columns) > 1:
+        found = " and ".join(f"{i + 1} ({_example(rows, i)})" for i in columns[:2])
+        raise Unusable(f"columns {found} both hold words; {_NAME_A_COLUMN.format(columns[0] + 1)}")
+
+
+def _is_run(rows: Sequence[Row], headings: tuple[int, list[int]] | None) -> bool:
     """Whether the delimiter separates words, as in "cat, dog, emu", and not fields."""
     widths = [_filled(row) for row in rows]
-    if sum(width > 1 for width in widths) == 1:
+    if len(rows) == 1 and headings:
+        # In "Week,Word" and "word,count" it is a heading. In "cat,word,dog" it is one of the words.
+        first = headings[1][0]
+        return widths[0] > 20 or (widths[0] > 2 and first > 0 and rows[0][first].islower())
+    if not headings and sum(width > 1 for width in widths) == 1 and max(widths) >= len(rows) - 1:
         return True
-    cells = [cell for row in rows for cell in row if cell]
-    return max(widths) > 2 and _distinct_words(cells) >= _RIVAL_SHARE * len(cells)
+    columns = word_columns(rows)
+    inside = sum(bool(_cell(row, i)) for row in rows for i in columns)
+    if len(columns) < 3 or inside < 0.8 * sum(min(width, SAMPLE) for width in widths):
+        return False
+    if not headings:
+        return True
+    top, (first, *_) = headings
+    if (first and rows[top][first].islower()) or widths[top] < max(widths):
+        fix = _NAME_A_COLUMN.format(first + 1)
+        raise Unusable(f"{quote(rows[top][first])} may be a heading or one of the words; {fix}")
+    return False
 
 
-def _guess_column(rows: Sequence[Row], note: Note) -> list[str]:
-    # Counting distinct words passes over numbers, definitions and labels such as "noun".
-    columns: dict[int, list[str]] = {}
-    for row in rows:
-        for index, cell in enumerate(row):
-            columns.setdefault(index, []).append(cell)
-    scores = {index: _distinct_words(cells) for index, cells in columns.items()}
-    enough = _RIVAL_SHARE * max(scores.values())
-    column, *rivals = [index for index, score in scores.items() if score >= enough]
-
-    if len(rows) > 1 and _heads_numbers(rows[0], rows[1]):
-        note(f"took {quote(', '.join(rows[0]))} as headings")
-        rows = rows[1:]
-    cells = _column(rows, column)
-    first = next(filter(None, cells), "")
-    note(f'took column {column + 1}, from {quote(first)} on; to choose a column, head it "word"')
-    if rivals and enough:
-        note(f"left out column {rivals[0] + 1}, which also holds words")
-    return cells
+def _run_cells(row: Row) -> Iterable[str]:
+    """The cells of "Week 1: cat, dog" without the label. In "cat: pet, emu: bird" there is none."""
+    if len(row) > 1 and without_label(row[1]) == row[1]:
+        return chain([without_label(row[0])], islice(row, 1, None))
+    return row
 
 
 def _heads_numbers(first: Row, second: Row) -> bool:
-    """Whether the first row has no number, and text above a number in the second."""
+    """Whether the first row has no number, and a name above a number in the second."""
     return not any(map(_NUMBER.fullmatch, first)) and any(
-        is_word(fold(above)) and fold(above) not in _NOT_A_NUMBER and _NUMBER.fullmatch(below)
+        _NUMBER.fullmatch(below) and not re.search(r"\d", above) and _plain(above) not in _MISSING
         for above, below in zip(first, second, strict=False)
     )
 
 
-def _column(rows: Sequence[Row], column: int) -> list[str]:
-    # A row with nothing in this column gives an empty entry, so that it is counted as skipped.
-    return [row[column] if column < len(row) else "" for row in rows if any(row)]
+def _peek_rows(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    sample, cells = [], 0
+    for row in rows:
+        sample.append(row)
+        cells += len(row)
+        if len(sample) == SAMPLE or (cells > _SAMPLE_CELLS and len(sample) > 1):
+            break
+    return sample, chain(sample, rows)
+
+
+def _no_wider(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Guards a column that was chosen from the sample against words in columns that start later."""
+    for row in rows:
+        if len(row) > width and any(map(word_in, row[width:])):
+            cause = f"the row {quote(','.join(row))} has more columns than the first rows"
+            raise Unusable(f"{cause}; {_NAME_A_COLUMN.format(1)}")
+        yield row
+
+
+def _without_totals(rows: Iterator[Row], note: Note) -> Iterator[Row]:
+    """Drops a last row such as "Total,6". Only a list in lower case shows that it is no word."""
+    previous: Row = []
+    last = next(rows, previous)
+    for row in rows:
+        yield last
+        previous, last = last, row
+    is_sum = {"Total", "TOTAL", "Totals"}.intersection(last) and any(map(_NUMBER.fullmatch, last))
+    if is_sum and any(word_in(cell) and cell.islower() for cell in previous):
+        note("left out the last row, of totals")
+    else:
+        yield last
+
+
+def _cells(rows: Iterable[Row], columns: Sequence[int]) -> Iterator[str]:
+    for row in rows:
+        if cells := [row[i] for i in columns if i < len(row) and row[i]]:
+            yield from cells
+        elif any(map(word_in, row)):
+            yield ""  # Counted as skipped, because the word may be in the wrong column.
+
+
+def _example(rows: Iterable[Row], column: int) -> str:
+    return quote(next(filter(None, (_cell(row, column) for row in rows)), ""))
+
+
+def _cell(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
 
 
 def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _distinct_words(cells: Sequence[str]) -> int:
-    return sum(map(is_word, set(map(fold, cells))))
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", " ", fold(trim(heading[:200]))).strip()

@@ -1,1 +1,1 @@
-"""Rows as files that spreadsheets and programs can read."""
+"""Write rows as files that spreadsheets and programs can read, and read spreadsheets."""

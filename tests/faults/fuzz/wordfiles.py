@@ -1,5 +1,5 @@
 """A word file is refused in one plain line, or gives real words that are in it, whatever its
-encoding and line ends. The first byte of an input picks the file's suffix."""
+encoding and line ends. The first byte of an input picks the file's suffix and column."""
 
 import tempfile
 from pathlib import Path
@@ -9,7 +9,7 @@ from tlm.dictionary.decoding import decode
 from tlm.dictionary.spelling import fold
 from tlm.dictionary.wordfile import WordFileError, read_word_file
 
-SUFFIXES = (".txt", ".csv", ".tsv", ".json")
+SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dic", ".txt:1", ".csv:all", ".json:word")
 SEEDS = [
     b"\0Words\n-----\ncat # a pet\n// no\nCaf\xc3\xa9\r\n'emu'\nAaron\nAaron's\nAbe\nAbe's\n",
     b"\0" + b"1. cat\n2) dog\n- emu\n",
@@ -22,6 +22,12 @@ SEEDS = [
     b'\3[{"word": "cat", "n": 1}, {"word": "dog"}, {}]',
     b'\3[["cat", 1], ["dog", 2], []]',
     b'\3{"cat": "a pet", "dog": ["another"]}',
+    b'\3{"A1": [{"words": ["cat"]}], "A2": ["dog"]}\n{"word": "emu"}',
+    b"\0CAT a pet [n -S]\nRUN to go [v RAN, -S]\ngrey/gray\n",
+    b"\0042\ncat/SM\ndog\n",
+    b"\5cat small pet\ndog loud pet\n",
+    b"\6Week 1: cat, dog\n#N/A,emu\n",
+    b'\7[{"clue": "pet", "word": "cat"}]',
 ]
 TOKENS = [b"word", b"Total", b"[]", b"{}", b'""', b'[""]', b'{"":', b"\\ud800", b"```", b"\r\n"]
 TOKENS += [text.encode() for text in "\x1a\x1c\x85\xa0\xad\u0301\u2028\u201c\u201d\ufeff"]
@@ -45,8 +51,9 @@ def check(data: bytes) -> None:
 
 def _read(content: bytes, suffix: str) -> frozenset[str] | None:
     path = Path(_folder.name, f"list{suffix}")
-    path.unlink(missing_ok=True)  # Overwriting waits for the disk on some file systems.
-    path.write_bytes(content)
+    source = Path(_folder.name, path.name.partition(":")[0])
+    source.unlink(missing_ok=True)  # Overwriting waits for the disk on some file systems.
+    source.write_bytes(content)
     try:
         file = read_word_file(path)
     except WordFileError as error:
