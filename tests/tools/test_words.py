@@ -1,7 +1,9 @@
 """python -m tlm words."""
 
 import io
+import re
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 
 from tests.dictionary.support import FileTestCase
 from tlm.__main__ import parser
@@ -25,6 +27,11 @@ class WordsTests(FileTestCase):
                 '2 loaded, 1 skipped\nskipped 1 (a title or several words): "hot dog"\n',
             ),
         )
+
+    def test_the_example_in_the_manual(self):
+        page = (Path(__file__).parents[2] / "docs/word-files.md").read_text()
+        content, shown = re.search(r"\$ cat class.csv\n(.*?)\$ .*?\n(.*?)```", page, re.S).groups()
+        self.assertEqual("".join(self.output(content)), shown.replace("class.csv: ", ""))
 
     def test_a_column(self):
         self.assertEqual(self.output("cat,chat\ndog,chien", column=":2")[0], "chat\nchien\n")
