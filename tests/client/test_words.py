@@ -36,6 +36,8 @@ class WordTests(StateMachineCase):
         self.assertIn("Daily of 2027-01-15: SHARE, CALENDAR, ANSWERS", self.screen())
         self.type("NEW BEE date=2027-01-14")
         self.assertEqual(self.machine.view["found"], [found])
+        self.type("JOIN ZZZZZZ")
+        self.assertEqual(self.machine.view["found"], [found])
         self.type("NEW CHAIN")
         self.assertEqual(self.machine.view["game"], "chain")
         self.type("NEW BEE daily")

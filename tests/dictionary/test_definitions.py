@@ -33,6 +33,10 @@ class LookupTests(SynchronousTestCase):
     def test_a_sense_has_no_example(self):
         self.assertEqual(define("paddled")[0], Sense("paddle", "verb", "propel with a paddle"))
 
+    def test_an_animal_comes_before_the_person_who_is_likened_to_it(self):
+        for word, sign in (("tiger", "feline"), ("skunk", "mammal"), ("peacock", "peafowl")):
+            self.assertIn(sign, define(word)[0].meaning)
+
     def test_unknown_words(self):
         for word in [
             "aaaa",

@@ -119,6 +119,20 @@ class OwnGameTests(DailyCase):
         view = bob.ask("NEW BEE date=yesterday")["view"]
         self.assertEqual((view["room"], view["found"], view["you"]), (self.code, found, 1))
 
+    def test_finds_in_a_friends_game_are_never_called_missed(self):
+        self.play(bob := self.server.player("Bob"), 0, leave=False)
+        friends = self.code
+        self.play(self.ann, leave=False)
+        words = [word(bob.view, number) for number in (1, 2)]
+        for line in ("SUBMIT zzzz", "LEAVE", f"JOIN {friends}", f"SUBMIT {words[0]}", "LEAVE"):
+            self.ann.ask(line)
+        self.assertEqual(self.ann.ask("NEW BEE daily")["room"], friends)
+        for line in ("LEAVE", f"JOIN {self.code}", f"SUBMIT {words[1]}", "LEAVE"):
+            self.ann.ask(line)
+        self.later()
+        self.assertEqual(sorted(self.ann.ask("ANSWERS")["found"]), words)
+        self.assertEqual(self.ann.ask("CALENDAR")["days"][0]["score"], 10)
+
     def test_two_friends_who_ask_at_once_meet_in_one_room(self):
         bob = self.server.player("Bob")
         self.play(self.ann, 0, leave=False)
@@ -200,7 +214,8 @@ class BoardTests(DailyCase):
     def test_points_after_the_day_do_not_count_for_its_board(self):
         self.play(self.ann, 0, leave=False)
         self.later(HOURS_LEFT * 3600)
-        self.assertEqual(self.ann.ask(f"SUBMIT {word(self.ann.view, 1)}")["score"], 10)
+        late = self.ann.ask(f"SUBMIT {word(self.ann.view, 1)}")["text"]
+        self.assertIn("Its day is over, so this is not for the board. Score: 10", late)
         self.play(self.server.player("Bob"), 0, 1, 2, which="date=yesterday")
         for day in ("yesterday", "2027-01-15", "DATE=2027-01-15"):
             self.assertEqual(self.top(day), ("2027-01-15", [("Ann", 5)]))

@@ -77,7 +77,7 @@ class StateMachine:
         self._unanswered: deque[tuple[str, bool]] = deque()  # Pairs of (verb, by_user).
         self._typed: deque[str] = deque()  # Lines that the user has typed ahead.
         self._last = ""  # The line that was sent last, as it was typed.
-        self._retried = False  # That line is being sent again, after a LEAVE.
+        self._left_daily: str | None = None  # Its date, while that line is being sent again.
         self._answers: tuple[str, AnswerPages] | None = None  # The last LIST, by its substring.
         self._exit: Exit | None = None
 
@@ -212,15 +212,16 @@ class StateMachine:
 
         Returns whether the last line will be sent again.
         """
-        is_daily = self.view.get("game") == "bee" and self.view["options"].get("date")
-        if reply.get("error") != "already_in_room" or not is_daily or self._retried:
-            self._retried = False
+        left, self._left_daily = self._left_daily, None
+        if left and not reply["ok"]:  # The other room would not have them, so go back.
+            self._typed.appendleft(f"NEW BEE date={left}")
+        day = self.view.get("game") == "bee" and self.view["options"].get("date")
+        if reply.get("error") != "already_in_room" or not day or left:
             return False
-        day = self.view["options"]["date"]
         self._effects.display(f"Leaving the daily. NEW BEE date={day} comes back to it.")
         self._send("LEAVE")
         self._typed.appendleft(self._last)
-        self._retried = True
+        self._left_daily = day
         return True
 
     def _show_reply(self, reply: Fields, verb: str, by_user: bool) -> None:

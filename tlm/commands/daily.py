@@ -2,9 +2,10 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from tlm.games import days
@@ -45,18 +46,24 @@ class Progress(NamedTuple):
         }
 
 
-def _read_game(cursor: Cursor, game: OwnGame) -> tuple[PuzzleSet, Progress]:
-    (puzzle,) = map(_PUZZLES.decode, games.events_of_type(cursor, game.id, PuzzleSet.__name__))
-    finds = map(_FINDS.decode, games.events_of_type(cursor, game.id, Found.__name__))
-    return puzzle, Progress([find.word for find in finds], puzzle.max_score)
+def _read_day(cursor: Cursor, own: Sequence[OwnGame]) -> tuple[PuzzleSet, Progress]:
+    """All that was found in the player's game, and what they found in any other of that day."""
+    (puzzle,) = map(_PUZZLES.decode, games.events_of_type(cursor, own[0].id, PuzzleSet.__name__))
+    found = dict.fromkeys(
+        _FINDS.decode(row).word
+        for game in own
+        for row in games.events_of_type(cursor, game.id, Found.__name__)
+        if game is own[0] or row.player == game.player
+    )
+    return puzzle, Progress(list(found), puzzle.max_score)
 
 
 async def _own_game(
     context: RoomContext, session: Session, day: date
 ) -> tuple[PuzzleSet, Progress] | None:
     def read(cursor: Cursor, player: str) -> tuple[PuzzleSet, Progress] | None:
-        game = dailies.own_game(cursor, player, KIND, day.isoformat())
-        return _read_game(cursor, game) if game else None
+        own = dailies.own_games(cursor, player, KIND, day.isoformat(), day.isoformat())
+        return _read_day(cursor, own) if own else None
 
     player = _id_of(session)
     return await context.database.read(session.origin, read, player) if player else None
@@ -115,11 +122,13 @@ async def calendar(context: RoomContext, session: Session, typed: str) -> Reply:
     last = first.replace(day=monthrange(first.year, first.month)[1])
 
     def read(cursor: Cursor, player: str) -> list[Fields]:
-        return [
-            {"date": game.day, **_read_game(cursor, game)[1].fields, "on_time": game.counted}
-            for game in dailies.own_games(cursor, player, KIND, first.isoformat(), last.isoformat())
-            if game.has_points
-        ]
+        month = dailies.own_games(cursor, player, KIND, first.isoformat(), last.isoformat())
+        by_day = (list(own) for _, own in groupby(month, lambda game: game.day))
+        rows = (
+            {"date": own[0].day, **_read_day(cursor, own)[1].fields, "on_time": own[0].counted}
+            for own in by_day
+        )
+        return [row for row in rows if row["words"]]
 
     played = await context.database.read(session.origin, read, player) if player else []
     streak, name = await streak_of(context, session.origin, player), first.isoformat()[:7]

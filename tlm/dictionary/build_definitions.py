@@ -23,6 +23,7 @@ LONGEST_COMPOUND = 12  # In letters. Longer pairs of words are seldom written as
 # Our own glosses have no tag counts. That of a function word ("can", "may") must come first.
 FUNCTION_WORD_COUNT = 99_999
 GLOSS_COUNT = 1
+ANIMAL, ANIMAL_COUNT = "05", 100  # The category of animals, and what puts one first.
 
 # WordNet's usage labels, by the first word of each label's synset.
 OFFENSIVE_LABELS = {"obscenity", "disparagement", "ethnic_slur"}
@@ -132,6 +133,7 @@ def read_list(name: str) -> list[list[str]]:
 def _read_wordnet(wordnet: Path) -> Iterator[Row]:
     """Each inoffensive sense of each lower-case word."""
     counts = _read_tag_counts(wordnet)
+    animals = {word for (words,) in read_list("animals.txt") for word in words.split()}
     data = {name: dict(map(_parse_synset, _lines(wordnet / f"data.{name}"))) for name in PARTS}
     index = {name: [line.split() for line in _lines(wordnet / f"index.{name}")] for name in PARTS}
     entries = {line[0] for lines in index.values() for line in lines}
@@ -149,6 +151,9 @@ def _read_wordnet(wordnet: Path) -> Iterator[Row]:
                 # The index is all in lower case. Only the synset shows "WA" or "Turkey".
                 if word in dict(synset.words) and not _is_offensive(synset, data["noun"]):
                     count = counts.get(_sense_key(word, name, synset, data["adj"]), 0)
+                    if word in animals and synset.category == ANIMAL:
+                        animals.remove(word)  # Only its first animal.
+                        count += ANIMAL_COUNT
                     yield Row(joined, part, count, synset.meaning)
 
 

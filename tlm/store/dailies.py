@@ -7,14 +7,14 @@ from tlm.store import games, totals
 from tlm.store.backend import Cursor
 
 _EPOCH = date(1970, 1, 1)
-_SCORED = "EXISTS (SELECT 1 FROM events WHERE game = s.game AND points > 0)"
+MAX_READ = 200  # Of one player's games, which is plenty for a month.
 
 
 class OwnGame(NamedTuple):
+    player: str
     day: str
     id: str
     room: str | None  # The code of the room that has it now, if one does.
-    has_points: bool
     counted: bool  # The player scored before the day was over.
 
 
@@ -39,26 +39,27 @@ def serve(cursor: Cursor, kind: str, day: str, puzzle: str) -> str:
 
 
 def own_games(cursor: Cursor, player: str, kind: str, first: str, last: str) -> list[OwnGame]:
-    """The player's game of each of these days, in order.
+    """The games of these days that the player has had a seat in, by day.
 
-    Of several on one day, it is one that they opened before a friend's, and then the first
-    with a point in it. A closed game in which nobody moved does not count.
+    A day's first is the one to come back to: one in which they scored before one in which they
+    did not, and one that they opened before a friend's. A closed game with no move does not count.
     """
     cursor.execute(
         "SELECT s.day, g.id, r.code,"
-        f" {_SCORED},"
         " EXISTS (SELECT 1 FROM bests WHERE player = s.player AND kind = g.kind AND board = s.day)"
         " FROM seats s JOIN games g ON g.number = s.game LEFT JOIN rooms r ON r.game = s.game"
         " WHERE s.player = ? AND s.day >= ? AND s.day <= ? AND g.kind = ?"
-        " AND (r.code IS NOT NULL"
-        " OR EXISTS (SELECT 1 FROM events WHERE game = s.game AND seat >= 0))"
-        f" ORDER BY s.day, s.seat > 0, NOT {_SCORED}, g.number",
-        (player, first, last, kind),
+        f" AND (r.code IS NOT NULL OR {_has_event('seat >= 0')})"
+        f" ORDER BY s.day, NOT {_has_event('seat = s.seat AND points > 0')}, s.seat > 0, g.number"
+        " LIMIT ?",
+        (player, first, last, kind, MAX_READ),
     )
-    chosen: dict[str, OwnGame] = {}
-    for day, game_id, room, scored, counted in cursor.fetchall():
-        chosen.setdefault(day, OwnGame(day, game_id, room, bool(scored), bool(counted)))
-    return list(chosen.values())
+    rows = cursor.fetchall()
+    return [OwnGame(player, day, id_, room, bool(counted)) for day, id_, room, counted in rows]
+
+
+def _has_event(test: str) -> str:
+    return f"EXISTS (SELECT 1 FROM events WHERE game = s.game AND {test})"
 
 
 def own_game(cursor: Cursor, player: str, kind: str, day: str) -> OwnGame | None:

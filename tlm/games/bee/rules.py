@@ -43,7 +43,7 @@ class SpellingBee(Rules):
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
         if move.verb == "REVEAL":
             self.laid_open(context)
-            return [Revealed(seat), self.ending("revealed", self.scores)]
+            return [Revealed(seat), self.ending("revealed", self.scores, range(len(self.scores)))]
         word = read_guess(move.text)
         if reason := self._reason(word, context):
             return [Missed(seat, word, reason, holder=self.found.get(word))]

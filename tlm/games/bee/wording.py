@@ -28,9 +28,11 @@ def reply(event: Found | Missed | Revealed, view: BeeView) -> Reply:
         text = f'"{event.word}" {_fault(event, view)}. Score: {view["score"]}'
         fields |= {"valid": False, "pangram": False, "reason": event.reason}
         return Reply(text, fields | held_by(event.holder, view))
+    is_late = view["options"]["date"] and not view["daily_secret"]
+    note = " Its day is over, so this is not for the board." if is_late else ""
     text = (
         f'"{event.word}" is {"a pangram" if event.pangram else "valid"}!'
-        f" {signed_points(event.points)}.{_promotion(event, view)} Score: {view['score']}"
+        f" {signed_points(event.points)}.{_promotion(event, view)}{note} Score: {view['score']}"
     )
     return Reply(text, fields | {"valid": True, "pangram": event.pangram, "rank": view["rank"]})
 

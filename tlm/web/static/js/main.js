@@ -174,4 +174,5 @@ function lock(problem) {
 }
 
 defineWords(session);
+addEventListener("popstate", closeDialogs); // They belong to the page that was left.
 session.connection.connect();

@@ -11,12 +11,34 @@ import { markPangram, tiles } from "./letters.js";
 import { toast } from "./notices.js";
 import { wordList } from "./wordlist.js";
 
+const WATCH_MS = 2000;
+const SKEW_MS = 120_000;
+
 /**
  * A date in words. It is the server's day, so the browser's time zone must not shift it.
  * @param {string} date @param {Intl.DateTimeFormatOptions} [style]
  */
 export function dayName(date, style = { dateStyle: "full" }) {
   return new Date(date).toLocaleDateString(undefined, { ...style, timeZone: "UTC" });
+}
+
+/**
+ * No push tells of midnight, so a page that is left open watches for it.
+ * @param {Session} session @param {Element} root It stops once this has left the page.
+ * @param {() => unknown} refresh
+ */
+export function whenDayTurns(session, root, refresh) {
+  const style = { timeZone: session.about.timezone };
+  const dayAt = (/** @type {number} */ time) => new Date(time).toLocaleDateString("en", style);
+  // Twice, as the server's clock may be a little behind this one.
+  const moment = () => `${dayAt(Date.now())} ${dayAt(Date.now() - SKEW_MS)}`;
+  let seen = moment();
+  const timer = setInterval(() => {
+    if (!root.isConnected) return clearInterval(timer);
+    if (seen === moment() || !session.isOpen) return;
+    seen = moment();
+    refresh();
+  }, WATCH_MS);
 }
 
 /** @param {Session} session @param {string} month Empty for this one. */

@@ -4,7 +4,7 @@
 /** @import {Session} from "../session.js" */
 /** @import {BeeView, Push, Screen} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
-import { dayName, showAnswers, showShare } from "../parts/daily.js";
+import { dayName, showAnswers, showShare, whenDayTurns } from "../parts/daily.js";
 import { confirmThat } from "../parts/dialog.js";
 import { guessBox } from "../parts/guess.js";
 import { hints } from "../parts/hints.js";
@@ -32,23 +32,18 @@ export function beeScreen(session, router) {
   const yesterday = button("Yesterday’s answers", () => showAnswers(session, "yesterday"));
   const calendar = el("a", "button", "Calendar");
   const today = button("Today’s puzzle", () => router.start(["NEW BEE daily"]), "primary");
-  const more = el("div", "row", today, giveUp, share, yesterday, calendar);
+  const late = el("p", "soft", "This puzzle’s day is over: new points are not for its board.");
+  const peek = button("Answers", () => showAnswers(session, String(session.view?.options.date)));
+  const more = el("div", "row", today, giveUp, peek, share, yesterday, calendar);
   const root = el(
     "div",
     "bee panel",
     progress.root,
     el("div", "hive", guess.root, comb.root, keys),
-    el("div", "stack", found.root, veil, news, missed.root, help.root, more),
+    el("div", "stack", found.root, veil, news, missed.root, help.root, late, more),
   );
 
-  // No push tells of midnight, so a tab that was left open asks when it is looked at again.
-  const listening = new AbortController();
-  function refresh() {
-    if (!root.isConnected) listening.abort();
-    else if (!document.hidden && session.isOpen && !yesterday.hidden) session.send("STATE");
-  }
-  document.addEventListener("visibilitychange", refresh, { signal: listening.signal });
-
+  whenDayTurns(session, root, () => session.send("STATE"));
   keys.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
     if (event.key !== " ") return;
@@ -85,6 +80,8 @@ export function beeScreen(session, router) {
     calendar.href = `#/daily/${view.options.date}`;
     yesterday.hidden = calendar.hidden || !view.daily_secret;
     today.hidden = calendar.hidden || view.daily_secret;
+    late.hidden = today.hidden || !playing;
+    peek.hidden = late.hidden || !giveUp.hidden;
     veil.hidden = !view.veiled;
     progress.update(view);
     help.update(view);

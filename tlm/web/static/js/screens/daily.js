@@ -4,7 +4,14 @@
 /** @import {Session} from "../session.js" */
 /** @import {Day, Month, Screen, View} from "../types.js" */
 import { button, el, fill } from "../dom.js";
-import { dayName, readMonth, showAnswers, showShare, streakOf } from "../parts/daily.js";
+import {
+  dayName,
+  readMonth,
+  showAnswers,
+  showShare,
+  streakOf,
+  whenDayTurns,
+} from "../parts/daily.js";
 import { page } from "../parts/page.js";
 import { plural, refusal } from "../wording.js";
 import { board } from "./top.js";
@@ -21,10 +28,8 @@ export function dailyScreen(session, router, subject) {
 
   async function load() {
     const asker = viewer;
-    const [month, top] = await Promise.all([
-      readMonth(session, subject.slice(0, 7)),
-      session.send(`TOP BEE ${subject}`),
-    ]);
+    const top = await session.send(`TOP BEE ${subject}`); // The server reads the date.
+    const month = await readMonth(session, top.date?.slice(0, 7) ?? "");
     if (asker !== viewer) return;
     if (month.error === "offline" || top.error === "offline") viewer = null; // Ask again later.
     if (!month.ok || !top.date) {
@@ -45,6 +50,7 @@ export function dailyScreen(session, router, subject) {
     load();
   }
 
+  whenDayTurns(session, frame.root, load);
   return { ...frame, update };
 }
 

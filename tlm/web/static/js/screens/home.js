@@ -6,7 +6,7 @@
 import { button, el, form, keyed, letterBox, setText, submitButton } from "../dom.js";
 import { gameTitle, offerOf } from "../games.js";
 import { drawCard } from "../parts/cards.js";
-import { readMonth, showAnswers, streakOf } from "../parts/daily.js";
+import { readMonth, showAnswers, streakOf, whenDayTurns } from "../parts/daily.js";
 import { honeycomb } from "../parts/honeycomb.js";
 import { link, tiles } from "../parts/letters.js";
 import { toast } from "../parts/notices.js";
@@ -116,14 +116,18 @@ function dailyStrip(session) {
   /** @type {string | null} */
   let viewer = null;
 
-  async function update() {
-    if (viewer === session.identity.name || !session.isOpen) return;
+  function update() {
+    if (viewer !== session.identity.name && session.isOpen) load();
+  }
+
+  async function load() {
     viewer = session.identity.name;
     const month = await readMonth(session, "");
     const today = month.days?.find(({ date }) => date === month.today);
     if (month.ok) setText(news, `${today ? `Today: ${today.rank}. ` : ""}${streakOf(month)}`);
   }
 
+  whenDayTurns(session, root, load);
   return { root, update };
 }
 
