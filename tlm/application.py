@@ -30,6 +30,7 @@ from tlm.store import bans
 from tlm.store.database import Database, InlineDatabase
 from tlm.store.games import LiveRoom, live_rooms
 from tlm.store.sqlite import SQLite
+from tlm.tournaments.registry import TournamentRegistry
 
 _bundled_dictionary = cache(load_dictionary)
 
@@ -93,9 +94,18 @@ class Application(StatsApplication):
         )
         self.rooms, bus, access = self.node.rooms, self.node.bus, self.access
         self.players = players = PlayerRegistry(context, self.rooms, bus)
+        self.tournaments = TournamentRegistry(self.node)
         stop_soon = partial(clock.callLater, 0, shut_down)  # After the reply to SHUTDOWN.
         self.commands = table.game_port(
-            self.rooms, players, access, passwords, subscriptions, bus, stop_soon, self._web_url
+            self.rooms,
+            self.tournaments,
+            players,
+            access,
+            passwords,
+            subscriptions,
+            bus,
+            stop_soon,
+            self._web_url,
         )
         self.local_network_url: Callable[[], str | None] = lambda: None  # Set with a web port.
         self._public_url = settings.public_url
@@ -113,7 +123,7 @@ class Application(StatsApplication):
             "usage": lambda _, target: usage.on_this_node(self.rooms, access, target),
         }
         retention = RetentionService(self.rooms, players.in_use, settings.keep_days)
-        for service in (players.auditor, retention, self.node, context.bot_pool):
+        for service in (players.auditor, retention, self.node, self.tournaments, context.bot_pool):
             if service is not None:
                 self.addService(service)
 

@@ -6,7 +6,14 @@ import unittest
 import pytest
 
 from tests import harness, test_statistics
-from tests.community import test_accounts, test_moderation, test_names, test_records, test_usage
+from tests.community import (
+    test_accounts,
+    test_bots,
+    test_moderation,
+    test_names,
+    test_records,
+    test_usage,
+)
 from tests.games import test_bee, test_chain, test_daily, test_race
 from tests.live import nothing_for_trial
 from tests.rooms import (
@@ -21,6 +28,7 @@ from tests.rooms import (
 )
 from tests.store import test_records as test_store
 from tests.tools import test_results
+from tests.tournaments import support, test_rounds
 from tlm.cluster import bus, lease
 from tlm.store.postgres import Postgres
 
@@ -52,6 +60,8 @@ ACROSS_NODES = (
     test_unplayed,
     test_usage,
     test_bee,
+    test_bots,
+    test_rounds,
     test_daily,
     test_chain,
     test_race,
@@ -96,7 +106,7 @@ def on_two_nodes(twins, monkeypatch):
     ):
         monkeypatch.setattr(module, setting, getattr(module, setting) * 600)
     for module in ACROSS_NODES:
-        monkeypatch.setattr(module, "Server", twins)
+        monkeypatch.setattr(support if module is test_rounds else module, "Server", twins)
 
 
 for fixture, modules in (("on_postgres", ON_POSTGRES), ("on_two_nodes", ACROSS_NODES)):

@@ -147,10 +147,10 @@ class RemoteRoom:
         self.reconnect()
 
     @property
-    def _identity(self) -> tuple[str, str, str | None, Fields | None]:
+    def _identity(self) -> tuple[str, str, str | None, Fields | None, bool]:
         request = self.request
         assert request is not None
-        return request.player, request.name, request.origin, request.wanted
+        return request.player, request.name, request.origin, request.wanted, request.is_bot
 
     async def sit(self, player: str) -> Reply:
         self._arrive(reply := await self._call("sit", player))

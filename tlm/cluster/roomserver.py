@@ -103,10 +103,11 @@ class RoomServer:
         name: str,
         origin: str | None,
         wanted: Fields | None,
+        is_bot: bool,
     ) -> Any:
         room = self._room(code)
         client = None if proxy is None else RemoteClient(self, node, proxy, room, player, origin)
-        request = JoinRequest(player, name, client, wanted=wanted, caller_origin=origin)
+        request = JoinRequest(player, name, client, None, wanted, origin, is_bot)
         if client and room.is_member(player):
             reply = await room.resume(request)
             view = reply.fields["view"]

@@ -10,8 +10,7 @@ from tlm.games.match.rules import SoloMatch
 from tlm.messages import Refusal, Reply
 from tlm.ratelimit import TokenBucket
 from tlm.rooms.context import RoomContext
-from tlm.rooms.interfaces import JoinRequest, awaited
-from tlm.rooms.registry import RoomRegistry
+from tlm.rooms.interfaces import RoomFinder, awaited
 from tlm.session.access import AccessControl
 from tlm.session.passwords import Passwords
 from tlm.session.players import PlayerRegistry, hash_token, unknown_token
@@ -70,14 +69,12 @@ async def name(
     return introduction(player)
 
 
-async def resume(
-    rooms: RoomRegistry, players: PlayerRegistry, session: Session, token: str
-) -> Reply:
+async def resume(rooms: RoomFinder, players: PlayerRegistry, session: Session, token: str) -> Reply:
     return await _switch_to(rooms, players, session, await players.find(token))
 
 
 async def _switch_to(
-    rooms: RoomRegistry, players: PlayerRegistry, session: Session, player: Player
+    rooms: RoomFinder, players: PlayerRegistry, session: Session, player: Player
 ) -> Reply:
     if player is not session.player:
         # This comes first, or two connections that resumed each other's players would deadlock.
@@ -90,7 +87,7 @@ async def _switch_to(
     state = None
     try:
         if session.room is None and (room := await rooms.seat_of(player.id)):
-            state = await room.resume(JoinRequest(player.id, player.name, session))
+            state = await room.resume(session.request_for(player))
     except Refusal as refusal:
         if refusal.code in ("store_unavailable", "outcome_unknown", "room_unavailable"):
             players.detach(session)  # They may have a seat, and must not take a second.
@@ -132,7 +129,8 @@ def password_job(player_id: str, password_hash: str | None, now: float) -> Job[N
 
 
 async def login(
-    rooms: RoomRegistry,
+    database: Database,
+    rooms: RoomFinder,
     players: PlayerRegistry,
     access: AccessControl,
     passwords: Passwords,
@@ -145,7 +143,7 @@ async def login(
     by_address, by_name = access.logins_by_address, access.logins_by_name
     suspect = by_address.has_failed(session.origin)
     async with by_address.attempt(session.origin), by_name.attempt(name_key(name)):
-        row = await rooms.context.database.run(stored.find_by_name, name)
+        row = await database.run(stored.find_by_name, name)
         if not (
             row
             and row.password_hash

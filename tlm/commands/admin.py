@@ -14,7 +14,7 @@ from tlm.dictionary import usernames
 from tlm.messages import Refusal, Reply, plural, quoted
 from tlm.rooms import chat
 from tlm.rooms.context import RoomContext
-from tlm.rooms.registry import RoomRegistry
+from tlm.rooms.interfaces import RoomFinder
 from tlm.session.access import AccessControl, find_room
 from tlm.session.passwords import Passwords
 from tlm.session.session import Session
@@ -23,6 +23,7 @@ from tlm.store import players, retention
 from tlm.store.backend import in_one_transaction
 from tlm.store.database import Database
 from tlm.store.games import RoomMoved
+from tlm.tournaments.participant import Participant
 
 log = Logger(namespace="tlm")
 
@@ -67,10 +68,12 @@ async def bans(database: Database, session: Session, _: str) -> Reply:
 
 
 async def close(
-    rooms: RoomRegistry, access: AccessControl, bus: NodeBus, session: Session, typed: str
+    rooms: RoomFinder, access: AccessControl, bus: NodeBus, session: Session, typed: str
 ) -> Reply:
-    code = (await find_room(rooms, access, typed, session.origin)).code
-    if not any(await bus.ask_all("close_room", code, "The operator has closed the room.")):
+    code = (room := await find_room(rooms, access, typed, session.origin)).code
+    if isinstance(room, Participant):
+        await room.end()
+    elif not any(await bus.ask_all("close_room", code, "The operator has closed the room.")):
         raise RoomMoved
     _log(session, f"CLOSE {code}")
     return Reply(f"Closed room {code}.", {"room": code})

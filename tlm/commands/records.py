@@ -9,13 +9,14 @@ from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import replay as replaying
 from tlm.rooms.context import RoomContext
-from tlm.rooms.registry import CODE_LENGTH, RoomRegistry
+from tlm.rooms.interfaces import RoomFinder
+from tlm.rooms.registry import CODE_LENGTH
 from tlm.session.access import AccessControl, find_room
 from tlm.session.command import find_game
 from tlm.session.session import Session
 from tlm.sheets.text import moment
 from tlm.store import history as stored
-from tlm.store import leaderboards, players, totals
+from tlm.store import leaderboards, players, totals, tournaments
 from tlm.store.database import Database
 
 HISTORY_PAGE = 20
@@ -24,21 +25,26 @@ HISTORY_PAGE = 20
 async def top(
     context: RoomContext, games: Mapping[str, Game], session: Session, typed: str
 ) -> Reply:
-    key, _, day = typed.partition(" ")
+    key, *rest = typed.split()
+    bots = "BOTS" in map(str.upper, rest)
+    day = " ".join(word for word in rest if word.upper() != "BOTS")
     game, now = find_game(games, key), context.for_rules()
     if day and not game.daily:
         raise Refusal("bad_arguments", f"{game.title} has no daily. Leave the date out.")
-    board = read_day(day.strip(), now).isoformat() if day else game.board(now)
+    board = read_day(day, now).isoformat() if day else game.board(now)
     if game.rated:
-        found = await context.database.read(session.origin, leaderboards.by_rating, game.key)
+        found = await context.database.read(session.origin, leaderboards.by_rating, game.key, bots)
         title = f"{game.title}: ratings"
         empty = "Nobody is rated yet. That takes two registered players and default options."
     else:
-        found = await context.database.read(session.origin, leaderboards.by_score, game.key, board)
+        found = await context.database.read(
+            session.origin, leaderboards.by_score, game.key, board, bots
+        )
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
         empty = "Nobody has scored yet. Any player with a NAME can."
         if board != game.board(now):
             empty = "Nobody scored on that day."
+    title += ", among bots" if bots else ""
     rows = [
         {"rank": 1 + sum(other.value > leader.value for other in found), **leader._asdict()}
         for leader in found
@@ -48,7 +54,7 @@ async def top(
         + (f"  ({plural(row['games'], 'game')})" if row["games"] else "")
         for row in rows
     ]
-    fields = {"game": game.key, "measure": "rating" if game.rated else "score"}
+    fields = {"game": game.key, "measure": "rating" if game.rated else "score", "bots": bots}
     return Reply(
         "\n".join([title, *(lines or [empty])]), fields | {"date": board or None, "top": rows}
     )
@@ -70,7 +76,7 @@ async def profile(
     registered = player.password_hash is not None
     lines = [
         f"Profile of {player.name}: {'registered' if registered else 'not registered'},"
-        f" here since {moment(player.created_at):%Y-%m-%d}."
+        f"{' a bot,' if player.bot else ''} here since {moment(player.created_at):%Y-%m-%d}."
     ]
     rows = []
     for key, game in games.items():
@@ -85,6 +91,7 @@ async def profile(
     elif not rows:
         lines.append("No games yet.")
     fields = {"name": player.name, "registered": registered, "since": player.created_at}
+    fields["bot"] = bool(player.bot)
     return Reply("\n".join(lines), fields | {"games": rows} | daily.streak_fields(streak))
 
 
@@ -124,8 +131,10 @@ async def history(
     return Reply("\n".join(lines), fields)
 
 
-async def replay(rooms: RoomRegistry, access: AccessControl, session: Session, typed: str) -> Reply:
-    context, origin = rooms.context, session.origin
+async def replay(
+    context: RoomContext, rooms: RoomFinder, access: AccessControl, session: Session, typed: str
+) -> Reply:
+    origin = session.origin
     key, _, page = typed.partition(" ")
     number = _read_page(page.strip())
     if len(key) == CODE_LENGTH:
@@ -135,6 +144,8 @@ async def replay(rooms: RoomRegistry, access: AccessControl, session: Session, t
         raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
     if past is None or past.ended_at is None:
         raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
+    if await context.database.read(origin, tournaments.is_in_running_round, past.id):
+        raise Refusal("not_over", "Other tables are still playing its round. Ask after that.")
     game = rooms.games[past.kind]
     return await replaying.replay(context, game, past, number, origin, session.connection.wait_turn)
 

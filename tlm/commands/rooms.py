@@ -9,7 +9,7 @@ from twisted.internet.interfaces import IReactorTime
 from tlm.commands.accounts import introduction, spend_chat
 from tlm.games.rules import Move
 from tlm.messages import Push, Refusal, Reply, quoted
-from tlm.rooms.interfaces import Answer, JoinRequest, awaited
+from tlm.rooms.interfaces import Answer, JoinRequest, RoomFinder, awaited
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.access import AccessControl, find_room
 from tlm.session.command import find_game
@@ -23,39 +23,40 @@ async def new(rooms: RoomRegistry, players: PlayerRegistry, session: Session, ty
     room, player = session.room, session.player
     if room and player and room.code == await rooms.earlier_game(game, options, player.id):
         return await awaited(room.glance(player.id))
-    _require_no_room(session)
-    return await _enter(players, session, partial(rooms.open, game, options))
+    require_no_room(session)
+    return await enter_room(players, session, partial(rooms.open, game, options))
 
 
 async def join(
     rooms: RoomRegistry,
+    finder: RoomFinder,
     players: PlayerRegistry,
     access: AccessControl,
     session: Session,
     typed: str,
 ) -> Reply:
-    _require_no_room(session)
+    require_no_room(session)
     key, _, options = typed.partition(" ")
     if game := rooms.games.get(key.lower()):
-        return await _enter(players, session, partial(rooms.seat_anywhere, game, options))
-    room = await find_room(rooms, access, typed, session.origin)
-    return await _enter(players, session, room.join)
+        return await enter_room(players, session, partial(rooms.seat_anywhere, game, options))
+    room = await find_room(finder, access, typed, session.origin)
+    return await enter_room(players, session, room.join)
 
 
 async def watch(
-    rooms: RoomRegistry, players: PlayerRegistry, access: AccessControl, session: Session, code: str
+    rooms: RoomFinder, players: PlayerRegistry, access: AccessControl, session: Session, code: str
 ) -> Reply:
-    _require_no_room(session)
+    require_no_room(session)
     room = await find_room(rooms, access, code, session.origin)
-    return await _enter(players, session, room.watch)
+    return await enter_room(players, session, room.watch)
 
 
-async def _enter(
+async def enter_room(
     players: PlayerRegistry, session: Session, enter: Callable[[JoinRequest], Awaitable[Reply]]
 ) -> Reply:
     """Go into a room, under a name that is made up if the session has none."""
     if player := session.player:
-        return await enter(JoinRequest(player.id, player.name, session))
+        return await enter(session.request_for(player))
     digits = count(3)
     while True:
         guest, create = players.new_player(players.guest_name(next(digits)), session)
@@ -74,18 +75,18 @@ async def _enter(
             return Reply(f"{hello.text}\n{reply.text}", hello.fields | reply.fields)
 
 
-def _require_no_room(session: Session) -> None:
+def require_no_room(session: Session) -> None:
     if session.room is not None:
         code = session.room.code
         raise Refusal("already_in_room", f"You are already in room {code}. LEAVE it first.")
 
 
 async def rooms(
-    registry: RoomRegistry, access: AccessControl, session: Session, code: str
+    registry: RoomRegistry, finder: RoomFinder, access: AccessControl, session: Session, code: str
 ) -> Reply:
     if not code:
         return await registry.listing()
-    room = await find_room(registry, access, code, session.origin)
+    room = await find_room(finder, access, code, session.origin)
     who = (session.player.id, session.player.name) if session.player else ("", "")
     return await awaited(room.preview(*who, session.origin))
 
@@ -111,11 +112,6 @@ def start(session: Session, _: str) -> Answer:
 def again(session: Session, _: str) -> Answer:
     room, player = session.require_room()
     return room.again(player.id)
-
-
-def bot(session: Session, level: str) -> Answer:
-    room, player = session.require_room()
-    return room.add_bot(player.id, level.lower() or "easy")
 
 
 def kick(session: Session, name: str) -> Answer:

@@ -9,6 +9,7 @@ from tlm.commands import (
     about,
     accounts,
     admin,
+    bots,
     daily,
     define,
     general,
@@ -17,6 +18,7 @@ from tlm.commands import (
     rooms,
     solo,
     statistics,
+    tournaments,
     usage,
 )
 from tlm.games.game import Game
@@ -28,7 +30,9 @@ from tlm.session.command import Command, CommandTable, Permission, Topic
 from tlm.session.passwords import Passwords
 from tlm.session.players import PlayerRegistry
 from tlm.session.session import Session
+from tlm.session.waiting import WaitingBots
 from tlm.store.database import Database
+from tlm.tournaments.registry import TournamentRegistry
 
 _anyone = Command[Session]
 _before_password = partial(_anyone, permission=Permission.BEFORE_PASSWORD)
@@ -39,6 +43,7 @@ _operator = partial(_anyone, permission=Permission.OPERATOR)
 _GAMES_MAY_USE = {
     *("SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"),
     *("DEFINE", "ANSWERS", "CALENDAR", "SHARE"),
+    *("TOURNAMENT", "STANDINGS", "DECLARE", "BOTS"),
 }
 
 
@@ -48,6 +53,7 @@ class VerbConflict(Exception):
 
 def game_port(
     registry: RoomRegistry,
+    finder: TournamentRegistry,
     players: PlayerRegistry,
     access: AccessControl,
     passwords: Passwords,
@@ -58,6 +64,7 @@ def game_port(
 ) -> CommandTable[Session]:
     context, games = registry.context, registry.games
     clock, database, words = context.clock, context.database, context.dictionary
+    waiting = WaitingBots(clock, bus)
     # The rows below read best one to a line, whatever the formatter thinks.
     # fmt: off
     alone = (
@@ -72,13 +79,14 @@ def game_port(
             _anyone("NEW game [option ...]", "open a room",
                     partial(rooms.new, registry, players), "NEW CHAIN private", costly=True),
             _anyone("JOIN code|game", "take a seat; by game, in any room",
-                    partial(rooms.join, registry, players, access), "JOIN CHAIN"),
+                    partial(rooms.join, registry, finder, players, access), "JOIN CHAIN"),
             _anyone("WATCH code", "follow a game without playing",
-                    partial(rooms.watch, registry, players, access), "WATCH KTRWMB"),
+                    partial(rooms.watch, finder, players, access), "WATCH KTRWMB"),
             _anyone("SIT", "stop watching and play, now or next game", partial(rooms.sit, clock)),
             _anyone("ROOMS [code]", "list the public rooms, or check one",
-                    partial(rooms.rooms, registry, access), "ROOMS KTRWMB", costly=True),
-            _host("BOT [easy|hard]", "add a bot (host)", rooms.bot, "BOT hard"),
+                    partial(rooms.rooms, registry, finder, access), "ROOMS KTRWMB", costly=True),
+            _host("BOT [easy|hard|name]", "add a bot (host)",
+                  partial(bots.bot, waiting), "BOT hard"),
             _host("START", "start the game (host)", rooms.start),
             _anyone("SAY text", "chat to the room",
                     partial(rooms.say, clock), "SAY hello", free_text=True),
@@ -91,15 +99,40 @@ def game_port(
             "hosted keeps you its host while you are away, and spectate does so without a seat.\n"
             "JOIN with a game takes that game's options too, as in JOIN CHAIN target=20."
         )),
+        "TOURNAMENTS": Topic("Tournaments", (
+            _anyone("TOURNAMENT game [option ...]", "open one, as its organiser",
+                    partial(tournaments.tournament, finder, players),
+                    "TOURNAMENT HEARTS rounds=3 break=30", costly=True),
+            _anyone("STANDINGS [code]", "show everyone's points, and the tables",
+                    partial(tournaments.standings, context, finder, access),
+                    "STANDINGS KTRWMB", costly=True),
+        ), (
+            "People JOIN its code, and are moved to a table for each round. LEAVE withdraws.\n"
+            "It takes rounds=3, break=30 (seconds), play (you enter too) and the game's options.\n"
+            "The organiser can START it, and with START end a break or a pause. TOURNAMENT PAUSE"
+            " holds the next round, TOURNAMENT NEXT cuts this one short, and TOURNAMENT END ends"
+            " it all. KICK, CHAT and RESULTS work as in a room.\n"
+            "A round earns up to 100 points: the share of your rivals that you beat."
+        )),
+        "BOTS": Topic("People's own bots", (
+            _anyone("BOTS [game]", "list the bots that wait for a game",
+                    partial(bots.bots, waiting, games), "BOTS HEARTS", costly=True),
+            _anyone("DECLARE BOT|READY [game]", "mark your account; wait for a game",
+                    partial(bots.declare, database, games, waiting), "DECLARE BOT"),
+        ), (
+            "A host seats a waiting bot with BOT and its name. TOP CHAIN BOTS ranks bots.\n"
+            "DECLARE BOT marks a registered account as a bot's, for good. After DECLARE READY and a"
+            " game, it is told of invitations. python -m tlm bot does all this for a program."
+        )),
         "NAMES": Topic("Names", (
             _anyone("NAME name", "take a name and get its token",
                     partial(accounts.name, context, players), "NAME Ann"),
             _anyone("RESUME token", "come back to your game",
-                    partial(accounts.resume, registry, players), "RESUME 3f9c..."),
+                    partial(accounts.resume, finder, players), "RESUME 3f9c..."),
             _anyone("REGISTER password", "keep your name",
                     partial(accounts.register, context, passwords), "REGISTER my own words"),
             _anyone("LOGIN name password", "come back",
-                    partial(accounts.login, registry, players, access, passwords),
+                    partial(accounts.login, database, finder, players, access, passwords),
                     "LOGIN Ann my own words"),
             _anyone("LOGOUT", "stop being this player, and end the token",
                     partial(accounts.logout, context, players)),
@@ -110,14 +143,14 @@ def game_port(
             "\nWithout TLS, others on the network can read a password, so use one only for this."
         )),
         "RECORDS": Topic("Records", (
-            _anyone("TOP game [date]", "show the best players",
+            _anyone("TOP game [date] [BOTS]", "show the best players",
                     partial(records.top, context, games), "TOP CHAIN"),
             _anyone("PROFILE [name]", "show your record, or another's",
                     partial(records.profile, context, games), "PROFILE Ann"),
             _anyone("HISTORY [page]", "list your past games",
                     partial(records.history, database, games), "HISTORY 2"),
             _anyone("REPLAY code|id [page]", "go through a finished game",
-                    partial(records.replay, registry, access), "REPLAY KTRWMB"),
+                    partial(records.replay, context, finder, access), "REPLAY KTRWMB"),
         ), (
             "Word Chain and Hearts are rated between registered players, on default options.\n"
             "Leaving counts as last place."
@@ -164,7 +197,7 @@ def game_port(
             _operator("USAGE [address]", "show who holds what",
                       partial(usage.usage, bus), "USAGE 192.0.2.7", costly=True),
             _operator("CLOSE code", "close a room",
-                      partial(admin.close, registry, access, bus), "CLOSE KTRWMB"),
+                      partial(admin.close, finder, access, bus), "CLOSE KTRWMB"),
             _operator("ANNOUNCE text", "tell everyone",
                       partial(admin.announce, bus), "ANNOUNCE hi", free_text=True),
             _operator("RESET name", "make a new password",

@@ -66,6 +66,21 @@ class Wording(Protocol[MoveEvent, GameView]):
 
 
 @dataclass(frozen=True)
+class TournamentFormat:
+    """How a game is played in a tournament. The defaults suit any game with no hidden luck."""
+
+    table_size: int = 4  # At most. A game's own limits on seats come first.
+    # Completes the options that the organiser gave, once they are settled.
+    settle: Callable[[Fields], Fields] = lambda options: options
+    # Makes what every table of a round is `served`, from the options and the round's number.
+    share: Callable[[Fields, int, Context], Fields] | None = None
+    duplicate: bool = False  # A score is compared with those of the same seat at other tables.
+    # An event whose `points` are each seat's for one stage, such as a deal. Two tables are then
+    # compared over the stages that both have finished.
+    stage: type | None = None
+
+
+@dataclass(frozen=True)
 class Game:
     """One kind of game, as the catalogue lists it: its rules, wording, commands and bots."""
 
@@ -99,6 +114,7 @@ class Game:
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
     late_join: bool = False  # Its rules allow for seats that are taken while it runs.
+    tournament: TournamentFormat = TournamentFormat()
 
     @property
     def takes_latecomers(self) -> bool:
@@ -119,7 +135,9 @@ class Game:
         return options.get(self.once_per) if self.daily and self.once_per else None
 
     def is_rated(self, options: Fields) -> bool:
-        return self.rated and all(options[o.name] == o.default for o in self.own_options)
+        return self.rated and all(
+            options.get(o.name, o.default) == o.default for o in self.own_options
+        )
 
     @cached_property
     def default_options(self) -> Fields:

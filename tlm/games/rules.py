@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import Field, dataclass
 from datetime import UTC, tzinfo
 from random import Random
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
+from typing import Any, ClassVar, Literal, NamedTuple, NotRequired, Protocol, TypeAlias, TypedDict
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.messages import Fields, Notice, Reply
@@ -72,6 +72,7 @@ class View(TypedDict):
     queued: list[str]
     rated_seats: list[int]
     played_for_you: list[MoveView]
+    table: NotRequired[Fields]  # Which table of which tournament it is, if it is one.
 
 
 class Move(NamedTuple):
@@ -119,7 +120,8 @@ class Rules(ABC):
     def __init__(self, options: Fields) -> None:
         self.options = options
         self.games_before = 0  # In this room. It is set before `begin`.
-        self.served: Fields | None = None  # The day's puzzle, if its game has a `daily`.
+        self.served: Fields | None = None  # Its puzzle or cards, if other rooms have the same.
+        self.is_sealed = False  # Other rooms are playing the same now, so no answer may be shown.
         self.scores: list[int] = []
         self.gone: set[int] = set()  # Seats whose players left.
         self.turn: int | None = None

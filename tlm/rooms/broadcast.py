@@ -34,6 +34,7 @@ class Visitor(NamedTuple):
     name: str
     origin: str | None
     has_renamed: bool
+    is_bot: bool
 
 
 class Broadcaster(dict[str, Listener]):
@@ -46,18 +47,18 @@ class Broadcaster(dict[str, Listener]):
         # Also those who have gone, so that leaving first is no way round a kick.
         self.visitors: dict[str, Visitor] = {}
 
-    def add(self, player: str, name: str, listener: Listener) -> None:
+    def add(self, player: str, name: str, listener: Listener, is_bot: bool) -> None:
         self[player] = listener
         seen = self.visitors.pop(player, None)
         has_renamed = seen is not None and (seen.has_renamed or seen.name != name)
-        self.visitors[player] = Visitor(name, listener.origin, has_renamed)
+        self.visitors[player] = Visitor(name, listener.origin, has_renamed, is_bot)
         gone = [visitor for visitor in self.visitors if visitor not in self]
         if len(gone) > PAST_VISITORS:
             del self.visitors[gone[0]]
 
     def rename(self, player: str, name: str) -> None:
         if player in self:
-            self.add(player, name, self[player])
+            self.add(player, name, self[player], self.visitors[player].is_bot)
         for names in (self.watchers, self.queued):
             if player in names:
                 names[player] = name
@@ -161,7 +162,13 @@ def _lines(
     state: RoomState, events: Sequence[Event], view: View, waiting: bool
 ) -> list[str | None]:
     """The words for each event, if it has any, and then perhaps for what a lobby waits for."""
-    lines = [wording.tell(state.rules.redact(event, view), view, state.game) for event in events]
+    hidden = state.rules.events if state.rules.is_sealed and view["you"] is None else ()
+    lines = [
+        None
+        if isinstance(e, hidden)
+        else wording.tell(state.rules.redact(e, view), view, state.game)
+        for e in events
+    ]
     # That is news to its host, and to everyone when a start is near.
     concerned = view["hosting"] or view["seconds_left"] is not None or state.opened.rematch
     if waiting and concerned and state.members:

@@ -11,6 +11,7 @@ from twisted.internet.interfaces import IReactorTime
 
 from tlm.dictionary.lexicon import Dictionary
 from tlm.games.rules import Context
+from tlm.messages import Fields
 from tlm.rooms.botpool import BotWorkerPool
 from tlm.rooms.timeshare import TimeShare
 from tlm.store.database import Database
@@ -34,6 +35,8 @@ class RoomContext:
     node: str | None = None  # This node's id, if the store may have others.
     # Called with the code of a room that this node can no longer run.
     on_lost: list[Callable[[str], None]] = field(default_factory=list)
+    # Called with a room's `arranged`, once the end of its game is in the store or on its way.
+    on_end: list[Callable[[Fields], None]] = field(default_factory=list)
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)

@@ -19,7 +19,11 @@ class Opened:
     chat: bool = True
     barred: tuple[Bar, ...] = ()  # From this room's earlier games.
     games_before: int = 0
-    served: Fields | None = None  # The puzzle, if this is a daily.
+    served: Fields | None = None  # Its puzzle or cards, if other rooms have the same.
+    # If the server arranged the room, what views say of that. Its seats are then fixed, it has no
+    # host and no rematch, it waits for nobody, and it closes `linger` seconds after its game.
+    arranged: Fields | None = None
+    linger: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class Seated:
     bot: str | None = None
     away: bool = False
     matched: bool = False  # They asked for any room of this game, not for this one.
+    declared: bool = False  # Their account is a bot's.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +54,7 @@ class Returned:
 
 @dataclass(frozen=True, slots=True)
 class Covered:
-    """Its player was away when their time ran out, so a bot moves at once until they return."""
+    """Its player's time ran out, and the game does not wait for them again until they return."""
 
     seat: int
 

@@ -1,6 +1,6 @@
 """How a session and a room see each other, whether or not they are on the same node."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from typing import NamedTuple, Protocol, TypeAlias
 
 from tlm.games.game import Game
@@ -44,10 +44,20 @@ class JoinRequest(NamedTuple):
     create_player: Job[None] | None = None
     wanted: Fields | None = None  # The options that they asked for, if any such room will do.
     caller_origin: str | None = None  # The origin of a caller who has no listener.
+    is_bot: bool = False  # Their account is a bot's.
 
     @property
     def origin(self) -> str | None:
         return self.listener.origin if self.listener else self.caller_origin
+
+
+class RoomFinder(Protocol):
+    """Finds what a code names, and where a player belongs."""
+
+    @property
+    def games(self) -> Mapping[str, Game]: ...
+    async def find(self, code: str) -> "RoomHandle | None": ...
+    async def seat_of(self, player: str) -> "RoomHandle | None": ...
 
 
 class RoomHandle(Protocol):

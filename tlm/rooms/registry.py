@@ -1,6 +1,6 @@
 """Every live room: opening, finding and listing them."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -13,7 +13,7 @@ from tlm.messages import Fields, Refusal, Reply
 from tlm.rooms import codec, dailies, eventlog, listing
 from tlm.rooms.caps import RoomCaps
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import Opened
+from tlm.rooms.events import Opened, Seated
 from tlm.rooms.interfaces import JoinRequest, RoomClosed, RoomHandle
 from tlm.rooms.room import Room
 from tlm.rooms.state import NOBODY, RoomState
@@ -96,7 +96,7 @@ class RoomRegistry:
         return bool(rooms)
 
     async def open(self, game: Game, typed: str, request: JoinRequest) -> Reply:
-        options = self._options(game, typed)
+        options = self._options(game, typed) | _kind_of(request)
         if reply := await self._return_to(game, options, request):
             return reply
         served = None
@@ -118,7 +118,7 @@ class RoomRegistry:
                     self._caps.check(request.origin)
                     with suppress(stored.CodeTaken):
                         await dailies.reopen(
-                            self.context, game, game_id, request.origin, self._new_code
+                            self.context, game, game_id, request.origin, self.new_code
                         )
             except Refusal as refusal:
                 if refusal.code == "kicked":
@@ -132,10 +132,27 @@ class RoomRegistry:
             with suppress(stored.CodeTaken):
                 return await self._new_room(game, opened, request.origin).join(request)
 
+    async def arrange(
+        self,
+        game: Game,
+        opened: Opened,
+        arrivals: Sequence[Seated | None],
+        origin: str | None,
+        claim: Callable[[str, str], Job[None]],
+    ) -> None:
+        """Open a room for players who did not ask for it. No cap stands in the way.
+
+        `claim` is given the room's code and the game's id, and its job shares the transaction.
+        """
+        while True:
+            state = RoomState(self.new_code(), game, codec.new_id(), opened, origin=origin)
+            with suppress(stored.CodeTaken):
+                return await self._add(state).arrange(arrivals, claim(state.code, state.game_id))
+
     def _new_room(self, game: Game, opened: Opened, origin: str | None) -> Room:
         """It is listed here at once, and stored with its first player."""
         self._caps.check(origin)
-        return self._add(RoomState(self._new_code(), game, codec.new_id(), opened, origin=origin))
+        return self._add(RoomState(self.new_code(), game, codec.new_id(), opened, origin=origin))
 
     def _options(self, game: Game, typed: str) -> Fields:
         return game.settle(read_options(game.options, typed), self.context.for_rules())
@@ -161,7 +178,7 @@ class RoomRegistry:
 
     async def seat_anywhere(self, game: Game, typed: str, request: JoinRequest) -> Reply:
         """A seat in the oldest public room that has these options, or in a new room."""
-        options = self._options(game, typed)
+        options = self._options(game, typed) | _kind_of(request)
         if any(options.get(name) for name in ("private", "hosted", "spectate")):
             key = game.key.upper()
             raise Refusal("bad_option", f"Strangers cannot be matched there. Use NEW {key} for it.")
@@ -248,11 +265,16 @@ class RoomRegistry:
         else:
             self._indexed[room] = seated
 
-    def _new_code(self) -> str:
+    def new_code(self) -> str:
         while True:
             code = "".join(self.context.random.choices(CODE_LETTERS, k=CODE_LENGTH))
             if code not in self.rooms:
                 return code
+
+
+def _kind_of(request: JoinRequest) -> Fields:
+    """Matchmaking compares options, so this one keeps bots' rooms apart from people's."""
+    return {"for_bots": True} if request.is_bot else {}
 
 
 def _may_be_asleep(room: Room | None) -> bool:

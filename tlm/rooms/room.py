@@ -9,7 +9,7 @@ from tlm.games.rules import NO_SEAT, Event, Move
 from tlm.messages import Refusal, Reply
 from tlm.rooms import budget, chat, codec, eventlog, hosting, listing, seating, wording
 from tlm.rooms.context import RoomContext
-from tlm.rooms.events import ChatSet, HostEntered, Opened, Renamed, Seated
+from tlm.rooms.events import ChatSet, HostEntered, Opened, Renamed, Returned, Seated
 from tlm.rooms.interfaces import JoinRequest, Listener
 from tlm.rooms.runtime import RoomRuntime
 from tlm.rooms.state import RoomState
@@ -70,6 +70,13 @@ class Room:
         finally:
             self._joining -= 1
 
+    async def arrange(self, arrivals: Sequence[Seated | None], extra_job: Job[None]) -> None:
+        """Store a room that the server has opened, and start its game. Its players `resume`."""
+        async with self.runtime.locked():
+            events = seating.arrange(self.state, arrivals, now := self._context.for_rules())
+            await self.runtime.commit(events, now, extra_job=extra_job, is_exit=True)
+            self.runtime.expect_players()
+
     async def watch(self, request: JoinRequest) -> Reply:
         async with self.runtime.locked():
             await self._admit(request, to_play=False)
@@ -98,7 +105,7 @@ class Room:
 
     async def _seat(self, request: JoinRequest) -> None:
         away, matched = request.listener is None, request.wanted is not None
-        arrival = Seated(request.player, request.name, None, away, matched)
+        arrival = Seated(request.player, request.name, None, away, matched, request.is_bot)
         events = seating.join(self.state, arrival, self._context.for_rules())
         if self.state.phase == "playing" and all(
             seat.player != request.player for seat in self.state.seats
@@ -131,20 +138,28 @@ class Room:
     async def sit(self, player: str) -> Reply:
         """Give a spectator a seat: now, or else in the next game."""
         async with self.runtime.locked():
-            present = self._listeners
+            present, seat = self._listeners, self.state.people.get(player)
+            if seat is not None and self.state.seats[seat].covered:
+                await self._uncover(seat, player)
+                return self.glance(player)
             if not (
                 player in present.watchers
                 or (player == self.state.host and self.state.host_may_sit)
             ):
                 raise Refusal("already_seated", "You are not a spectator here. See STATE.")
             if self.state.chance_to_sit(0) == "now":
+                seen = present.visitors[player]
                 await self._seat(
-                    JoinRequest(player, present.visitors[player].name, present[player])
+                    JoinRequest(player, seen.name, present[player], is_bot=seen.is_bot)
                 )
             elif player not in present.queued:
                 seating.check_next_game(self.state, len(present.queued))
                 self._queue(player)
             return self.glance(player)
+
+    async def _uncover(self, seat: int, player: str) -> None:
+        budget.check_room_event(self.state)
+        await self.runtime.commit([Returned(seat)], actor=player)
 
     def _queue(self, player: str) -> None:
         name = self._listeners.queued[player] = self._listeners.visitors[player].name
@@ -160,7 +175,7 @@ class Room:
 
     def _add_listener(self, request: JoinRequest) -> None:
         if request.listener:
-            self._listeners.add(request.player, request.name, request.listener)
+            self._listeners.add(request.player, request.name, request.listener, request.is_bot)
             self.runtime.clock.set_deserted(self.state, False)
             request.listener.entered(self)
 
@@ -272,7 +287,7 @@ class Room:
         """Anyone may set up the rematch. It starts when the host says so."""
         async with self.runtime.locked():
             self._check_member(player)
-            old = self.state
+            seating.check_not_arranged(old := self.state)
             if old.phase == "over":
                 if old.game.shared and old.is_hosted:  # It would begin at once, for all.
                     self.check_host(player, "begin the next puzzle")
@@ -281,7 +296,7 @@ class Room:
                 new = RoomState(
                     old.code, old.game, codec.new_id(), opened, old.seq, old.epoch, old.origin
                 )
-                events = seating.rematch(old, new, self._listeners.queued, self.runtime.now())
+                events = seating.rematch(old, new, self._listeners, self.runtime.now())
                 await self.runtime.commit(
                     events, self._context.for_rules(), new_game=new, actor=player
                 )
@@ -304,6 +319,10 @@ class Room:
                 raise Refusal("watching", "You host this room without a seat, so you have no move.")
             if seat != NO_SEAT:
                 budget.check_move(self.state, seat)
+                if self.state.seats[seat].covered and player in self._listeners:
+                    await self._uncover(
+                        seat, player
+                    )  # They are back, whatever becomes of the move.
             event, views = await self.runtime.move(seat, move, arrived, player)
             # A gRPC caller moves without a connection.
             self.runtime.timer.cancel(TimerKind.ABANDON)
@@ -330,7 +349,10 @@ class Room:
         return listing.preview(state, chance)
 
     def ask(self, player: str, question: Move) -> Reply:
-        return self.state.rules.answer(self.state.people.get(player), question, self.runtime.now())
+        seat, rules = self.state.people.get(player), self.state.rules
+        if seat is None and rules.is_sealed:
+            raise Refusal("watching", "Other tables are playing the same, so you see only scores.")
+        return rules.answer(seat, question, self.runtime.now())
 
     def say(self, player: str, name: str, typed: str) -> Reply:
         chat.check_on(self._context.chat, self.state.chat)

@@ -15,7 +15,7 @@ from twisted.internet.defer import DeferredLock
 from twisted.logger import Logger
 
 from tlm.background import in_background
-from tlm.games.rules import Context, Event, Move, View
+from tlm.games.rules import Context, Ended, Event, Move, View
 from tlm.messages import Push, Refusal
 from tlm.rooms import budget, eventlog, hosting, seating, wording
 from tlm.rooms.broadcast import Broadcaster
@@ -23,7 +23,7 @@ from tlm.rooms.context import RoomContext
 from tlm.rooms.events import MEMBER_EVENTS, HostKept, Rated
 from tlm.rooms.interfaces import JoinRequest, RoomClosed
 from tlm.rooms.state import NOBODY, RoomState
-from tlm.rooms.timers import WARNING_SECONDS, GameClock, RoomTimer, TimerKind
+from tlm.rooms.timers import ARRIVAL_SECONDS, WARNING_SECONDS, GameClock, RoomTimer, TimerKind
 from tlm.rooms.timeshare import Work
 from tlm.rooms.views import Views
 from tlm.store import players, sleeping
@@ -52,6 +52,7 @@ class RoomRuntime:
         self.timer = RoomTimer(context, self.clock, self._on_timer)
         self.turnover = budget.TurnoverLimit()
         self._late_drops: set[str] = set()  # They have gone, but still count as connected.
+        self._expected: set[str] = set()  # They are on their way in, and count as connected.
         self._last_cost_ms = 0.0  # Of the last thing that it did by itself.
         self._suspended = self._lost = self._timer_is_queued = False
 
@@ -86,7 +87,8 @@ class RoomRuntime:
         if self.closed:
             return
         state = self.state
-        self.clock.set_deserted(state, not self.listeners and NOBODY not in state.members)
+        is_empty = not self.listeners and NOBODY not in state.members
+        self.clock.set_deserted(state, is_empty and not state.is_arranged)
         plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
         stays = state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
         # A reopened daily is empty until its player is in, so a timer closes it instead.
@@ -142,6 +144,8 @@ class RoomRuntime:
         if any(isinstance(event, MEMBER_EVENTS) for event in events):
             self.listeners.note_members(state)
             self._on_seating()
+        if state.is_arranged and any(isinstance(event, Ended) for event in events):
+            self._report_end()
         if (was_stalled := clock.stalled) or new_game:
             clock.resume(state)
         if was_stalled:
@@ -157,6 +161,10 @@ class RoomRuntime:
             refresh = Push("refresh", "The game as it stands.", redundant=True)
             self.listeners.push_views(refresh, views, exclude)
         return views
+
+    def _report_end(self) -> None:
+        for callback in self._context.on_end:
+            self._context.clock.callLater(0, callback, self.state.opened.arranged)
 
     def _payer(self, actor: str | None) -> str | None:
         """The address whose quota a change counts against.
@@ -214,7 +222,7 @@ class RoomRuntime:
     @property
     def present(self) -> set[str]:
         """Who counts as connected."""
-        return self.listeners.keys() | self._late_drops
+        return self.listeners.keys() | self._late_drops | self._expected
 
     def now(self, at: float | None = None) -> Context:
         return self._context.for_rules(self.clock.game_time(self.state, at))
@@ -255,6 +263,11 @@ class RoomRuntime:
                     await self.start(None)
                 case TimerKind.SYNC_PRESENCE | TimerKind.LATE_DROP:
                     await self.sync_presence()
+                case TimerKind.ARRIVAL:
+                    self._expected.clear()
+                    await self.sync_presence()
+                case TimerKind.LINGER:
+                    self.close("The game is over, so the table is closed.")
                 case TimerKind.DROP_ABSENT:
                     await self._drop_absent()
                 case TimerKind.KEEP_STAND_IN:
@@ -272,8 +285,7 @@ class RoomRuntime:
                     await self._run_bot(seat)
 
     async def _expire(self, now: Context) -> None:
-        rules = self.state.rules
-        if rules.deadline is not None and now.now >= round(rules.deadline, 3):
+        if (deadline := self.state.deadline) is not None and now.now >= round(deadline, 3):
             await self.commit(seating.expire(self.state, now), now)
 
     async def _drop_absent(self) -> None:
@@ -287,6 +299,7 @@ class RoomRuntime:
         state, clock = self.state, self.clock
         if clock.in_grace and self.listeners.keys() >= clock.awaited & state.people.keys():
             clock.end_grace(state)
+        self._expected -= self.listeners.keys()
         self._put_off_drops()
         present = self.present
         events = seating.presence_changes(state, present)
@@ -358,6 +371,11 @@ class RoomRuntime:
 
     # Starting and stopping.
 
+    def expect_players(self) -> None:
+        """So that the first to arrive does not hear that the others have lost their connections."""
+        self._expected = set(self.state.people)
+        self.timer.start(TimerKind.ARRIVAL, ARRIVAL_SECONDS)
+
     def recover(self) -> None:
         """Carry on after a restart, when nobody is connected yet."""
         self._on_seating()
@@ -420,6 +438,8 @@ class RoomRuntime:
         if not self.closed:
             self._context.database.run_eventually(eventlog.close(self.state, self._context.wall()))
             self._end(reason)
+            if self.state.is_arranged and self.state.seq:
+                self._report_end()
 
     def _end(self, reason: str | None = None) -> None:
         """Stop running the room. Given a reason, send everyone out with it."""

@@ -1,6 +1,6 @@
 """Decisions about seats. Like a game's, each gives events or a refusal, and changes nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
@@ -21,6 +21,7 @@ def join(state: RoomState, arrival: Seated, context: Context) -> list[Event]:
         if arrival.player and state.opened.options.get("spectate"):
             return [state.opened, HostEntered(arrival.player), *_start_if_shared(state, 0, context)]
         return [state.opened, arrival, *_start_if_shared(state, 1, context)]
+    check_not_arranged(state)
     if (seat := state.bot_to_replace) is not None:
         return [Left(seat, state.seats[seat].name), arrival]
     advice = f"WATCH {state.code}, or JOIN {state.game.key.upper()}."
@@ -31,11 +32,27 @@ def join(state: RoomState, arrival: Seated, context: Context) -> list[Event]:
     return [arrival]
 
 
+def arrange(state: RoomState, arrivals: Sequence[Seated | None], context: Context) -> list[Event]:
+    """Open a room with these seats, and start. None is a seat for a bot."""
+    level = state.game.stand_in or next(iter(state.game.bots), "")
+    names = [arrival.name for arrival in arrivals if arrival]
+    bots = iter(_named_bots(names, level, len(arrivals) - len(names)))
+    seats = [arrival or next(bots) for arrival in arrivals]
+    return [state.opened, *seats, Started(len(seats)), *state.rules.begin(len(seats), context)]
+
+
+def check_not_arranged(state: RoomState) -> None:
+    if state.opened.arranged:
+        code = state.opened.arranged["tournament"]
+        raise Refusal("already_started", f"This is a tournament's table. To play, JOIN {code}.")
+
+
 def _start_if_shared(state: RoomState, seats: int, context: Context) -> list[Event]:
     return [Started(seats), *state.rules.begin(seats, context)] if state.game.shared else []
 
 
 def check_next_game(state: RoomState, queued: int) -> None:
+    check_not_arranged(state)
     if state.chance_to_sit(queued) is None:
         raise _full(state, "Its next game is full too. Try another of ROOMS.")
 
@@ -46,14 +63,20 @@ def add_bot(state: RoomState, player: str, level: str) -> list[Event]:
         raise Refusal("wrong_game", f"{state.game.title} has no bots. Invite a friend instead.")
     if level not in state.game.bots:
         levels = " or ".join(f"BOT {known}" for known in state.game.bots)
-        raise Refusal("bad_arguments", f"No bot is called {quoted(level)}. Use {levels}.")
+        raise Refusal(
+            "bad_arguments", f"No bot is called {quoted(level)}. Use {levels}, or see BOTS."
+        )
     advice = "Bots join a NEW room that has a free seat."
     _check_room_for_one_more(state, state.is_yet_to_fill, advice)
     return _bots(state, level, 1)
 
 
 def _bots(state: RoomState, level: str, number: int) -> list[Event]:
-    taken = {name_key(seat.name) for seat in state.seats}
+    return _named_bots([seat.name for seat in state.seats], level, number)
+
+
+def _named_bots(others: Sequence[str], level: str, number: int) -> list[Event]:
+    taken = set(map(name_key, others))
     names = (f"{level.title()}Bot{n if n > 1 else ''}" for n in count(1))
     free = (name for name in names if name_key(name) not in taken)
     return [Seated(None, name, level) for name in islice(free, number)]
@@ -151,27 +174,32 @@ def presence_changes(state: RoomState, present: Collection[str]) -> list[Event]:
 def expire(state: RoomState, context: Context) -> Sequence[Event]:
     """What happens at the deadline. Whoever was away for it is not waited for again."""
     events = state.rules.expire(context)
-    if not state.game.stand_in or any(isinstance(event, Ended) for event in events):
+    may_cover = state.game.stand_in or state.is_arranged
+    if not may_cover or any(isinstance(event, Ended) for event in events):
         return events
-    late = [seat for seat in state.people.values() if state.rules.awaits(seat)]
-    return [*events, *(Covered(n) for n in late if state.seats[n].away and not state.bot_at(n))]
+    late = {n: state.seats[n] for n in state.people.values() if state.rules.awaits(n)}
+    absent = (n for n, seat in late.items() if seat.away or _holds_up_others(state, seat))
+    return [*events, *(Covered(n) for n in absent if not late[n].covered)]
 
 
-def rematch(
-    old: RoomState, new: RoomState, queued: Mapping[str, str], context: Context
-) -> list[Event]:
+def _holds_up_others(state: RoomState, seat: Seat) -> bool:
+    """Other tables wait for an arranged one, so it does not wait again for someone who is idle."""
+    return state.is_arranged and bool(seat.played_for or not seat.moves)
+
+
+def rematch(old: RoomState, new: RoomState, present: Broadcaster, context: Context) -> list[Event]:
     """Seat the same players but for those long gone, and then the spectators who asked to play."""
     seats = [
-        Seated(seat.player, seat.name, seat.bot, seat.away)
+        Seated(seat.player, seat.name, seat.bot, seat.away, declared=seat.declared)
         for seat in map(old.seats.__getitem__, old.rules.remaining())
         if seat.player != NOBODY and not _is_long_gone(old, seat, context.now)
     ]
-    for player, name in queued.items():
+    for player, name in present.queued.items():
         bots = [seat for seat in seats if seat.bot]
         if len(seats) == old.game.max_seats and bots:
             seats.remove(bots[-1])
         if len(seats) < old.game.max_seats:
-            seats.append(Seated(player, name))
+            seats.append(Seated(player, name, declared=present.visitors[player].is_bot))
     host = hosting.in_rematch(old, [seat.player for seat in seats if seat.player])
     return [new.opened, *seats, *host, *_start_if_shared(new, len(seats), context._replace(now=0))]
 

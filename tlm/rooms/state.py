@@ -23,6 +23,7 @@ class Seat:
     away: bool
     away_since: float = 0
     matched: bool = False
+    declared: bool = False
     covered: bool = False
     moves: int = 0  # That its person has sent.
     played_for: tuple[MoveView, ...] = ()  # Since the person's own last move.
@@ -50,6 +51,8 @@ class RoomState:
         self.rules = game.rules(opened.options)
         self.rules.games_before = opened.games_before
         self.rules.served = opened.served
+        self.is_arranged = opened.arranged is not None
+        self.rules.is_sealed = self.is_arranged and opened.served is not None
         self.day = game.day_of(opened.options)
         self.phase: Phase = "lobby"
         self.seats: list[Seat] = []
@@ -65,7 +68,7 @@ class RoomState:
         self._left_early: frozenset[int] = frozenset()  # Before the end.
         self.chat = opened.chat
         self.barred = opened.barred
-        self.rated = game.is_rated(opened.options)
+        self.rated = game.is_rated(opened.options) and not self.is_arranged
         self.rated_seats: tuple[int, ...] = ()
         self.is_void = False  # The host removed a rival, so nobody wins.
         self.shown_options = {
@@ -179,9 +182,11 @@ class RoomState:
     def _seat(self, event: events.Seated, at: float) -> None:
         if self.host_is_unseated:
             self.host_is_unseated = event.player != self.host
-        elif self.host not in self.people:
+        elif self.host not in self.people and not self.is_arranged:
             self.host = event.player or self.host
-        seat = Seat(event.player, event.name, event.bot, event.away, matched=event.matched)
+        seat = Seat(
+            event.player, event.name, event.bot, event.away, 0, event.matched, event.declared
+        )
         number = self.seat_once_held(event.player)
         if number is None:
             number = len(self.seats)
@@ -257,7 +262,8 @@ class RoomState:
 
     @property
     def takes_newcomers(self) -> bool:
-        return self.phase == "lobby" or (self.phase == "playing" and self.game.takes_latecomers)
+        is_open = self.game.takes_latecomers and not self.is_arranged
+        return self.phase == "lobby" or (self.phase == "playing" and is_open)
 
     @property
     def is_yet_to_fill(self) -> bool:
@@ -280,13 +286,24 @@ class RoomState:
     def chance_to_sit(self, queued: int) -> Chance:
         if (self.takes_newcomers and not self.is_full) or self.bot_to_replace is not None:
             return "now"
+        if self.is_arranged:
+            return None
         people = len(self.people) - (NOBODY in self.people)
         return "next" if people + queued < self.game.max_seats else None
 
     @property
     def can_sleep(self) -> bool:
         """A running game can wait in the store for its one person, or for whoever has its code."""
-        return self.phase == "playing" and len(self.members) <= 1 and NOBODY not in self.members
+        is_alone = len(self.members) <= 1 and NOBODY not in self.members
+        return self.phase == "playing" and is_alone and not self.is_arranged
+
+    @property
+    def deadline(self) -> float | None:
+        """The game's own, but a covered seat that no bot can play loses its turn at once."""
+        turn = self.rules.turn
+        if turn is not None and self.seats[turn].covered and not self.game.stand_in:
+            return self.time
+        return self.rules.deadline
 
     def is_kept(self, wall: float) -> bool:
         """Whether those who have left may yet come back to it, as to a daily puzzle."""

@@ -19,6 +19,7 @@ SLEEP_SECONDS = 2  # So that a room is not put away between being found and bein
 # Waking replays the log, so a long game stays awake for longer, and cannot be woken as often.
 SLEEP_SECONDS_PER_EVENT = 0.02
 RECONNECT_SECONDS = 30
+ARRIVAL_SECONDS = 3
 LEAST_AFTER_STOP = 5  # Seconds that whoever is on turn has, when the clock goes on.
 RETRY_SECONDS = 3
 MAX_LAG_SECONDS = 1  # A commit or a timer that is later than this does not count as playing time.
@@ -117,6 +118,8 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     COUNTDOWN = auto()
     SYNC_PRESENCE = auto()
     LATE_DROP = auto()  # A player who drops too often has gone, and the room was not yet told.
+    ARRIVAL = auto()  # The players of an arranged room have had time to come in.
+    LINGER = auto()  # An arranged room's game is over.
     DROP_ABSENT = auto()
     KEEP_STAND_IN = auto()
     SLEEP = auto()  # Nobody is connected, and the game has at most one person.
@@ -163,6 +166,8 @@ class RoomTimer:
         awake = max(SLEEP_SECONDS, state.length * SLEEP_SECONDS_PER_EVENT)
         self._set(TimerKind.SLEEP, may_sleep and not clock.stalled, awake)
         self._set(TimerKind.SURPLUS, self.is_surplus and not attended, awake)
+        is_done = state.is_arranged and state.phase == "over"
+        self._set(TimerKind.LINGER, is_done, state.opened.linger)
         self._set(TimerKind.SYNC_PRESENCE, clock.stalled, RETRY_SECONDS)
         if clock.in_grace:
             self._due.setdefault(TimerKind.SYNC_PRESENCE, clock.grace_ends)
@@ -180,7 +185,7 @@ class RoomTimer:
         if running and state.absent_host:
             since = state.seats[state.people[state.absent_host]].away_since
             self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
-        self._set_deadline(state.rules.deadline if running else None)
+        self._set_deadline(state.deadline if running else None)
         self._set_bots(state, running and state.phase == "playing", views)
         self._schedule()
 

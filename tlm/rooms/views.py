@@ -1,5 +1,6 @@
 """What each viewer may know of a room. Clients and bots get nothing else."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
@@ -25,7 +26,8 @@ class Views(dict[int | None, View]):
         self._state, self._watchers = state, watchers
         # A leaver's record says last place, but a seat that a bot played on shows what it earned.
         places = state.ended and state.places(leavers_last=not state.game.stand_in)
-        covers = state.game.stand_in is not None and state.phase == "playing"
+        covers = state.phase == "playing"
+        bots_play_on = state.game.stand_in is not None
         absent = state.absent_host and state.seats[state.people[state.absent_host]].name
         self._shared: View = {
             "game": state.game.key,
@@ -36,11 +38,11 @@ class Views(dict[int | None, View]):
                 {
                     "name": seat.name,
                     "score": state.score(number),
-                    "bot": seat.bot is not None,
+                    "bot": seat.bot is not None or seat.declared,
                     "connected": not seat.away and number not in rules.gone,
                     "left": number in rules.gone,
                     "place": places[number] if places else None,
-                    "covered": covers and (seat.covered or number in rules.gone),
+                    "covered": covers and (seat.covered or (bots_play_on and number in rules.gone)),
                 }
                 for number, seat in enumerate(state.seats)
             ],
@@ -63,6 +65,8 @@ class Views(dict[int | None, View]):
             "rated_seats": _rated_seats(state) if state.rated_seats else [],
             "played_for_you": [],
         }
+        if state.opened.arranged:
+            self._shared["table"] = state.opened.arranged | {"sealed": rules.is_sealed}
 
     def __missing__(self, viewer: int | None) -> View:
         seat = None if viewer == NO_SEAT else viewer
@@ -83,4 +87,6 @@ class Views(dict[int | None, View]):
 
 def _rated_seats(state: RoomState) -> list[int]:
     seats = [n for n in state.rated_seats if not state.ended or state.seats[n].moves]
-    return seats if state.rated and len(seats) > 1 else []
+    # People are rated among people, and bots among bots.
+    kinds = Counter(state.seats[n].declared for n in seats)
+    return [n for n in seats if kinds[state.seats[n].declared] > 1] if state.rated else []

@@ -14,7 +14,7 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         case events.Opened():
             return f"Rematch! {_player_list(view)}"
         case events.Seated():
-            return f"{event.name} joined."
+            return f"{event.name}{' (a bot)' if event.declared else ''} joined."
         case events.Left():
             return f"{event.name} left.{covered}"
         case events.Kicked():
@@ -29,7 +29,13 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         case events.Dropped():
             return f"{name_of(event.seat, view)} lost the connection."
         case events.Covered():
-            return f"A bot plays for {name_of(event.seat, view)} until they are back."
+            name, how = (
+                name_of(event.seat, view),
+                " Type SIT to go on." * (event.seat == view["you"]),
+            )
+            if game.stand_in:
+                return f"A bot plays for {name} until they are back.{how}"
+            return f"{name}'s turns are skipped until they are back.{how}"
         case events.Rated():
             return None
         case events.Returned():
@@ -97,7 +103,9 @@ def _situation(view: View, game: Game) -> list[str]:
     if game.shared:
         alone = len(view["players"]) <= (view["you"] is not None)
         invite = f"Friends can JOIN {view['room']}."
-        scores = invite if alone else score_line(view, "Shares")
+        scores = invite if alone and "table" not in view else score_line(view, "Shares")
+    if view["you"] is None and view.get("table", {}).get("sealed"):
+        return [f"{heading}.", "Other tables are playing the same, so you see only scores.", scores]
     return [f"{heading}.", *game.wording.glance(view), scores]
 
 
@@ -124,6 +132,7 @@ def _player_list(view: View) -> str:
     names = [
         player["name"]
         + (" (host)" if seat == view["host"] else "")
+        + (" (bot)" if player["bot"] and "Bot" not in player["name"] else "")
         + ("" if player["connected"] else " (away)")
         for seat, player in enumerate(view["players"])
     ]
@@ -148,6 +157,8 @@ def _standings(view: View, game: Game) -> list[str]:
         onward = (
             "SIT gets you into the next game; " if view["sit"] else ""
         ) + "LEAVE stops watching."
+    if table := view.get("table"):
+        onward = f"STANDINGS {table['tournament']} shows the tournament."
     return [f"Game over. {verdict} {'Shares' if game.shared else 'Final scores'}:", *rows, onward]
 
 

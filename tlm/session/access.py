@@ -13,8 +13,7 @@ from tlm.background import BackgroundJob, every
 from tlm.messages import TURNED_AWAY, Push, Refusal, quoted
 from tlm.net.limits import ConnectionLimits, Limits
 from tlm.ratelimit import FailedAttemptLimiter, TokenBucket
-from tlm.rooms.interfaces import RoomHandle
-from tlm.rooms.registry import RoomRegistry
+from tlm.rooms.interfaces import RoomFinder, RoomHandle
 from tlm.session.command import suggestion
 from tlm.session.session import Session
 from tlm.store import bans
@@ -138,7 +137,7 @@ class AccessControl(MultiService):
 
 
 async def find_room(
-    rooms: RoomRegistry, access: AccessControl, typed: str, origin: str | None
+    rooms: RoomFinder, access: AccessControl, typed: str, origin: str | None
 ) -> RoomHandle:
     """Look up a room's code, slowly for an address that keeps getting them wrong."""
     async with access.room_codes.attempt(origin):

@@ -115,6 +115,7 @@ class PlayerRegistry:
         empty = SoloLog(self._context, row.id, SoloMatch())
         player = self._players.setdefault(row.id, Player(row.id, row.name, token, empty, False))
         player.token, player.registered = token, row.password_hash is not None
+        player.is_bot = bool(row.bot)
         self._touch(player)
         if not player.is_loaded:
             ignored = await self._run(ignores.read, row.id)

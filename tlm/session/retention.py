@@ -10,7 +10,7 @@ from tlm.background import BackgroundJob, every
 from tlm.games.days import start_of, today
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.players import NAME_DAYS
-from tlm.store import players, retention
+from tlm.store import players, retention, tournaments
 from tlm.store.backend import Job
 
 log = Logger(namespace="tlm")
@@ -18,6 +18,7 @@ log = Logger(namespace="tlm")
 DAY = 24 * 3600
 KEEP_DAYS = 365
 SLEEP_DAYS = 30
+TOURNAMENT_DAYS = 14  # A club can go on with one next week.
 LEAST_ACCOUNT_DAYS = 730
 SWEEP_SECONDS = 10 * 60
 # More than this between two sweeps is taken for a jump of the system's date, and is not disuse.
@@ -57,10 +58,12 @@ class RetentionService(MultiService):
             pass
         retire = partial(players.retire_unused, now=now, limit=retention.PLAYERS_AT_ONCE)
         jobs: list[Job[int]] = [partial(retire, since=now - NAME_DAYS * DAY, registered=False)]
+        jobs.append(partial(tournaments.finish_unused, since=now - TOURNAMENT_DAYS * DAY, now=now))
         if (days := self._keep_days) and not 0 <= since_leap < NAME_DAYS * DAY:
             jobs += [
                 partial(retire, since=now - max(days, LEAST_ACCOUNT_DAYS) * DAY, registered=True),
                 partial(retention.prune_games, before=now - days * DAY),
+                partial(tournaments.prune, before=now - days * DAY),
                 partial(retention.prune_players, before=now - days * DAY),
             ]
         for job in jobs:

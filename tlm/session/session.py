@@ -18,7 +18,7 @@ from tlm.meters import Meters
 from tlm.net.connection import Connection
 from tlm.notifications.subscriptions import Subscriptions
 from tlm.ratelimit import TokenBucket
-from tlm.rooms.interfaces import Answer, RoomHandle, awaited
+from tlm.rooms.interfaces import Answer, JoinRequest, RoomHandle, awaited
 from tlm.session import guesses
 from tlm.session.command import Command, CommandTable, Permission
 from tlm.session.dispatch import Dispatcher, as_refusal
@@ -38,6 +38,7 @@ class Player:
     is_loaded: bool = True  # False while `solo` and `ignored` are being read from the store.
     session: "Session | None" = None
     registered: bool = False
+    is_bot: bool = False
     ignored: dict[str, str] = field(default_factory=dict)  # Names by id.
 
 
@@ -147,6 +148,9 @@ class Session:
                 "not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS."
             )
         return self.room, self.player
+
+    def request_for(self, player: Player) -> JoinRequest:
+        return JoinRequest(player.id, player.name, self, is_bot=player.is_bot)
 
     def solo_state(self) -> Reply:
         return solo_state(self.match, self.player.name if self.player else None)

@@ -71,7 +71,8 @@ def free_code(cursor: Cursor, game_id: str) -> str | None:
     cursor.execute(
         "SELECT room FROM games g WHERE id = ?"
         " AND NOT EXISTS (SELECT 1 FROM games WHERE room = g.room AND number > g.number)"
-        " AND NOT EXISTS (SELECT 1 FROM rooms WHERE code = g.room)",
+        " AND NOT EXISTS (SELECT 1 FROM rooms WHERE code = g.room)"
+        " AND NOT EXISTS (SELECT 1 FROM tournaments WHERE code = g.room)",
         (game_id,),
     )
     row = cursor.fetchone()

@@ -58,7 +58,7 @@ class LiveRoom(NamedTuple):
 
 
 class CodeTaken(Refusal):
-    """A room that is asleep, or on another node, has the same code."""
+    """A tournament, or a room that is asleep or on another node, has the same code."""
 
     def __init__(self) -> None:
         super().__init__("room_unavailable", "Another room has that code. Try again.")
@@ -131,7 +131,8 @@ def events_of_type(cursor: Cursor, game_id: str, name: str) -> list[EventRow]:
 
 
 def check_code(cursor: Cursor, code: str) -> None:
-    if cursor.execute("SELECT 1 FROM rooms WHERE code = ?", (code,)).fetchone():
+    taken = "SELECT 1 FROM rooms WHERE code = ? UNION ALL SELECT 1 FROM tournaments WHERE code = ?"
+    if cursor.execute(taken, (code, code)).fetchone():
         raise CodeTaken
 
 

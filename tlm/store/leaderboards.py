@@ -8,7 +8,7 @@ from typing import NamedTuple
 from openskill.models import PlackettLuce, PlackettLuceRating
 
 from tlm.store.backend import Cursor
-from tlm.store.bulk import Insert
+from tlm.store.bulk import Insert, Row
 
 SHOWN = 10
 FIRST_RATING = 1000
@@ -35,10 +35,13 @@ class Leader(NamedTuple):
 
 
 def rate(cursor: Cursor, game_id: str, ranks: Mapping[int, int]) -> None:
-    """Rate a game, by these seats' ranks, among those who were registered when it began."""
+    """Rate a game, by these seats' ranks, among those who were registered when it began.
+
+    People are rated among people and bots among bots, so neither moves the other's rating.
+    """
     cursor.advisory_lock()  # A player who left one game may be in two that end at once.
     cursor.execute(
-        "SELECT g.number, g.kind, s.player, s.seat, r.mu, r.sigma, r.rating FROM games g"
+        "SELECT g.number, g.kind, s.player, s.seat, p.bot, r.mu, r.sigma, r.rating FROM games g"
         " JOIN seats s ON s.game = g.number JOIN players p ON p.id = s.player"
         " LEFT JOIN ratings r ON r.player = s.player AND r.kind = g.kind"
         " WHERE g.id = ? AND p.registered_at <= g.started_at AND p.password_hash IS NOT NULL"
@@ -46,8 +49,12 @@ def rate(cursor: Cursor, game_id: str, ranks: Mapping[int, int]) -> None:
         (game_id,),
     )
     rows = [row for row in cursor.fetchall() if row[3] in ranks]
-    if len(rows) < 2:
-        return
+    for is_bot in (0, 1):
+        if len(alike := [row for row in rows if row[4] == is_bot]) > 1:
+            _rate_among(cursor, alike, ranks)
+
+
+def _rate_among(cursor: Cursor, rows: Sequence[Row], ranks: Mapping[int, int]) -> None:
     before = [_MODEL.rating(mu, sigma) for *_, mu, sigma, _ in rows]
     after = skills_after(before, [ranks[row[3]] for row in rows])
     for (game, kind, player, *_, old), skill in zip(rows, after, strict=True):
@@ -99,27 +106,27 @@ def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, n
         cursor.later[_BEST].append((player, kind, board, score, now))
 
 
-def by_rating(cursor: Cursor, kind: str) -> list[Leader]:
+def by_rating(cursor: Cursor, kind: str, bots: bool = False) -> list[Leader]:
     """The inner query follows an index, and stops early however many tie. Names are not in it."""
     cursor.execute(
         "SELECT name, rating, games FROM ("
         "SELECT p.name, r.rating, r.games FROM ratings r JOIN players p ON p.id = r.player"
-        f" WHERE r.kind = ? AND {_NOT_BANNED}"
+        f" WHERE r.kind = ? AND p.bot = ? AND {_NOT_BANNED}"
         " ORDER BY r.rating DESC, r.games DESC, r.player LIMIT ?"
         ") AS best ORDER BY rating DESC, games DESC, name",
-        (kind, SHOWN),
+        (kind, int(bots), SHOWN),
     )
     return [Leader(*row) for row in cursor.fetchall()]
 
 
-def by_score(cursor: Cursor, kind: str, board: str) -> list[Leader]:
+def by_score(cursor: Cursor, kind: str, board: str, bots: bool = False) -> list[Leader]:
     cursor.execute(
         "SELECT name, score FROM ("
         "SELECT p.name, b.score, b.at FROM bests b JOIN players p ON p.id = b.player"
-        f" WHERE b.kind = ? AND b.board = ? AND {_NOT_BANNED}"
+        f" WHERE b.kind = ? AND b.board = ? AND p.bot = ? AND {_NOT_BANNED}"
         " ORDER BY b.score DESC, b.at, b.player LIMIT ?"
         ") AS best ORDER BY score DESC, at, name",
-        (kind, board, SHOWN),
+        (kind, board, int(bots), SHOWN),
     )
     return [Leader(*row) for row in cursor.fetchall()]
 

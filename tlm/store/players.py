@@ -15,6 +15,7 @@ class PlayerRow(NamedTuple):
     solo_game: str | None
     password_hash: str | None
     created_at: float
+    bot: int
 
 
 class Whereabouts(NamedTuple):
@@ -23,7 +24,7 @@ class Whereabouts(NamedTuple):
     banned: bool
 
 
-_SELECT = "SELECT id, name, solo_game, password_hash, created_at FROM players"
+_SELECT = "SELECT id, name, solo_game, password_hash, created_at, bot FROM players"
 
 
 def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
@@ -96,6 +97,10 @@ def set_password(cursor: Cursor, player_id: str, password_hash: str | None, now:
         " WHERE id = ?",
         (password_hash, now, player_id),
     )
+
+
+def declare_bot(cursor: Cursor, player_id: str) -> None:
+    cursor.execute("UPDATE players SET bot = 1 WHERE id = ?", (player_id,))
 
 
 def check_token(cursor: Cursor, token_hash: str) -> None:

@@ -13,13 +13,16 @@ PAGE = 1000
 # and its score the sum of its moves. CROSS JOIN fixes the join order, which avoids a sort.
 _SOLO = "g.room IS NULL AND g.ended_at IS NULL"
 _SEATS = (
-    "SELECT g.number, g.id, g.kind, g.room, g.started_at, g.ended_at, g.outcome, s.seat, s.player,"
+    "SELECT g.number, g.id, g.kind, g.room, g.started_at, g.ended_at, g.outcome,"
+    " t.tournament, t.round, s.seat, s.player,"
     f" COALESCE(CASE WHEN {_SOLO} THEN (SELECT name FROM players WHERE id = s.player) END, s.name),"
-    f" s.bot, CASE WHEN {_SOLO}"
+    " COALESCE(s.bot, (SELECT 'declared' FROM players WHERE id = s.player AND bot = 1)),"
+    f" CASE WHEN {_SOLO}"
     " THEN (SELECT COALESCE(SUM(points), 0) FROM events WHERE game = g.number) ELSE s.score END,"
-    " s.place, s.left_early FROM games g CROSS JOIN seats s WHERE s.game = g.number"
+    " s.place, s.left_early FROM games g"
+    " LEFT JOIN tournament_tables t ON t.game = g.id CROSS JOIN seats s WHERE s.game = g.number"
 )
-_GAME_COLUMNS = 7
+_GAME_COLUMNS = 9
 
 
 class Played(NamedTuple):
@@ -32,6 +35,8 @@ class Played(NamedTuple):
     started_at: float
     ended_at: float | None
     outcome: str | None
+    tournament: str | None
+    round: int | None
     seats: list[SeatRow]
 
 
@@ -39,7 +44,7 @@ class Selection(NamedTuple):
     """A filter on games. A field that is None matches every game."""
 
     kind: str | None = None
-    room: str | None = None
+    room: str | None = None  # A room's code, or a tournament's.
     started_since: float | None = None
     started_before: float | None = None
     running_since: float | None = None
@@ -47,7 +52,7 @@ class Selection(NamedTuple):
 
 _TESTS = {
     "kind": "g.kind = ?",
-    "room": "g.room = ?",
+    "room": "? IN (g.room, (SELECT tournament FROM tournament_tables WHERE game = g.id))",
     "started_since": "g.started_at >= ?",
     "started_before": "g.started_at < ?",
     "running_since": "(g.ended_at IS NULL OR g.ended_at >= ?)",
@@ -89,6 +94,20 @@ def in_room(cursor: Cursor, code: str, max_seats: int) -> tuple[list[Played], bo
         " ORDER BY g.number DESC, s.seat DESC LIMIT ?",
         (code, code, max_seats + 1),
     ).fetchall()
+    return _latest(rows, max_seats)
+
+
+def in_tournament(cursor: Cursor, code: str, max_seats: int) -> tuple[list[Played], bool]:
+    """The same for a tournament."""
+    rows = cursor.execute(
+        f"{_SEATS} AND g.id IN (SELECT game FROM tournament_tables WHERE tournament = ?)"
+        " ORDER BY g.number DESC, s.seat DESC LIMIT ?",
+        (code, max_seats + 1),
+    ).fetchall()
+    return _latest(rows, max_seats)
+
+
+def _latest(rows: Sequence[Any], max_seats: int) -> tuple[list[Played], bool]:
     games = list(_grouped(reversed(rows)))
     return (games, True) if len(rows) <= max_seats else (games[1:], False)
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, date, datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -16,12 +16,13 @@ from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
 from tlm.sheets.text import Row, iso, moment, write_csv, write_json
-from tlm.store import results
+from tlm.store import results, tournaments
 from tlm.store.backend import Cursor
 from tlm.store.sqlite import sqlite_header
 from tlm.tools import output, source
 from tlm.tools.console import Failure, progress, say
 from tlm.tools.moves import MoveRow, move_rows
+from tlm.tournaments.views import Snapshot
 
 FORMATS = ("csv", "json", "xlsx")
 STDOUT = ("-", "/dev/stdout")
@@ -39,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flag("--format", type=str.lower, choices=FORMATS, help="(default: the output's extension)")
     flag("--moves", action="store_true", help="a row per move instead")
     flag("--game", type=str.lower, choices=GAMES, help="only this game")
-    flag("--room", type=_code, metavar="CODE", help="only this room")
+    flag("--room", type=_code, metavar="CODE", help="only this room or tournament")
     flag("--from", type=_time, dest="since", metavar="DATE", help="from this day (UTC) or time on")
     flag("--to", type=_end, dest="before", metavar="DATE", help="to this day's end, or this time")
     parser.set_defaults(run=run)
@@ -131,6 +132,15 @@ def _opened(name: str) -> Iterator[BinaryIO]:
             yield out
 
 
+def _result_rows(cursor: Cursor) -> Callable[[results.Played], Iterable[Row]]:
+    @lru_cache(16)
+    def tournament(code: str | None) -> Snapshot | None:
+        stored = tournaments.load(cursor, code) if code else None
+        return stored and Snapshot(stored, GAMES[stored.header.kind])
+
+    return lambda game: result_rows(game, tournament(game.tournament))
+
+
 def _rows(cursor: Cursor, arguments: argparse.Namespace) -> Generator[Row, None, None]:
     """The dates select on the `when` column: a game's start, or a move's own time."""
     since, before = arguments.since, arguments.before
@@ -140,7 +150,7 @@ def _rows(cursor: Cursor, arguments: argparse.Namespace) -> Generator[Row, None,
         selection = selection._replace(running_since=since)
         rows_of = partial(move_rows, cursor, since=since, before=before)
     else:
-        selection, rows_of = selection._replace(started_since=since), result_rows
+        selection, rows_of = selection._replace(started_since=since), _result_rows(cursor)
     with progress("Exporting", results.count(cursor, selection), "games") as bar:
         for game in results.played(cursor, selection):
             try:

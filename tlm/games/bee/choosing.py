@@ -1,15 +1,18 @@
 """Which puzzle a game's options ask for."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from tlm.dictionary.spelling import fold, is_word
 from tlm.games.bee.hive import GOOD_SIZE, Puzzle, hive_of
 from tlm.games.bee.scoring import LETTERS
 from tlm.games.days import read_day, today
-from tlm.games.options import Option
+from tlm.games.options import Option, number
 from tlm.games.rules import Context
 from tlm.messages import Fields, Refusal, quoted
+
+TOURNAMENT_SECONDS = 300
 
 
 def todays_letters(context: Context) -> str | None:
@@ -43,6 +46,11 @@ OPTIONS = (
     Option("pangram", None, "pangram=WORD", read_letters, secret=True, label="Pangram"),
     Option("letters", None, "letters=abcdefg", read_letters, secret=True, label="Seven letters"),
     Option("center", None, "center=a", _read_center, secret=True, label="Centre letter"),
+    replace(
+        number("seconds", TOURNAMENT_SECONDS, 0.1, 3600, label="A time limit, in seconds"),
+        default=None,
+        only_if_given=True,
+    ),
 )
 
 
@@ -56,13 +64,15 @@ def settle(options: Fields, context: Context) -> Fields:
     typed = "today" if options["daily"] and options["date"] is None else options["date"]
     if typed is None:
         return options
+    if "seconds" in options:
+        raise Refusal("bad_option", "A daily puzzle has no time limit, so it cannot be raced.")
     day = read_day(typed, context, "bad_option")
     return options | {"daily": True, "date": day.isoformat(), "private": True}
 
 
 def afresh(options: Fields) -> Fields:
     """A rematch is a new puzzle: the answers to the old one have just been shown."""
-    return options | {option.name: option.default for option in OPTIONS}
+    return options | {option.name: option.default for option in OPTIONS if option.name != "seconds"}
 
 
 def puzzle_for(options: Fields, context: Context) -> Puzzle:
@@ -80,6 +90,18 @@ def daily(day: date, context: Context) -> Fields:
     hive = hive_of(context.dictionary)
     puzzle = _required(hive.daily(day))
     return {**puzzle._asdict(), "answers": hive.answers(puzzle)}
+
+
+def against_the_clock(options: Fields) -> Fields:
+    if options["date"]:
+        raise Refusal("bad_option", "Anyone can play a daily beforehand. Leave it out.")
+    return {"seconds": TOURNAMENT_SECONDS} | options
+
+
+def shared_puzzle(options: Fields, number: int, context: Context) -> Fields:
+    """For every player of a tournament's round. Chosen letters are for the first alone."""
+    puzzle = puzzle_for(options if number == 1 else afresh(options), context)
+    return {**puzzle._asdict(), "answers": hive_of(context.dictionary).answers(puzzle)}
 
 
 def answers_of(served: Fields, context: Context) -> tuple[str, ...]:

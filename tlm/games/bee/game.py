@@ -2,7 +2,7 @@ from tlm.games.bee import choosing, wording
 from tlm.games.bee.hive import hive_of
 from tlm.games.bee.rules import SpellingBee
 from tlm.games.days import today
-from tlm.games.game import SUBMIT, Game, Verb
+from tlm.games.game import SUBMIT, Game, TournamentFormat, Verb
 
 SPELLING_BEE = Game(
     key="bee",
@@ -31,4 +31,10 @@ SPELLING_BEE = Game(
     summary=wording.summary,
     shared=True,
     abandon_minutes=60,
+    tournament=TournamentFormat(
+        table_size=1,
+        settle=choosing.against_the_clock,
+        share=choosing.shared_puzzle,
+        duplicate=True,
+    ),
 )

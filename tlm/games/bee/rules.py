@@ -12,6 +12,8 @@ from tlm.games.guess import read_guess
 from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Notice, Refusal, Reply
 
+SEALED_SECONDS = 24 * 3600
+
 
 class SpellingBee(Rules):
     """The state machine of one puzzle, which all of a room's players solve together."""
@@ -27,16 +29,13 @@ class SpellingBee(Rules):
         self.board = options["date"]
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
-        if self.options["date"]:
-            day = date.fromisoformat(self.options["date"])
-            served = self.served or choosing.daily(day, context)
-            puzzle, day_ends = (
-                Puzzle(served["letters"], served["center"]),
-                days.end_of(day, context),
-            )
+        day = self.options["date"] and date.fromisoformat(self.options["date"])
+        day_ends = days.end_of(day, context) if day else None
+        if served := self.served or (day and choosing.daily(day, context)):
+            puzzle = Puzzle(served["letters"], served["center"])
             answers = choosing.answers_of(served, context)
         else:
-            puzzle, day_ends = choosing.puzzle_for(self.options, context), None
+            puzzle = choosing.puzzle_for(self.options, context)
             answers = hive_of(context.dictionary).answers(puzzle)
         return [PuzzleSet(*puzzle, answers, sum(map(scoring.points, answers)), day_ends)]
 
@@ -66,7 +65,7 @@ class SpellingBee(Rules):
         return still_its_day or self.puzzle.letters == choosing.todays_letters(context)
 
     def expire(self, context: Context) -> Sequence[Event]:
-        raise AssertionError("Spelling Bee sets no deadline")
+        return [self.ending("time", self.scores)]
 
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
         view = self.view(viewer)
@@ -82,6 +81,8 @@ class SpellingBee(Rules):
         match event:
             case PuzzleSet():
                 self.puzzle = event
+                if seconds := self.options.get("seconds"):
+                    self.deadline = at + seconds
                 if day := self.options["date"]:
                     self.keep_until = self.board_closes = event.day_ends or _utc_midnight_after(day)
             case Found():
@@ -116,10 +117,11 @@ class SpellingBee(Rules):
         }
 
     def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
-        if not self._is_todays(context):
-            return view
+        if not ((is_todays := self._is_todays(context)) or self.is_sealed):
+            timed_out = self.puzzle.answers and "seconds" in self.options and self.deadline is None
+            return {**view, "answers": list(self.puzzle.answers)} if timed_out else view
         veil = {"found": [], "answers": [], "veiled": True} if viewer is None else {}
-        return {**view, **veil, "daily_secret": True}
+        return {**view, **veil, "daily_secret": is_todays}
 
     def redact(self, event: Event, view: View) -> Event:
         match event:
@@ -144,6 +146,8 @@ class SpellingBee(Rules):
         if not (isinstance(found := events[0], Found) and found.pangram):
             return []
         until = days.end_of(days.today(context), context) if self._is_todays(context) else 0
+        if self.is_sealed:  # Subscribers are told as it is found, so this only has to cover that.
+            until = max(until, context.wall + SEALED_SECONDS)
         return [wording.pangram_notice(found.word, sum(self.scores) + found.points, until)]
 
     @staticmethod

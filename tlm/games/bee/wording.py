@@ -8,7 +8,7 @@ from tlm.games.bee.events import BeeFields, BeeView, Found, Missed, PuzzleSet, R
 from tlm.games.bee.scoring import SHORTEST, is_pangram, rank
 from tlm.games.game import name_of, signed_points
 from tlm.games.guess import by_whom, held_by
-from tlm.games.rules import NO_SEAT, Event
+from tlm.games.rules import NO_SEAT, Ended, Event
 from tlm.messages import Notice, Reply, plural
 
 RULES = """\
@@ -69,6 +69,8 @@ def tell(event: Event, view: BeeView) -> str | None:
             )
         case Revealed(seat):
             return f"{name_of(seat, view)} revealed the answers.\n{_answers(view)}"
+        case Ended(reason="time"):
+            return "Time is up." + (f"\n{_answers(view)}" if view["answers"] else "")
     return None
 
 
@@ -79,12 +81,14 @@ def glance(view: BeeView) -> Sequence[str]:
         lines.append(
             f"Type words of 4 or more letters that use {view['center'].upper()}. Stuck? HINTS."
         )
-    return [*lines, _progress(view)]
+    clock = "" if view["seconds_left"] is None else f" {view['seconds_left']:.0f} s left."
+    return [*lines, _progress(view) + clock]
 
 
 def summary(view: BeeView) -> Sequence[str]:
     """What STATE shows of a game that is over."""
-    return [glance(view)[0], *found_and_missed(view["answers"], view["found"])]
+    words = found_and_missed(view["answers"], view["found"]) if view["answers"] else []
+    return [glance(view)[0], *words]
 
 
 def recount(event: Event, names: Sequence[str]) -> str | None:

@@ -4,9 +4,9 @@ from random import Random
 
 from tlm.games.chain import wording
 from tlm.games.chain.rules import ChainView, WordChain
-from tlm.games.game import SUBMIT, Game
+from tlm.games.game import SUBMIT, Game, TournamentFormat
 from tlm.games.guess import WORD_STATISTICS, WordBot
-from tlm.games.options import number
+from tlm.games.options import Option, number
 from tlm.games.rules import Context, Move
 
 
@@ -34,6 +34,7 @@ WORD_CHAIN = Game(
     own_options=(
         number("target", 50, 1, 100_000, whole=True, label="Points to win"),
         number("seconds", 30, 0.1, 3600, label="Seconds for a turn"),
+        Option("even", False, "even", label="Everyone gets as many turns", only_if_given=True),
     ),
     # Easy is too slow for the speed bonus, so anyone who knows five-letter words outscores it.
     bots={"easy": ChainBot(length=4, paces=(5.5, 8)), "hard": ChainBot(length=12, paces=(1, 2))},
@@ -41,4 +42,5 @@ WORD_CHAIN = Game(
     rated=True,
     bare_guesses=True,
     allows_lookups=False,
+    tournament=TournamentFormat(settle=lambda options: options | {"even": True}),
 )

@@ -1,5 +1,6 @@
 """The rules of Word Chain."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypedDict
@@ -69,6 +70,7 @@ class WordChain(Rules):
         self.letter: str | None = None
         self.turn_began = 0.0
         self.timeouts_in_a_row = 0
+        self.turns: Counter[int] = Counter()  # That each seat has begun.
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
         # Going first is a large advantage, so it passes round the table.
@@ -84,21 +86,36 @@ class WordChain(Rules):
         quick = round(context.now - self.turn_began, 3) < QUICK_SECONDS
         played = Played(seat, word, len(word) + QUICK_BONUS * quick, quick)
         scores = self.scores_with(seat, played.points)
-        if scores[seat] >= self.options["target"]:
+        if self.options.get("even"):
+            if self._ends_evenly(scores, self.remaining()):
+                return [played, self.ending("target", scores)]
+        elif scores[seat] >= self.options["target"]:
             return [played, self.ending("target", scores, among=[seat])]
         return [played, TurnBegan(self._after(seat), self._letter_after(word, context.dictionary))]
+
+    def _ends_evenly(self, scores: Sequence[int], seats: Sequence[int]) -> bool:
+        """With `even`, the target ends the game only once these seats have had as many turns."""
+        is_reached = max(scores[seat] for seat in seats) >= self.options["target"]
+        is_even = len({self.turns[seat] for seat in seats}) == 1
+        return bool(self.options.get("even")) and is_reached and is_even
 
     def expire(self, context: Context) -> Sequence[Event]:
         assert self.turn is not None
         timeout = TimedOut(self.turn, TIMEOUT_POINTS)
-        if self.timeouts_in_a_row + 1 >= SILENT_ROUNDS * len(self.remaining()):
-            return [timeout, self.ending("silence", self.scores_with(self.turn, timeout.points))]
+        scores, seats = self.scores_with(self.turn, timeout.points), self.remaining()
+        if self._ends_evenly(scores, seats):
+            return [timeout, self.ending("target", scores)]
+        may_end = not self.options.get("even") or len({self.turns[seat] for seat in seats}) == 1
+        if may_end and self.timeouts_in_a_row + 1 >= SILENT_ROUNDS * len(seats):
+            return [timeout, self.ending("silence", scores)]
         return [timeout, TurnBegan(self._after(self.turn), self.letter)]
 
     def resign(self, seat: int, context: Context) -> Sequence[Event]:
         others = [other for other in self.remaining() if other != seat]
         if len(others) == 1:
             return [self.ending("last player", self.scores, among=others)]
+        if seat == self.turn and self._ends_evenly(self.scores, others):
+            return [self.ending("target", self.scores, among=others)]
         return [TurnBegan(self._after(seat), self.letter)] if seat == self.turn else []
 
     def _fault(self, word: str, dictionary: Dictionary) -> Fault | None:
@@ -121,6 +138,7 @@ class WordChain(Rules):
         match event:
             case TurnBegan():
                 self.turn, self.letter = event.seat, event.letter
+                self.turns[event.seat] += 1
                 self.turn_began, self.deadline = at, at + self.options["seconds"]
             case Played() | Missed():
                 self.scores[event.seat] += event.points

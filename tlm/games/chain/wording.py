@@ -52,7 +52,11 @@ def tell(event: Event, view: ChainView) -> str | None:
 
 def glance(view: ChainView) -> Sequence[str]:
     last = f'Last word: "{view["last_word"]}".' if view["last_word"] else "No word yet."
-    return [f"{last} First to {view['options']['target']} wins.", _whose_turn(view)]
+    target = view["options"]["target"]
+    goal = f"First to {target} wins."
+    if view["options"].get("even"):
+        goal = f"It ends once someone has {target}, and all have had as many turns."
+    return [f"{last} {goal}", _whose_turn(view)]
 
 
 def recount(event: Event, names: Sequence[str]) -> str | None:

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from tlm.games.game import Game, Verb
+from tlm.games.game import Game, TournamentFormat, Verb
 from tlm.games.hearts import wording
 from tlm.games.hearts.bots.easy import EasyBot
 from tlm.games.hearts.bots.hard import HardBot
 from tlm.games.hearts.cards import SEATS
+from tlm.games.hearts.events import DealScored
 from tlm.games.hearts.rules import Hearts
 from tlm.games.options import choice, number
 from tlm.games.rules import Context
@@ -58,4 +59,9 @@ HEARTS = Game(
     settle=_settle,
     rated=True,
     stand_in="easy",
+    tournament=TournamentFormat(
+        share=lambda options, number, context: {"seed": f"{context.random.getrandbits(128):x}"},
+        duplicate=True,
+        stage=DealScored,
+    ),
 )

@@ -24,7 +24,7 @@ from tlm.games.hearts.events import (
     TurnBegan,
 )
 from tlm.games.hearts.levels import LEVELS, MOON, after_moon, playable, points
-from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Refusal, Reply, plural
 
 TRICKS = 13
@@ -113,7 +113,10 @@ class Hearts(Rules):
     # Deciding.
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
-        return dealing(self._next_level(), len(self.results), shuffled(context.random))
+        number = len(self.results)
+        # With a seed, every table of a tournament's round gets the same deals.
+        random = Random(f"{self.served['seed']} {number}") if self.served else context.random
+        return dealing(self._next_level(), number, shuffled(random))
 
     def _next_level(self) -> int | None:
         if self.options["rules"] == "standard":
@@ -279,6 +282,9 @@ class Hearts(Rules):
             "passed": [] if viewer is None else list(deal.passes.get(viewer, ())),
             "received": [] if viewer is None else list(deal.received(viewer)),
         }
+
+    def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
+        return {**view, "trick": [], "tricks": []} if self.is_sealed and viewer is None else view
 
     def laid_open(self, context: Context) -> Fields:
         scored = len(self.results) == self.deals_begun

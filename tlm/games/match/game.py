@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tlm.games.game import SUBMIT, Game, Verb
+from tlm.games.game import SUBMIT, Game, TournamentFormat, Verb
 from tlm.games.guess import WORD_STATISTICS, WordBot
 from tlm.games.match import race, wording
 from tlm.games.match.rules import read_substring
@@ -54,4 +54,5 @@ RACE = Game(
     late_join=True,
     allows_lookups=False,
     least_bot_seconds=0.1,
+    tournament=TournamentFormat(share=race.shared_substrings),
 )

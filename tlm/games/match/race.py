@@ -7,7 +7,7 @@ from typing import TypedDict
 from tlm.games.guess import PlayedWords, read_guess, word_tally
 from tlm.games.match import rules as solo
 from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
-from tlm.games.rules import Context, Event, ExportedMove, Move, Rules, View
+from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
 PLENTY = range(40, 400)  # Common words. A substring with more, such as -ing, is too easy.
@@ -75,6 +75,14 @@ def settle(options: Fields, context: Context) -> Fields:
     return options
 
 
+def shared_substrings(options: Fields, number: int, context: Context) -> Fields:
+    """For every table of a tournament's round. A chosen substring is for the first alone."""
+    substrings = [options["substring"]] if options["substring"] and number == 1 else []
+    while len(substrings) < options["rounds"]:
+        substrings.append(pick_substring(substrings, context))
+    return {"substrings": substrings}
+
+
 class Race(Rules):
     """The state machine of one race: timed rounds, with a pause after each."""
 
@@ -93,6 +101,8 @@ class Race(Rules):
         self.guessed_at: dict[int, float] = {}
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
+        if self.served:
+            return [RoundBegan(self.served["substrings"][len(self.substrings)])]
         return [RoundBegan(self.options["substring"] or pick_substring(self.substrings, context))]
 
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
@@ -116,6 +126,8 @@ class Race(Rules):
             raise Refusal("in_race", "A race chooses the substring. LEAVE to SET your own.")
         if not self.substrings:
             raise Refusal("in_race", "This race has had no round yet. Ask when one has ended.")
+        if self.is_sealed:
+            raise Refusal("in_race", "Other tables have the same letters, so there is no LIST.")
         if self.running:
             raise Refusal("in_race", "LIST would give the race away. Ask when a round has ended.")
         return list_reply(self.substrings[-1], context.dictionary)
@@ -125,7 +137,7 @@ class Race(Rules):
             return self.begin(len(self.scores), context)
         common = context.dictionary.common.containing(self.substrings[-1])
         shortest = sorted((word for word in common if word not in self.claimed), key=len)
-        ended = RoundEnded(tuple(sorted(shortest[:MISSED_SHOWN])))
+        ended = RoundEnded(() if self.is_sealed else tuple(sorted(shortest[:MISSED_SHOWN])))
         if len(self.substrings) < self.options["rounds"]:
             return [ended]
         return [ended, self.ending("rounds", self.scores)]
@@ -156,6 +168,9 @@ class Race(Rules):
             "missed": list(self.missed),
             "round": len(self.substrings),
         }
+
+    def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
+        return {**view, "found": []} if self.is_sealed and viewer is None else view
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:
         if not (isinstance(guess := events[0], Guessed) and guess.verdict == "valid"):

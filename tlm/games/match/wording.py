@@ -37,7 +37,7 @@ def tell(event: Event, view: RaceView) -> str | None:
             return f"{name} missed, now {score}." if event.points else None
         case RoundEnded(missed):
             unfound = f"Nobody found: {', '.join(missed)}." if missed else "No common word is left!"
-            text = f"Round {view['round']} is over. {unfound}"
+            text = f"Round {view['round']} is over." + ("" if "table" in view else f" {unfound}")
             return text if view["phase"] == "over" else f"{text}\n{score_line(view)}"
     return None
 
