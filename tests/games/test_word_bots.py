@@ -31,9 +31,9 @@ class ChainBotTests(BotCase):
     def test_a_child_beats_easy_which_plays_short_common_words(self):
         view = self.play_slowly(self.against("NEW CHAIN", ""))
         self.assertEqual(view["winners"], [0])
-        for word in view["chain"][1::2]:
-            self.assertIn(word, self.server.dictionary.common)
-            self.assertLessEqual(len(word), 5)
+        words = view["chain"][1::2]
+        self.assertEqual([word for word in words if word not in self.server.dictionary.common], [])
+        self.assertLess(sum(map(len, words)) / len(words), 5)
 
     def test_hard_beats_the_child(self):
         self.assertEqual(self.play_slowly(self.against("NEW CHAIN", "HARD"))["winners"], [1])

@@ -22,6 +22,8 @@ class ResultTests(ToolCase):
             "bot": False,
             "ended": "2027-01-15T08:00:02.500Z",
             "game_id": self.server.query("SELECT id FROM games")[0][0],
+            **dict.fromkeys(("tournament", "round", "round_points")),
+            **dict.fromkeys(("tournament_points", "tournament_rank")),
         }
         self.assertEqual(
             self.rows(),

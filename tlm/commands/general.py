@@ -73,8 +73,8 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     names = dict.fromkeys(command.name for command in here.values())
     if others := [name for name in names if name not in first]:
         lines += _paragraph(session, f"Others: {' '.join(others)}")
-    topics = ", ".join(name for name, topic in table.topics.items() if topic.text)
-    lines += _paragraph(session, f"For more, type HELP and a command or a topic: {topics}.")
+    topics = " ".join(name for name, topic in table.topics.items() if topic.text)
+    lines += _paragraph(session, f"HELP takes a command, or one of: {topics}")
     commands = [
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()

@@ -48,12 +48,14 @@ def check(data: bytes) -> None:
             assert is_plain(refusal.text) and len(refusal.text) < 512, refusal.text
         else:
             assert json.loads(json.dumps(settled, allow_nan=False)) == settled
+            if day := settled.get("date"):
+                assert date.fromisoformat(day).isoformat() == day, settled
             game.rules(settled)
 
 
 def _check_values(game: Game, options: dict) -> None:
-    always = [option.name for option in game.options if option.name != "spectate"]
-    assert list(options) in (always, [*always, "spectate"])
+    always = {option.name for option in game.options if not option.only_if_given}
+    assert always <= options.keys() <= {option.name for option in game.options}
     for name, value in options.items():
         if value is None:
             continue
@@ -62,8 +64,8 @@ def _check_values(game: Game, options: dict) -> None:
             assert name in ("pace", "seconds") or isinstance(value, int), options
         elif name in LETTERS:
             assert len(value) == LETTERS[name] and all("a" <= c <= "z" for c in value), options
-        elif name == "date":
-            assert date.fromisoformat(value).isoformat() == value, options
+        elif name == "date":  # It is read when the options are settled.
+            assert isinstance(value, str), options
         else:
             assert value in (True, False, "levels", "standard"), options
 
