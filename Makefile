@@ -40,6 +40,7 @@ bench: .venv/test
 	$(BIN)/python -m benchmarks.readers
 	$(BIN)/python -m benchmarks.ports
 	$(BIN)/python -m benchmarks.puzzles
+	$(BIN)/python -m benchmarks.tournament
 
 # Needs PostgreSQL and RabbitMQ installed. It starts its own.
 bench-cluster: .venv/test

@@ -5,20 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tests.faults import implied
-from tests.faults.ledger import Ledger, Move
+from tests.faults import implied, tournaments
+from tests.faults.ledger import ANY_TABLE, Ledger, Move
 from tests.faults.logs import Event, Log, read_logs
 
 
 def audit(database, ledger: Ledger) -> list[str]:
     """Every problem. Each starts with its kind and a colon."""
     logs = read_logs(database)
+    with_deleted = logs + read_logs(database, deleted=True)
     return [
         *ledger.complaints,
         *_structure(database, logs),
         *_moves(database, logs, ledger),
         *_hosts(logs),
-        *_statistics(database, logs + read_logs(database, deleted=True)),
+        *_statistics(database, with_deleted),
+        *tournaments.audit(database, with_deleted, ledger),
         *_ratings(database, logs),
     ]
 
@@ -38,6 +40,7 @@ def coverage(database, ledger: Ledger) -> Counter[str]:
         counts[f"rated games, {game}"] += (log.number,) in rated
         counts["hand-backs to a host"] += sum(implied.hand_backs(log))
         counts["moves in doubt that were stored"] += sum(bool(e.player) for e in log.events)
+    counts["finished tournaments"] = len({code for code, _ in ledger.standings})
     return +counts
 
 
@@ -102,7 +105,8 @@ def compare(sent: list[Move], stored: list[Move]) -> str | None:
 
 def _same(sent: Move, stored: Move) -> bool:
     return (
-        (sent.game, sent.room) == (stored.game, stored.room)
+        sent.game == stored.game
+        and sent.room in (stored.room, ANY_TABLE)
         and sorted(sent.line.split()) == sorted(stored.line.split())  # A pass is stored sorted.
         and sent.points in (None, stored.points)
     )

@@ -1,4 +1,4 @@
-"""Break the server at random moments while all four games are played, then audit its database."""
+"""Break the server at random moments while games and tournaments are played, then audit it."""
 
 import argparse
 import shutil
@@ -18,6 +18,7 @@ from tests.faults.parties import PARTIES, Party
 from tests.faults.players import Outage, Player
 from tests.faults.server import PATIENCE
 from tests.faults.single import Single
+from tests.faults.tournaments import Club
 
 KILLS, CLUSTER_FAULTS = 1000, 70
 
@@ -32,6 +33,7 @@ def run(server, faults: int, seed: int) -> Ledger:
         Party(server, ledger, f"p{n}", *party, Random(f"{seed} {n}"))
         for n, party in enumerate(PARTIES)
     ]
+    parties.append(Club(server, ledger, Random(f"{seed} club")))
     if server.has_several_nodes:  # While one waits for a frozen node, the others must play on.
         groups = [(party, [player]) for party in parties for player in party.players]
     else:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+ANY_TABLE = "a table"  # The room of a move in a tournament.
+
 
 class Move(NamedTuple):
     game: str
@@ -19,6 +21,7 @@ class Ledger:
     moves: dict[str, list[Move]] = field(default_factory=dict)
     complaints: list[str] = field(default_factory=list)  # What a view showed to be lost.
     tally: list[str] = field(default_factory=list)  # Not a Counter, as threads add to it.
+    standings: list[tuple[str, dict]] = field(default_factory=list)  # Final ones, as told.
 
     @property
     def acknowledged(self) -> int:

@@ -26,6 +26,10 @@ class Log:
     ended_at: float | None
     events: list[Event] = field(default_factory=list)
 
+    @property
+    def first_move(self) -> Event | None:
+        return next((event for event in self.events if event.player), None)
+
     def first(self, kind: str) -> Event | None:
         return next((event for event in self.events if event.type == kind), None)
 

@@ -9,17 +9,14 @@ RACES = {"round_over", "already_listed", "game_over", "not_your_turn", "no_pass"
 RACES |= {"card_not_held", "illegal_card", "no_such_room", "already_started"}
 
 
-def _seat_in(view: dict) -> str | None:
-    """JOIN of a game that has just ended makes a spectator, who has no seat to lose."""
-    return None if view["you"] is None else view["room"]
-
-
 class Outage(Exception):
     """The server refused a command for a reason that a fault may cause. The connection stands."""
 
 
 class Player:
     """One name, on a new connection whenever the last has gone."""
+
+    races = RACES
 
     def __init__(self, server, ledger: Ledger, stem: str, registers: bool) -> None:
         self._server = server
@@ -36,6 +33,15 @@ class Player:
         self.has_woken_a_game = False
         self.view: dict = {}
 
+    @staticmethod
+    def seat_in(view: dict) -> str | None:
+        """JOIN of a game that has just ended makes a spectator, who has no seat to lose."""
+        return None if view["you"] is None else view["room"]
+
+    @staticmethod
+    def room_of_move(view: dict) -> str | None:
+        return view["room"]
+
     @property
     def has_moved(self) -> bool:
         return any(move.acknowledged for move in self._ledger.moves[self.name])
@@ -48,7 +54,7 @@ class Player:
                 self.hang_up()
                 raise
         self.view = self._read_view("STATE")["view"]
-        self._seat = _seat_in(self.view)
+        self._seat = self.seat_in(self.view)
         return self.view
 
     def _connect(self) -> None:
@@ -89,7 +95,7 @@ class Player:
         seen = dict(self._seen)
         reply = self._ask(line)
         room, seq = reply["view"]["room"], reply["view"]["seq"]
-        if self._seat not in (None, room):
+        if self._seat not in (None, room, self.seat_in(reply["view"])):
             self._complain(f"their seat in {self._seat}")
             self._seat = None
         if seq < seen.get(room, 0):  # This covers what pushes told of, such as bots' moves.
@@ -116,14 +122,18 @@ class Player:
         if line == "LEAVE":
             self._seat = None
         record = self._ledger.moves[self.name] if line.startswith(MOVES) else []
-        record.append(Move(self.view["game"], self.view["room"], line, acknowledged=False))
+        record.append(
+            Move(self.view["game"], self.room_of_move(self.view), line, acknowledged=False)
+        )
         reply = self._client.ask(line)
         if reply["ok"]:
             record[-1] = record[-1]._replace(acknowledged=True, points=reply.get("points"))
-            self._seat = _seat_in(reply["view"]) if "room" in reply else self._seat
+            self._seat = (
+                self.seat_in(reply["view"]) if "view" in reply and "room" in reply else self._seat
+            )
         elif reply["error"] != "outcome_unknown":  # Any other refusal must have stored nothing.
             record.pop()
-        if reply.get("error") not in RACES:
+        if reply.get("error") not in self.races:
             self._check(line, reply)
 
     def go_away(self, seconds: float) -> None:

@@ -33,7 +33,7 @@ def test_kills_lose_nothing_and_double_nothing(survivor):
 def test_every_game_was_played_to_its_end(survivor):
     server, ledger = survivor
     wanted = {"rated games, chain", "rated games, hearts", "resumes"}
-    wanted |= {"sleeping games woken", "hand-backs to a host"}
+    wanted |= {"sleeping games woken", "hand-backs to a host", "finished tournaments"}
     for game in ("solo", "tlm", "chain", "bee", "hearts"):
         wanted |= {f"acknowledged moves, {game}", f"finished games, {game}"}
     with closing(server.read()) as database:
@@ -62,6 +62,9 @@ def test_every_game_was_played_to_its_end(survivor):
         ("ratings", "UPDATE ratings SET mu = mu + 0.001 WHERE kind = 'hearts'"),
         ("ratings", "UPDATE ratings SET games = games + 1 WHERE kind = 'chain'"),
         ("ratings", "UPDATE seats SET rating_change = rating_change + 1"),
+        ("tournament", "UPDATE pairings SET points = points * 2"),
+        ("tournament", "UPDATE pairings SET stages = '[999]'"),
+        ("tournament", "DELETE FROM tournament_tables WHERE round = 1"),
     ],
 )
 def test_the_audit_sees_damage(survivor, kind, damage):

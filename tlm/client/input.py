@@ -62,7 +62,10 @@ def card(word: str) -> str | None:
 def expand(typed: str, view: Fields, game: GameInfo, commands: Collection[str]) -> str:
     """Put the game's own verb before a bare move, such as SUBMIT before a word."""
     words = typed.replace(",", " ").split()
-    if not words or view.get("you") is None or view["phase"] == "lobby" or typed[0] == "/":
+    # A word that was being typed as a tournament's table closed must not run as a command.
+    is_between_tables = view.get("tournament", {}).get("round") and game.bare_guesses
+    is_waiting = view.get("phase") == "lobby" and not is_between_tables
+    if not words or view.get("you") is None or is_waiting or typed[0] == "/":
         return typed
     if view["game"] == "hearts":
         verb = "PASS" if view["to_pass"] else "PLAY"
@@ -130,6 +133,8 @@ def completions(
         choices = ["YESTERDAY"]
     elif earlier == ["NEW", "BEE"]:
         choices = ["DAILY", "DATE=YESTERDAY"]
+    elif earlier == ["TOURNAMENT"]:
+        choices = ["END", "NEXT", "PAUSE"] if "tournament" in view else topics
     elif earlier == ["LIST"]:
         choices = ["ALL", "MORE"]
     elif earlier == ["CHAT"]:

@@ -40,7 +40,7 @@ _FIRST_STEPS = {
 _ROOM_FIELDS = {
     *("game", "room", "seq", "phase", "players", "you", "host", "turn", "seconds_left", "paused"),
     *("winners", "options", "chat", "rated", "rematch", "watchers", "hosting", "host_away"),
-    *("free_seats", "sit", "queued", "rated_seats", "played_for_you"),
+    *("free_seats", "sit", "queued", "rated_seats", "played_for_you", "table", "tournament"),
 }
 _MARGINS = dict.fromkeys(("reply", "topic", "error"), "Server> ") | {"notice": "      ! "}
 _SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
@@ -101,6 +101,10 @@ def status(state: State, view: Fields, game: GameInfo, seconds_left: float | Non
     if state in (State.CONNECTING, State.RECONNECTING):
         return [("class:urgent", f" {state.value.capitalize()}... ")]
     parts = [f"{game.title} {view['room']}" if view["room"] else game.title]
+    if table := view.get("table"):
+        parts = [game.title, f"Round {table['round']}, table {table['number']}"]
+    elif "tournament" in view:
+        return _tournament_status(view, game, seconds_left)
     if view["you"] is None:
         parts.append("hosting" if is_hosting(view) else "watching")
     elif state is not State.LOBBY:
@@ -110,11 +114,31 @@ def status(state: State, view: Fields, game: GameInfo, seconds_left: float | Non
     mine = state is State.PASSING or (state is State.YOUR_TURN and view["turn"] is not None)
     now = [_activity(state, view, game)]
     if seconds_left is not None and not _is_pausing(view):
-        minutes, seconds = divmod(max(0, math.ceil(seconds_left)), 60)
-        now.append(f"{minutes}:{seconds:02}")
+        now.append(_clock(seconds_left))
     if text := " ".join(filter(None, now)):
         line.append(("class:urgent" if mine else "class:status", f"| {text} "))
     return line
+
+
+def _clock(seconds_left: float) -> str:
+    minutes, seconds = divmod(max(0, math.ceil(seconds_left)), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def _tournament_status(view: Fields, game: GameInfo, seconds_left: float | None) -> Line:
+    about = view["tournament"]
+    match about["phase"]:
+        case "lobby":
+            now = "Type START when all are in" if about["organising"] else "Waiting to start"
+        case "playing":
+            running = plural(sum(not table["over"] for table in about["tables"]), "table")
+            now = f"Round {about['round']} of {about['rounds']}: {running} playing"
+        case "break":
+            when = "is paused" if seconds_left is None else f"in {_clock(seconds_left)}"
+            now = f"Round {about['round'] + 1} of {about['rounds']} {when}"
+        case _:
+            now = "Over: STANDINGS or LEAVE"
+    return [("class:status", f" {game.title} tournament {about['room']} | {now} ")]
 
 
 def _is_pausing(view: Fields) -> bool:
@@ -135,7 +159,7 @@ def _activity(state: State, view: Fields, game: GameInfo) -> str:
         case State.LOBBY:
             missing = _missing_players(view, game)
             return f"Needs {plural(missing, 'player')}" if missing else "Type START when ready"
-        case State.OVER if view["you"] is None and not is_hosting(view):
+        case State.OVER if "table" in view or (view["you"] is None and not is_hosting(view)):
             return "Game over"
         case State.OVER:
             return "Game over: AGAIN or LEAVE"
@@ -157,7 +181,11 @@ def panel(view: Fields, game: GameInfo, width: int, is_queued: bool = False) -> 
     """The game as it stands, shown above the status line."""
     if not view:
         return []
-    if view["phase"] == "lobby":
+    if "tournament" in view and "table" not in view:
+        return _tournament(view, width)
+    if view["you"] is None and view.get("table", {}).get("sealed"):
+        lines = _scores(view, width)
+    elif view["phase"] == "lobby":
         lines = _lobby(view, game, width)
     elif view["phase"] == "over":
         lines = _result(view, game, width)
@@ -168,6 +196,31 @@ def panel(view: Fields, game: GameInfo, width: int, is_queued: bool = False) -> 
     for style, note in _notes(view, game, is_queued):
         lines += [[(style, f" {part}")] for part in layout.fit(note, max(20, width - 2))]
     return lines
+
+
+def _tournament(view: Fields, width: int) -> list[Line]:
+    """Between tables: who has entered or the standings, and what this viewer can do."""
+    about, players = view["tournament"], view["players"]
+    if any(player["played"] for player in players):
+        rows = [
+            f"{player['place'] or '-'}. {player['name']} {player['score']:g}{_absence(player)}"
+            for player in players
+        ]
+        lines = _listed("Standings", rows, width, " ")
+        if view["you"] is not None:
+            lines.append([("class:lit", f" You: {rows[view['you']]}")])
+    else:
+        names = [player["name"] + _absence(player) for player in players]
+        lines = _listed(f"Players {len(names)}:", names or ["nobody yet"], width, ",")
+    ways = {
+        "lobby": ["START", "KICK name"],
+        "playing": ["TOURNAMENT PAUSE, NEXT or END"],
+        "break": ["START (now)", "TOURNAMENT PAUSE or END"],
+        "over": ["RESULTS file.csv"],
+    }[about["phase"]] * about["organising"]
+    ways += ["SIT (to play)"] * bool(view["sit"]) + ["STANDINGS"] + ["SAY text"] * view["chat"]
+    hints = layout.fit(f"You can: {', '.join(ways)}", max(20, width - 2))
+    return lines + [[("class:faint", f" {part}")] for part in hints]
 
 
 def _lobby(view: Fields, game: GameInfo, width: int) -> list[Line]:
@@ -194,6 +247,8 @@ def _notes(view: Fields, game: GameInfo, is_queued: bool) -> list[tuple[str, str
         shown = [f"{move['move'].upper()} {move['text']}" for move in moves[-4:]]
         earlier = f"{plural(len(moves) - 4, 'move')}, then " if len(moves) > 4 else ""
         notes.append(("class:notice", f"Played for you: {earlier}{', '.join(shown)}"))
+    if view["you"] is not None and view["players"][view["you"]].get("covered"):
+        notes.append(("class:warning", "The game has stopped waiting for you. Type SIT to go on."))
     if away := view.get("host_away"):
         host = "Someone" if view["host"] is None else _name(view, view["host"])
         who = "You stand" if is_hosting(view) else f"{host} stands"
@@ -340,15 +395,15 @@ def _scores(view: Fields, width: int) -> list[Line]:
     scores = [
         f"{players[seat]['name']} {players[seat]['score']}"
         + (f" ({pending[seat]:+})" if pending[seat] else "")
-        + _absence(players[seat])
+        + _absence(players[seat], "turns skipped" if view["game"] == "chain" else "a bot plays")
         for seat in seats
     ]
     return _listed("Scores", scores, width, " ")
 
 
-def _absence(player: Fields) -> str:
+def _absence(player: Fields, covered: str = "a bot plays") -> str:
     if player.get("covered"):
-        return " (a bot plays)"
+        return f" ({covered})"
     return " (left)" if player["left"] else "" if player["connected"] else " (away)"
 
 

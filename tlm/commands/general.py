@@ -71,10 +71,10 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     table, here = session.commands, _commands_here(session)
     lines = [heading, *_rows([here[name] for name in first if name in here])]
     names = dict.fromkeys(command.name for command in here.values())
-    if others := [name for name in names if name not in first]:
-        lines += _paragraph(session, f"Others: {' '.join(others)}")
+    others = " ".join(name for name in names if name not in first)
     topics = " ".join(name for name, topic in table.topics.items() if topic.text)
-    lines += _paragraph(session, f"HELP takes a command, or one of: {topics}")
+    more = f"HELP takes a command, or: {topics}"
+    lines += _paragraph(session, f"Others: {others}. {more}" if others else more)
     commands = [
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()

@@ -34,7 +34,6 @@ class Process(NamedTuple):
     """This server process, as tournaments need to know it."""
 
     id: str
-    started_at: float  # On the monotonic clock.
     live: Callable[[], Collection[str] | None]  # The ids of all that are running, if known.
 
 
@@ -44,7 +43,6 @@ class Director:
     def __init__(self, code: str, rooms: RoomRegistry, bus: NodeBus, process: Process) -> None:
         self._code, self._rooms, self._bus, self._process = code, rooms, bus, process
         self._context = rooms.context
-        self._was_interrupted = False  # It has found connections that died with their process.
 
     async def change(
         self, step: Callable[Concatenate[Cursor, Header, P], T], *args: P.args, **kwargs: P.kwargs
@@ -76,21 +74,18 @@ class Director:
             return False
         gone = {e.player: e.process for e in now.playing if e.process and e.process not in live}
         if gone:
-            self._was_interrupted = True
-            wall = self._context.wall()
+            # They need a moment to find the server again, so they count as away only after that.
+            wall = self._context.wall() + RECONNECT_SECONDS
             await self.change(lambda c, header: tournaments.set_away(c, header.code, gone, wall))
         return bool(gone)
 
     def seconds_to_next_round(self, now: Snapshot) -> float | None:
         """None if it is waiting for the organiser, or for any player to be connected."""
-        left = now.seconds_left(self._context.wall())
-        connected = [entrant.process is not None for entrant in now.playing]
-        if left is None or not any(connected):
+        left = now.seconds_left(wall := self._context.wall())
+        if left is None or not any(entrant.process for entrant in now.playing):
             return None
-        # After a restart, people need a moment to find the server again.
-        uptime = self._context.clock.seconds() - self._process.started_at
-        is_waiting = self._was_interrupted and not all(connected)
-        return max(left, round(RECONNECT_SECONDS - uptime, 3) if is_waiting else 0)
+        waits = (round((entrant.away_since or 0) - wall, 3) for entrant in now.playing)
+        return max([left, *(wait for wait in waits if wait <= RECONNECT_SECONDS)])
 
     async def _begin_round(self, now: Snapshot) -> None:
         context, header = self._context.for_rules(), now.header

@@ -1,8 +1,8 @@
 """Swiss pairing: who sits with whom in the next round."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby, product
+from itertools import combinations, groupby, permutations, product, repeat
 from math import ceil
 from random import Random
 from typing import TypeAlias
@@ -16,7 +16,7 @@ Seats: TypeAlias = list[str | None]  # None is a seat for a bot.
 REPEAT = 20  # For two who have met before.
 SECOND_START = 30  # If whoever moves first there has done so more often than someone else.
 REACH = 4  # A swap is sought this many tables up and down.
-MAX_TRIALS = 5_000  # Of swaps. It bounds the time that pairing holds the reactor.
+MAX_TRIALS = 3_000  # Of swaps. It bounds the time that pairing holds the reactor.
 
 
 def pair(
@@ -44,19 +44,20 @@ class History:
     """Who has met whom, and who has moved first, as far as that bears on the next round."""
 
     def __init__(self, past: Iterable[Pairing], ranked: Sequence[str]) -> None:
-        self._met: dict[str, Counter[str]] = defaultdict(Counter)
+        meetings: list[tuple[str, ...]] = []
         self._starts: Counter[str] = Counter()
         for _, seats in groupby(past, lambda pairing: (pairing.round, pairing.table)):
             people = [pairing.player for pairing in seats if pairing.player]
             self._starts.update(people[:1])
-            for player in people:
-                self._met[player].update(people)
+            meetings += permutations(people, 2)
+        self._met = Counter(meetings)
         self._place = {player: place for place, player in enumerate(ranked)}
-        self._fewest_starts = min(self._starts[player] for player in ranked)
+        fewest = min(self._starts[player] for player in ranked)
+        self._due_to_start = {player for player in ranked if self._starts[player] == fewest}
 
     def _faults(self, table: Sequence[str]) -> int:
-        repeats = sum(self._met[a].get(b, 0) for n, a in enumerate(table) for b in table[:n])
-        has_starter = any(self._starts[player] == self._fewest_starts for player in table)
+        repeats = sum(map(self._met.get, combinations(table, 2), repeat(0)))
+        has_starter = not self._due_to_start.isdisjoint(table)
         return REPEAT * repeats + (0 if has_starter else SECOND_START)
 
     def _cost(self, table: Sequence[str]) -> int:

@@ -33,7 +33,7 @@ class TournamentRegistry(Service):
         self._node, self._rooms, self._context = node, node.rooms, node.rooms.context
         self._run = self._context.database.run
         self._id = self._context.node or secrets.token_hex(6)
-        self._process = Process(self._id, self._context.clock.seconds(), self._live_processes)
+        self._process = Process(self._id, self._live_processes)
         self._lobbies: dict[str, Lobby] = {}
         self._context.on_end.append(self._table_ended)
         node.bus.handlers |= {"tournament_changed": self._changed, "tournament_chat": self._chat}

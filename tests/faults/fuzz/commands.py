@@ -33,6 +33,10 @@ SEEDS = [
     b"NAME Ann\nREGISTER my own words\nLOGOUT\n1LOGIN Ann my own words\nPROFILE Ann\nTOP CHAIN",
     b"1NAME Ann\nADMIN key\nANNOUNCE hi\nBAN 192.0.2.0/24\nBAN Ann\nBANS\nUNBAN Ann\nERASE Ann",
     b"MODE JSON\nHELP\nHELP bee\nSTATS hearts\nSUBSCRIBE\nPASSWORD x\n/ping\n\n\xff\nHISTORY 2",
+    b"TOURNAMENT TLM rounds=2 seconds=3 break=1 play\n1JOIN $R\n2WATCH $R\nSTART\n1SUBMIT late\n!"
+    b"\nTOURNAMENT PAUSE\n~\nSTANDINGS\nTOURNAMENT NEXT\n2SIT\n1LEAVE\nTOURNAMENT END\nRESULTS",
+    b"NAME Robo\nREGISTER my own words\nDECLARE BOT\nDECLARE READY CHAIN\n1NEW CHAIN\n1BOTS"
+    b"\n1BOT Robo\nJOIN $R\nTOP CHAIN BOTS\n2DEFINE late\n2CALENDAR\n2ANSWERS\n2SHARE",
 ]
 _VERBS = [name.encode() for name in Server().app.commands.commands]
 _LINES = [line.lstrip(b"12") for seed in SEEDS for line in seed.split(b"\n")]
