@@ -51,12 +51,13 @@ class EncodingTests(FileTestCase):
 
 class NotTextTests(FileTestCase):
     def test_another_alphabet(self):
-        self.assertIn("use words in the letters a to z", self.refused("猫\n犬\n"))
+        self.assertIn("use a to z, and save it as UTF-8", self.refused("猫\n犬\n"))
 
     def test_pdf(self):
         path = self.write("%PDF-1.7\nstream\n")
         self.assertEqual(
-            self.refusal(path), "it is a PDF, not text; save it as plain text or CSV, in UTF-8."
+            self.refusal(path),
+            "it is PDF, RTF, HTML or XML; save it as plain text or CSV, in UTF-8.",
         )
 
     def test_other_binary_data(self):
@@ -76,5 +77,6 @@ class NotTextTests(FileTestCase):
     def test_html(self):
         path = self.write("<!DOCTYPE html>\ncat\n")
         self.assertEqual(
-            self.refusal(path), "it is HTML or XML; save it as plain text or CSV, in UTF-8."
+            self.refusal(path),
+            "it is PDF, RTF, HTML or XML; save it as plain text or CSV, in UTF-8.",
         )

@@ -1,5 +1,7 @@
 """Finding the word column of a CSV or TSV file."""
 
+from itertools import product
+
 from tests.dictionary.support import FileTestCase
 from tlm.dictionary import layouts
 from tlm.dictionary.entries import SAMPLE
@@ -9,7 +11,7 @@ from tlm.dictionary.wordfile import read_word_file
 class HeadedTableTests(FileTestCase):
     def test_the_log_names_the_column(self):
         self.assertEqual(
-            self.log("pos,Word\nnoun,cat\nverb,run"),
+            self.log("id,Word\n1,cat\n2,run"),
             ["2 loaded, 0 skipped", 'took column 2, headed "Word"'],
         )
 
@@ -59,6 +61,9 @@ class HeadedTableTests(FileTestCase):
             self.words("#,Word\n#1,cat\n#REF!,dog\n#N/A,emu\n#4 was,fox"), "cat dog emu"
         )
 
+    def test_both_spellings_in_a_cell(self):
+        self.assertEqual(self.words("headword,level\ncat,A1\ngrey/gray,A1"), "cat gray grey")
+
     def test_a_markdown_table(self):
         self.assertEqual(self.words("| # | Word |\n|---|:--|\n| 1 | cat |\n| 2 | dog |"), "cat dog")
 
@@ -71,7 +76,10 @@ class HeadedTableTests(FileTestCase):
     def test_another_column_of_words_is_reported(self):
         self.assertEqual(
             self.log("word,plural\ncat,cats")[1:],
-            ['took column 1, headed "word"', "left out column 2, which also holds words"],
+            [
+                'took column 1, headed "word"',
+                'left out the other columns, which have words such as "cats"',
+            ],
         )
 
     def test_headings_alone_are_refused(self):
@@ -120,6 +128,18 @@ class BareTableTests(FileTestCase):
     def test_semicolons_in_every_definition(self):
         self.assertEqual(self.words("cat,a pet; a lion\nemu,a bird; a coin"), "cat emu")
 
+    def test_the_first_column_beside_definitions_or_numbers(self):
+        for text in ("cat,a pet\nemu,a bird", "cat,4\nemu,2", "cat\tn: a pet\nemu\tn: a bird"):
+            self.assertEqual(self.words(text), "cat emu")
+
+    def test_bars(self):
+        self.assertEqual(self.words("1|cat\n2|dog"), "cat dog")
+
+    def test_long_lines_of_words_that_include_a_heading(self):
+        words = ["Word", *map("".join, product("abcde", repeat=3))]
+        text = "\n".join(",".join(words[start::3]) for start in range(3))
+        self.assertEqual(self.read(text).words, set(map(str.lower, words)))
+
     def test_labels_are_passed_over(self):
         self.assertEqual(self.words("noun,cat\nnoun,dog\nverb,run"), "cat dog run")
 
@@ -143,11 +163,11 @@ class BareTableTests(FileTestCase):
         self.assertIn("both hold words", self.refused("cat,fox\ndog,gnu\nemu,\nhen,\nowl,"))
 
     def test_a_column_that_starts_late_is_not_lost(self):
-        self.assertIn("has more columns", self.refused("cat,1\n" * SAMPLE + "dog,2,emu"))
+        self.assertIn("has extra words", self.refused("cat,1\n" * SAMPLE + "dog,2,emu"))
 
     def test_word_in_the_first_line_of_a_run_needs_a_choice(self):
         text = "cat, word, dog\nemu, fox, gnu"
-        self.assertIn('"word" may be a heading or one of the words', self.refused(text))
+        self.assertIn('"word" may be a heading or a word', self.refused(text))
 
     def test_a_run_with_phrases_and_lines_of_any_length(self):
         text = "cat, dog, hot dog, emu\nfox, gnu\nsea lion, hen, owl, rat, yak\nant, bee, elk"

@@ -57,6 +57,9 @@ class LogTests(FileTestCase):
         self.assertEqual(file.words, {"a" * 64})
         self.assertEqual([*file.skipped], ["over 64 letters"])
 
+    def test_letters_are_counted_after_folding(self):
+        self.assertEqual(self.words("cat\n" + "a" * 63 + "ß"), "cat")
+
     def test_words_that_come_only_with_accents_are_known(self):
         self.assertEqual(self.read("café\nrésumé\nResume\ncat").respelled, {"cafe"})
 
@@ -80,16 +83,19 @@ class ShareTests(FileTestCase):
     def test_more_is_refused(self):
         self.assertEqual(
             self.refused("cat\ndog emu\nfox gnu\nhen owl"),
-            'only 1 of 4 entries are words, and the rest are like "dog emu" (a title or several '
-            'words); add ":1" to the path to take the first word of each line, or ":all" for every '
-            "word; python -m tlm words --partial prints the words that can be read.",
+            'over a third of it cannot be read, such as "dog emu" (a title or several words); '
+            'put one word, a to z, on each line, or add a column to the path, such as ":1" or '
+            '":all"; python -m tlm words --partial prints the words that can be read.',
         )
 
+    def test_one_long_line_may_hide_most_of_the_words(self):
+        self.assertIn("over a third", self.refused("cat\ndog\n" + "emu fox " * 100))
+
     def test_a_column_that_is_mostly_empty_is_refused(self):
-        self.assertIn("only 1 of 4", self.refused("n,word\n1,cat\ndog,\nemu,\nfox,"))
+        self.assertIn("over a third", self.refused("n,word\n1,cat\ndog,\nemu,\nfox,"))
 
     def test_words_split_into_syllables_are_refused(self):
-        self.assertIn("only 1 of 4", self.refused("cat\not-ter\nher-on\nze-bra"))
+        self.assertIn("over a third", self.refused("cat\not-ter\nher-on\nze-bra"))
 
     def test_possessives_and_repeats_are_expected(self):
         self.assertEqual(self.words("cat\ncat's\ndog\ndog's\nemu's\ncat\ncat\ncat"), "cat dog")
@@ -100,13 +106,20 @@ class BlockListTests(FileTestCase):
         text = "cat\nc4t\nc@t\ncat!\ndog\nd0g\nhot dog"
         self.assertEqual(self.words(text, block=True), "cat dog")
 
+    def test_a_word_with_a_note_is_blocked(self):
+        for entry in ("gnu - a beast", "gnu (rude)", "gnu # big, hairy", "Gnu: a beast"):
+            self.assertEqual(self.words(f"cat\ndog\n{entry}", block=True), "cat dog gnu")
+
     def test_a_word_that_would_be_missed_is_refused(self):
-        for entry in ("gnu, hen", "gnu - a beast", "gnu (rude)", "gnu!", "gnu*", "cat*", "gnu/SM"):
+        for entry in ("gnu, hen", "beasts: gnu, hen", "gnu!", "gnu*", "cat*", "gnu/SM"):
             self.assertEqual(
                 self.refused(f"cat\ndog\nemu\nfox\n{entry}", block=True),
-                f'the entry "{entry}" would block nothing; '
+                f'the entry "{entry}" would leave a word unblocked; '
                 "put each whole word on a line of its own, or # before the entry.",
             )
+
+    def test_a_second_column_of_words_is_refused(self):
+        self.assertIn("both hold words", self.refused("cat,gnu\ndog,hen", block=True))
 
 
 class RefusalTests(FileTestCase):
@@ -139,7 +152,7 @@ class RefusalTests(FileTestCase):
         self.assertEqual(
             self.refusal(path),
             'it holds no usable word (its first entry is "r2d2"); put one word, a to z, on each '
-            'line, or name the column, as by adding ":2" to the path.',
+            'line, or add a column to the path, such as ":1" or ":all".',
         )
 
     def test_a_file_over_the_limit(self):

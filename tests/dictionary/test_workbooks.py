@@ -75,7 +75,7 @@ class WorkbookTests(FileTestCase):
     def test_a_document_is_refused(self):
         self.assertEqual(
             self.refused(archive({"word/document.xml": "<cat/>"}), "list.docx"),
-            "it is a document (such as docx), an archive, or a damaged or locked spreadsheet; "
+            "it is a document, an archive, or a damaged or locked spreadsheet; "
             "save the words as plain text or CSV, in UTF-8.",
         )
 

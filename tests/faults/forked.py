@@ -29,7 +29,7 @@ def serve(arguments: list[str], log_file: Path, prepare: Callable[[], None] | No
     os.chdir(log_file.parent)
     for name in [name for name in os.environ if name.startswith(("TLM_", "AMQP_"))]:
         del os.environ[name]  # The caller's own settings: a broker or a password, say.
-    tap.load_dictionary = lambda *files, report: _dictionary
+    tap.load_dictionary = lambda *files, report, **options: _dictionary
     if prepare:
         prepare()
     sys.argv = arguments

@@ -1,1 +1,1 @@
-"""Read word lists and answer questions about words. Uses only the standard library."""
+"""Read word lists and answer questions about words."""

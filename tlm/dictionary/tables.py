@@ -1,215 +1,188 @@
-"""Find the words in rows of cells: a CSV or TSV file, a sheet, or a JSON array of arrays."""
+"""Rule 4 of docs/word-files.md: find the column of words in a table."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from tlm.dictionary.decoding import Note, Unusable
-from tlm.dictionary.entries import SAMPLE, first_words, trim, without_label, word_in
-from tlm.dictionary.spelling import fold, quote
+from tlm.dictionary.entries import SAMPLE, TOP, trim, without_extras, without_title, words_in
+from tlm.dictionary.spelling import quote
 
 Row = Sequence[str]
 
 ALL = "all"  # Names every column.
-HEADING_ROWS = 10  # Titles and notes come before the headings, but not many.
-_SAMPLE_CELLS = 100_000
-_NAME_A_COLUMN = 'add ":{}" to the path to take that column, or ":all" to take every cell'
-
-# Headings of a word column, best first: a teacher's sheet may have both "Word" and "Term".
+# Best first: a teacher's sheet may have both "Word" and "Term".
 _HEADINGS = (
-    re.compile(r"(head)?words?( ?\d+| ?list)?"),
-    re.compile(r"[a-z]+ words?"),
-    re.compile(r"lemmas?|vocab(ulary)?|spellings?|english"),
-    re.compile(r"terms?"),
+    r"(head)?words?( ?list| ?\d+)?",
+    r"[a-z]+ words?",
+    r"lemmas?|vocab(ulary)?|spellings?|english",
+    r"terms?",
 )
-_NUMBER = re.compile(r"[-+]?\d[\d.,% ]*")
-_MISSING = {"", "nan", "na", "n a", "null", "none", "inf", "infinity"}  # In place of a number.
-# These fill whole columns without making them columns of words.
-_LABELS = _MISSING | {"noun", "verb", "adjective", "adverb", "n", "v"}
-
-
-def is_heading(text: str) -> bool:
-    """Whether text is "Word", "Words" or the like."""
-    return _HEADINGS[0].fullmatch(_plain(text)) is not None
+_MAX_HEADINGS = 20  # A longer row of words is a list that happens to have "word" in it.
+_NUMBER = re.compile(r"[-+]?\d[\d.,% ]*|NaN|NA|N/A|null|None")
+_FIX = 'add ":{}" to the path to take that column, or ":all" to take every cell'
 
 
 def headed_columns(row: Row, name: str | None = None) -> list[int]:
-    """The cells of a row that have this name, or by default the best name for a word column."""
-    cells = [_plain(cell) for cell in row[:SAMPLE]]
-    for pattern in [re.compile(re.escape(_plain(name)))] if name else _HEADINGS:
-        if found := [i for i, cell in enumerate(cells) if cell and pattern.fullmatch(cell)]:
+    """The cells of a row that have this name, or by default the best name for a column of words."""
+    cells = [trim(cell).lower().replace("_", " ") for cell in row[:SAMPLE]]
+    for heading in [re.escape(name.lower().replace("_", " "))] if name else _HEADINGS:
+        if found := [i for i, cell in enumerate(cells) if re.fullmatch(heading, cell)]:
             return found
     return []
 
 
 def find_headings(rows: Sequence[Row], name: str | None = None) -> tuple[int, list[int]] | None:
-    """The row of headings, and the columns that it marks as words."""
-    widths = [_filled(row) for row in rows[:HEADING_ROWS]]
-    for top, width in enumerate(widths):
-        columns = headed_columns(rows[top], name)
-        if columns and name:
+    """The index of the row of headings, and the columns that it marks as words."""
+    widest = max(map(_width, rows[:TOP]), default=0)
+    for top, row in enumerate(rows[:TOP]):
+        columns = headed_columns(row, name)
+        if name and columns:
             return top, columns
-        # One cell alone is a title, and beside a number or below a full row, "word" is an entry.
-        if columns and width >= min(2, max(widths)) and not any(map(_NUMBER.fullmatch, rows[top])):
-            above = (_cell(rows[i], columns[0]) for i in range(top) if widths[i] >= width)
-            if not any(map(word_in, above)):
+        # One cell alone above a table is its title. Beside a number, "word" is an entry.
+        if columns and _width(row) >= min(2, widest) and not any(map(_NUMBER.fullmatch, row)):
+            above = [other for other in rows[:top] if _width(other) >= _width(row)]
+            if not any(map(words_in, _column(above, columns[0]))):
                 return top, columns
     return None
 
 
+def word_columns(rows: Sequence[Row]) -> list[int]:
+    """The column with the most different words, and then any other that is a column of words."""
+    columns = [_column(rows, i) for i in range(min(max(map(len, rows)), SAMPLE))]
+    best = max(range(len(columns)), key=lambda i: _count_words(columns[i]), default=0)
+    return [best] + [i for i, cells in enumerate(columns) if i != best and _are_words(cells)]
+
+
 def table_entries(rows: Iterable[Row], column: str | None, note: Note) -> Iterator[str]:
     """The cells that should hold words. column is a heading, a number from 1, or ALL."""
-    sample, rows = _peek_rows(row for row in rows if any(row))
+    rest = ([cell.strip() for cell in row] for row in rows if any(row))
+    sample = _sample(rest)
     number = int(column) if column and re.fullmatch("[1-9][0-9]{0,5}", column) else None
     name = None if number or column == ALL else column
     headings = find_headings(sample, name)
     if name and not headings:
-        known = ", ".join(map(quote, max(sample[:HEADING_ROWS], key=_filled, default=[])[:8]))
+        known = ", ".join(map(quote, max(sample[:TOP], key=_width, default=[])[:8]))
         raise Unusable(f"it has no column {quote(name)}; give a number, or one of {known}")
-
-    if column == ALL or (not column and _is_run(sample, headings)):
+    if not sample or column == ALL or (not column and _is_run(sample, headings)):
         note("took every cell as a word")
-        return first_words(filter(None, chain.from_iterable(map(_run_cells, rows))), note)
-    if not headings and len(sample) > 1 and _heads_numbers(sample[0], sample[1]):
-        headings = 0, []
-    top, columns = headings or (-1, [])
-    heading_row, body = sample[top] if headings else [], sample[top + 1 :]
-    if not body:
-        raise Unusable(
-            "it has headings and no words; put the words below them, "
-            'or add ":all" to the path if these are the words'
-        )
-    candidates = word_columns(body)
-    if number:
-        columns = [number - 1]
-    elif not columns:
-        columns, rows = candidates, _no_wider(rows, max(map(len, sample)))
-        _refuse_rivals(candidates, sample)
-    elif not (name or is_heading(heading_row[columns[0]]) or columns[0] in candidates):
-        # A column headed "Term" may hold "autumn" and "spring", with the words elsewhere.
-        _refuse_rivals([candidates[0], columns[0]], sample)
+        return without_extras(filter(None, chain.from_iterable(chain(sample, rest))), note)
 
-    for i in columns:
-        title = _cell(heading_row, i)
-        label = f"headed {quote(title)}" if title else f"from {_example(body, i)} on"
-        note(f"took column {i + 1}, {label}")
+    top, headed = headings or (_unknown_headings(sample), [])
+    heading_row, body = sample[top] if top >= 0 else [], sample[top + 1 :]
+    if not body:
+        raise Unusable('it has headings and no words; add the words, or add ":all" to the path')
+    if not column:
+        _refuse_rivals(body, headed)
+    chosen = [number - 1] if number else headed or word_columns(body)
     if top > 0:
         note(f"left out what is above the headings, from {quote(' '.join(sample[0]).strip())}")
-    if others := [i for i in candidates if i not in columns]:
-        note(f"left out column {others[0] + 1}, which also holds words")
+    _note_columns(heading_row, body, chosen, note)
+
     # Joined exports repeat their headings.
-    rows = (row for row in islice(rows, top + 1, None) if row != heading_row)
-    return first_words(_cells(_without_totals(rows, note), columns), note, asked=bool(number))
+    below = _without_totals((row for row in chain(body, rest) if row != heading_row), note)
+    known_width = None if headed or number else max(map(len, sample))
+    entries = without_extras(_cells(below, chosen, known_width), note, named=bool(number))
+    return entries if heading_row else without_title(entries, note)
 
 
-def word_columns(rows: Iterable[Row]) -> list[int]:
-    """The column with the most different words, and any other that is mostly different words."""
-    columns: dict[int, list[str]] = defaultdict(list)
-    for row in rows:
-        for index, cell in enumerate(row[:SAMPLE]):
-            if cell:
-                columns[index].append(word_in(cell))
-    counts = {index: len(set(words) - _LABELS) for index, words in sorted(columns.items())}
-    best = max(counts, key=counts.__getitem__, default=0)
-    return [i for i in counts if i == best or counts[i] > 0.6 * len(columns[i])]
+def _refuse_rivals(body: Sequence[Row], headed: list[int]) -> None:
+    """A heading settles it, unless its column repeats itself, as "Term" does with "autumn"."""
+    found = word_columns(body)
+    chosen = (headed or found)[0]
+    rivals = [i for i in found if i != chosen and _are_words(_column(body, i))]
+    if rivals and not (headed and _are_words(_column(body, chosen), share=0.5)):
+        both = " and ".join(f"{i + 1} ({_first(body, i)})" for i in (chosen, rivals[0]))
+        raise Unusable(f"columns {both} both hold words; {_FIX.format(found[0] + 1)}")
 
 
-def _refuse_rivals(columns: Sequence[int], rows: Sequence[Row]) -> None:
-    if len(columns) > 1:
-        found = " and ".join(f"{i + 1} ({_example(rows, i)})" for i in columns[:2])
-        raise Unusable(f"columns {found} both hold words; {_NAME_A_COLUMN.format(columns[0] + 1)}")
+def _note_columns(headings: Row, body: Sequence[Row], chosen: list[int], note: Note) -> None:
+    for i in chosen:
+        which = f"headed {_first([headings], i)}" if headings else f"from {_first(body, i)} on"
+        note(f"took column {i + 1}, {which}")
+    others = (cell for row in body for i, cell in enumerate(row) if i not in chosen)
+    if word := next(filter(words_in, others), None):
+        note(f"left out the other columns, which have words such as {quote(word)}")
+
+
+def _sample(rows: Iterator[Row]) -> list[Row]:
+    """The first rows. Fewer are taken of long ones, to bound memory."""
+    sample, cells = [], 0
+    for row in islice(rows, SAMPLE):
+        sample.append(row)
+        if (cells := cells + len(row)) > 100 * SAMPLE and len(sample) > 1:
+            break
+    return sample
 
 
 def _is_run(rows: Sequence[Row], headings: tuple[int, list[int]] | None) -> bool:
-    """Whether the delimiter separates words, as in "cat, dog, emu", and not fields."""
-    widths = [_filled(row) for row in rows]
-    if len(rows) == 1 and headings:
-        # In "Week,Word" and "word,count" it is a heading. In "cat,word,dog" it is one of the words.
-        first = headings[1][0]
-        return widths[0] > 20 or (widths[0] > 2 and first > 0 and rows[0][first].islower())
-    if not headings and sum(width > 1 for width in widths) == 1 and max(widths) >= len(rows) - 1:
+    """Whether the separator is between words, as in "cat, dog, emu", and not between fields."""
+    wide = [row for row in rows if _width(row) > 1]
+    is_one_line = len(wide) == 1 and wide[0] is rows[-1]
+    is_grid = any(_width(row) > 2 for row in wide) and _are_words(list(chain.from_iterable(wide)))
+    if not (headings and (is_one_line or is_grid)):
+        return is_one_line or is_grid
+    row, index = rows[headings[0]], headings[1][0]
+    if len(row) > _MAX_HEADINGS:
         return True
-    columns = word_columns(rows)
-    inside = sum(bool(_cell(row, i)) for row in rows for i in columns)
-    if len(columns) < 3 or inside < 0.8 * sum(min(width, SAMPLE) for width in widths):
-        return False
-    if not headings:
+    if index == 0 or len(row) == 2 or not row[index].islower():
+        return False  # As in "word,plural,past" and "Week,Word,Clue".
+    if is_one_line:
         return True
-    top, (first, *_) = headings
-    if (first and rows[top][first].islower()) or widths[top] < max(widths):
-        fix = _NAME_A_COLUMN.format(first + 1)
-        raise Unusable(f"{quote(rows[top][first])} may be a heading or one of the words; {fix}")
-    return False
+    raise Unusable(f"{quote(row[index])} may be a heading or a word; {_FIX.format(index + 1)}")
 
 
-def _run_cells(row: Row) -> Iterable[str]:
-    """The cells of "Week 1: cat, dog" without the label. In "cat: pet, emu: bird" there is none."""
-    if len(row) > 1 and without_label(row[1]) == row[1]:
-        return chain([without_label(row[0])], islice(row, 1, None))
-    return row
-
-
-def _heads_numbers(first: Row, second: Row) -> bool:
-    """Whether the first row has no number, and a name above a number in the second."""
-    return not any(map(_NUMBER.fullmatch, first)) and any(
-        _NUMBER.fullmatch(below) and not re.search(r"\d", above) and _plain(above) not in _MISSING
-        for above, below in zip(first, second, strict=False)
-    )
-
-
-def _peek_rows(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    sample, cells = [], 0
-    for row in rows:
-        sample.append(row)
-        cells += len(row)
-        if len(sample) == SAMPLE or (cells > _SAMPLE_CELLS and len(sample) > 1):
-            break
-    return sample, chain(sample, rows)
-
-
-def _no_wider(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """Guards a column that was chosen from the sample against words in columns that start later."""
-    for row in rows:
-        if len(row) > width and any(map(word_in, row[width:])):
-            cause = f"the row {quote(','.join(row))} has more columns than the first rows"
-            raise Unusable(f"{cause}; {_NAME_A_COLUMN.format(1)}")
-        yield row
+def _unknown_headings(rows: Sequence[Row]) -> int:
+    """The index of the first row of several cells, if it has a name above a number, or else -1."""
+    for top, (row, below) in enumerate(pairwise(rows[:TOP])):
+        if _width(row) > 1:
+            above = (a for a, b in zip(row, below, strict=False) if _NUMBER.fullmatch(b))
+            return (
+                top
+                if any(a[:1].isalpha() for a in above) and not any(map(_NUMBER.fullmatch, row))
+                else -1
+            )
+    return -1
 
 
 def _without_totals(rows: Iterator[Row], note: Note) -> Iterator[Row]:
-    """Drops a last row such as "Total,6". Only a list in lower case shows that it is no word."""
+    """Drops a last row such as "Total,6". Only lower case above it shows that it is no word."""
     previous: Row = []
-    last = next(rows, previous)
-    for row in rows:
-        yield last
-        previous, last = last, row
-    is_sum = {"Total", "TOTAL", "Totals"}.intersection(last) and any(map(_NUMBER.fullmatch, last))
-    if is_sum and any(word_in(cell) and cell.islower() for cell in previous):
-        note("left out the last row, of totals")
-    else:
-        yield last
+    for row, following in pairwise(chain(rows, [[]])):
+        if not following and "Total" in row and "".join(previous).islower():
+            note("left out the last row, of totals")
+        else:
+            yield (previous := row)
 
 
-def _cells(rows: Iterable[Row], columns: Sequence[int]) -> Iterator[str]:
+def _cells(rows: Iterable[Row], columns: list[int], known_width: int | None) -> Iterator[str]:
+    """known_width guards a column chosen from the sample against another that starts later."""
     for row in rows:
+        if known_width and any(map(words_in, row[known_width:])):
+            raise Unusable(f"the row {quote(','.join(row))} has extra words; {_FIX.format(1)}")
         if cells := [row[i] for i in columns if i < len(row) and row[i]]:
             yield from cells
-        elif any(map(word_in, row)):
+        elif any(map(words_in, row)):
             yield ""  # Counted as skipped, because the word may be in the wrong column.
 
 
-def _example(rows: Iterable[Row], column: int) -> str:
-    return quote(next(filter(None, (_cell(row, column) for row in rows)), ""))
+def _are_words(cells: Row, share: float = 0.7) -> bool:
+    """Whether these are different words, and not numbers, definitions or labels that repeat."""
+    return _count_words(cells) > share * _width(cells)
 
 
-def _cell(row: Row, column: int) -> str:
-    return row[column] if column < len(row) else ""
+def _count_words(cells: Row) -> int:
+    return len({word for cell in cells if not _NUMBER.fullmatch(cell) for word in words_in(cell)})
 
 
-def _filled(row: Row) -> int:
+def _column(rows: Iterable[Row], index: int) -> list[str]:
+    return [row[index] for row in rows if index < len(row) and row[index]]
+
+
+def _first(rows: Iterable[Row], index: int) -> str:
+    return quote("".join(_column(rows, index)[:1]))
+
+
+def _width(row: Row) -> int:
+    """The number of cells that are not empty."""
     return sum(map(bool, row))
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]+", " ", fold(trim(heading[:200]))).strip()

@@ -1,11 +1,9 @@
-"""Read the sheets of an xlsx, ods or xls file as tab-separated text.
+"""Read the sheets of an xlsx, ods or xls file.
 
 The library runs in a child process. It holds each sheet as a full rectangle, so a zip bomb, or a
 small file with two cells far apart, can take all memory or abort the process that reads it.
 """
 
-import csv
-import io
 import json
 import subprocess
 import sys
@@ -18,7 +16,6 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 MAX_MEMORY = 500_000_000
 MAX_SECONDS = 60
-MAX_CHARACTERS = 50_000_000  # One stored string can fill any number of cells.
 _NOT_A_SPREADSHEET = 3  # An exit status.
 
 
@@ -26,8 +23,8 @@ class SheetError(Exception):
     """The file cannot be read. The message gives the cause."""
 
 
-def read_sheets(data: bytes) -> dict[str, str]:
-    """The text of each sheet that is not empty, by the sheet's name."""
+def read_sheets(data: bytes) -> dict[str, list[list[str]]]:
+    """The rows of each sheet that is not empty, by the sheet's name."""
     with TemporaryFile() as source, TemporaryFile() as result:
         source.write(data)
         source.seek(0)
@@ -38,19 +35,15 @@ def read_sheets(data: bytes) -> dict[str, str]:
             _watch(child)
         finally:
             child.kill()
-            child.wait()
-        if child.returncode == _NOT_A_SPREADSHEET:
-            raise SheetError(
-                "it is a document (such as docx), an archive, or a damaged or locked spreadsheet"
-            )
+        if child.wait() == _NOT_A_SPREADSHEET:
+            raise SheetError("it is a document, an archive, or a damaged or locked spreadsheet")
         if child.returncode != 0:
             raise SheetError(
                 f"it is too large to read in {MAX_MEMORY // 1_000_000} MB and {MAX_SECONDS} "
                 "seconds, perhaps because one cell is far from the others"
             )
         result.seek(0)
-        sheets: dict[str, str] = json.load(result)
-        return sheets
+        return dict(json.load(result))
 
 
 def _watch(child: "subprocess.Popen[bytes]") -> None:
@@ -64,31 +57,21 @@ def _watch(child: "subprocess.Popen[bytes]") -> None:
             time.sleep(0.01)
 
 
-def _convert(data: bytes) -> dict[str, str]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets, size = {}, 0
+def _convert() -> dict[str, list[list[str]]]:
+    workbook = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    sheets = {}
     for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet:
-            continue
-        sheet = workbook.get_sheet_by_name(about.name)
-        if sheet.start is None:
-            continue
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        margin = [""] * sheet.start[1]  # Keeps column 2 the one that a person sees as B.
-        for row in sheet.iter_rows():
-            if row.count("") < len(row):
-                # Excel stores the typed words "true" and "false" as booleans. str gives them back.
-                size += writer.writerow(margin + [" ".join(str(cell).split()) for cell in row])
-                if size > MAX_CHARACTERS:
-                    raise MemoryError
-        sheets[about.name] = text.getvalue()
-    return sheets
+        if about.typ == SheetTypeEnum.WorkSheet:
+            # With the empty margin kept, column 2 is the one that a person sees as B.
+            rows = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+            # Excel stores the typed words "true" and "false" as booleans. str gives them back.
+            sheets[about.name] = [[*map(str, row)] for row in rows if set(row) != {""}]
+    return {name: rows for name, rows in sheets.items() if rows}
 
 
 if __name__ == "__main__":
     try:
-        json.dump(_convert(sys.stdin.buffer.read()), sys.stdout)
+        json.dump(_convert(), sys.stdout)
     except BaseException as error:  # A panic in the library's Rust is not an Exception.
         # The library has no class of error for its own limit on cells.
         too_large = isinstance(error, MemoryError) or "limit" in str(error)
