@@ -2,6 +2,7 @@
 
 from tlm.tools import backup, console, export, migrate, words
 from tlm.tools.arena import cli as arena
+from tlm.tools.bot import cli as bot
 from tlm.tools.check import cli as check
 
 
@@ -13,7 +14,10 @@ def parser() -> console.Parser:
     export.configure(commands.add_parser("export", help="write results as CSV, JSON or xlsx"))
     backup.configure(commands.add_parser("backup", help="copy a database, even while it is served"))
     migrate.configure(commands.add_parser("migrate", help="move from SQLite to PostgreSQL"))
-    arena.configure(commands.add_parser("arena", help="play Hearts bots against each other"))
+    arena.configure(
+        commands.add_parser("arena", help="play bots against each other, with no server")
+    )
+    bot.configure(commands.add_parser("bot", help="put an arena's program on a live server"))
     check.configure(commands.add_parser("check", help="try a student's own server or client"))
     words.configure(commands.add_parser("words", help="show what a word file would load"))
     return parser

@@ -1,20 +1,17 @@
-"""Bots in other processes: the server's workers, and the arena's programs."""
+"""The worker processes in which the server's bots search."""
 
 import json
 import os
-import shlex
 import signal
-import sys
 
 import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet import defer, task
 
 from tests.harness import Server
-from tests.live.processes import ROOT, run, wait_until
+from tests.live.processes import run, wait_until
 from tlm.rooms import botpool
 from tlm.rooms.botpool import BotWorkerPool
-from tlm.tools.arena.cli import report
 
 
 @pytest.fixture
@@ -74,56 +71,3 @@ async def test_hard_bots_play_from_a_worker_that_goes_with_the_server(serve):
     server.kill()
     wait_until(lambda: run("ps", "-o", "stat=", "-p", workers[0]).stdout.strip()[:1] in ("", "Z"))
     assert "worker ended" not in server.log
-
-
-def arena(*arguments):
-    return run(sys.executable, "-m", "tlm", "arena", *arguments)
-
-
-def program(source):
-    return f"mine={shlex.join([sys.executable, '-c', source])}"
-
-
-def test_duplicate_deals_cancel_the_luck():
-    result = arena("easy", "--level", "1", "--deals", "3")
-    assert result.stdout.splitlines()[2].split() == ["easy", "4", "6.50", "6.50", "to", "6.50"]
-    assert "0/3" in result.stderr
-
-
-def test_the_interval():
-    table = report(["a", "b"], [[1, 9], [2, 9], [3, 9], [4, 9], [5, 9], [6, 9]])
-    assert table.splitlines()[1].split() == ["a", "1", "3.50", "1.54", "to", "5.46"]
-
-
-def test_the_example_program_plays_and_a_seed_repeats():
-    bot = f"mine={shlex.join([sys.executable, str(ROOT / 'examples/hearts_bot.py')])}"
-    first, again = (arena("easy", bot, "--deals", "12", "--seed", "5") for _ in range(2))
-    assert (first.returncode, first.stdout) == (0, again.stdout)
-    assert [line.split()[:2] for line in first.stdout.splitlines()[2:4]] == [
-        ["easy", "1"],
-        ["mine", "3"],
-    ]
-
-
-@pytest.mark.parametrize(
-    ("bot", "complaint"),
-    [
-        (program("raise SystemExit(3)"), "mine crashed: it ended with status 3"),
-        (program("print('PLAY 2C', flush=True); open(0).read()"), "mine played illegally"),
-        (program("print('Thinking', flush=True); open(0).read()"), 'mine sent "Thinking"'),
-        (program("print('x' * 600, flush=True); open(0).read()"), "mine sent a line over"),
-        ("mine=no-such-program", "mine could not be started"),
-        (
-            program(
-                "import json, time; hand = json.loads(input())['view']['hand']\n"
-                "print('MODE JSON\\nPASS', *hand[:3], flush=True); time.sleep(25)"
-            ),
-            "mine hung",
-        ),
-    ],
-)
-def test_a_faulty_program_is_reported_by_name(bot, complaint):
-    result = arena(bot, "easy", "--seconds", "1")
-    assert (result.returncode, result.stdout) == (1, "")
-    assert complaint in result.stderr
-    assert "Traceback" not in result.stderr

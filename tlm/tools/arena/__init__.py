@@ -1,1 +1,1 @@
-"""Plays Hearts bots against each other, with no server."""
+"""Plays bots against each other, with no server."""
