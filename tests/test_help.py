@@ -53,7 +53,7 @@ class HelpTests(SynchronousTestCase):
             "NEW BEE letters=ahortwy center=w": [
                 "SUBMIT SHUFFLE FOUND HINTS REVEAL",
                 "SUBMIT SHUFFLE FOUND HINTS",
-                "SIT SHUFFLE FOUND HINTS",
+                "SIT",
             ],
         }.items():
             self.server = Server(["late", "what", "throwaway"])

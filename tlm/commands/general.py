@@ -71,10 +71,10 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     table, here = session.commands, _commands_here(session)
     lines = [heading, *_rows([here[name] for name in first if name in here])]
     names = dict.fromkeys(command.name for command in here.values())
-    others = " ".join(name for name in names if name not in first)
+    if others := " ".join(name for name in names if name not in first):
+        lines += _paragraph(session, f"Others: {others}")
     topics = " ".join(name for name, topic in table.topics.items() if topic.text)
-    more = f"HELP takes a command, or: {topics}"
-    lines += _paragraph(session, f"Others: {others}. {more}" if others else more)
+    lines += _paragraph(session, f"HELP takes a command, or: {topics}")
     commands = [
         {"name": name, "arguments": command.arguments, "summary": command.summary}
         for name, command in table.commands.items()
@@ -130,8 +130,8 @@ def _useful_in_room(game: Game, view: View) -> list[str]:
                 applies = hosting
             elif verb.name in ("SET", "LIST") and verb.asks:  # A running race refuses these.
                 applies = False
-            else:  # Only in a shared game may a spectator ask what the players may.
-                applies = seated or (verb.asks and game.shared)
+            else:
+                applies = seated
             names += [verb.name] if applies else []
         if hosting and not game.shared:  # A shared game's own verbs fill the screen.
             names += ["KICK"] if seated else ["KICK", "RESULTS"]
