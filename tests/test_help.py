@@ -17,7 +17,10 @@ class HelpTests(SynchronousTestCase):
         lines = text.splitlines()
         self.assertLessEqual(len(lines), 18)
         self.assertLess(max(map(len, lines)), 80)
-        names = {command.name for command in self.server.app.commands.commands.values()}
+        table = self.server.app.commands
+        names = {command.name for command in table.commands.values()}
+        if client.protocol.session.room:
+            names -= {command.name for command in table.topics["OPERATOR"].commands}
         self.assertEqual(names - set(re.findall("[A-Z]+", text)), set())
         return " ".join(re.findall(r"^\|   (\w+)", text, re.MULTILINE))
 
@@ -49,7 +52,7 @@ class HelpTests(SynchronousTestCase):
         for new, expected in {
             "NEW TLM substring=ate": ["SUBMIT KICK STATE", "SUBMIT STATE", "SIT STATE"],
             "NEW CHAIN": ["SUBMIT KICK STATE", "SUBMIT STATE", "SIT STATE"],
-            "NEW HEARTS": ["PLAY PASS HAND KICK STATE", "PLAY PASS HAND STATE", "SIT STATE"],
+            "NEW HEARTS": [*["PLAY PASS HAND LAST ADVICE"] * 2, "SIT STATE"],
             "NEW BEE letters=ahortwy center=w": [
                 "SUBMIT SHUFFLE FOUND HINTS REVEAL",
                 "SUBMIT SHUFFLE FOUND HINTS",

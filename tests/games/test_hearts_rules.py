@@ -178,7 +178,9 @@ class PassTests(SynchronousTestCase):
             self.match.do(seat, f"PASS {cards}")
         self.match.rules.deal.hands[3] = ["2C", "4H"]
         self.assertEqual(
-            self.refusal(3, "PLAY 4H"), "Not 4H: hearts are not broken yet. PLAY one of: 2C"
+            self.refusal(3, "PLAY 4H"),
+            "Not 4H: hearts are not broken yet, as no heart or queen of spades has been taken."
+            " PLAY one of: 2C",
         )
 
 

@@ -10,6 +10,7 @@ from twisted.internet import defer, task
 
 from tests.harness import Server
 from tests.live.processes import run, wait_until
+from tlm.games.rules import Move
 from tlm.rooms import botpool
 from tlm.rooms.botpool import BotWorkerPool
 
@@ -36,6 +37,18 @@ async def test_a_worker_searches_and_a_full_queue_answers_at_once(pool, view):
     for move in await defer.gatherResults(queued):
         assert move.verb == "PASS"
         assert len(set(move.text.split()) & set(view["hand"])) == 2
+
+
+@ensureDeferred
+async def test_a_review_waits_behind_live_games(pool, view):
+    order, move = [], Move("PASS", " ".join(view["hand"][:2]))
+    jobs = [pool.judge("hearts", view, move, 1000, "seed") for _ in range(3)]
+    jobs += [pool.search("hard", view) for _ in range(2)]
+    for number, job in enumerate(jobs):
+        job.addCallback(lambda result, number=number: order.append(number) or result)
+    *verdicts, _, _ = await defer.gatherResults(jobs)
+    assert order == [0, 3, 4, 1, 2]
+    assert [verdict["cards"] for verdict in verdicts] == [view["hand"][:2]] * 3
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])

@@ -109,7 +109,9 @@ def card_problem(line: str, view: Fields) -> str | None:
     if not cards or not all(cards):
         return None
     if verb == "PLAY" and view["legal"] and (len(cards) > 1 or cards[0] not in view["legal"]):
-        return f"You may play one of: {' '.join(view['legal'])}"
+        is_barred = view.get("why_not") and len(cards) == 1 and cards[0] in view["hand"]
+        why = f"Not {cards[0]}: {view['why_not']}. " if is_barred else ""
+        return f"{why}You may play one of: {' '.join(view['legal'])}"
     wanted = view["to_pass"]
     if verb == "PASS" and wanted and not len(cards) == wanted == len({*cards} & {*view["hand"]}):
         return f"Pass {wanted} different cards from your hand."

@@ -136,7 +136,7 @@ class RoomServer:
             case "play":
                 return _packed(await room.play(player, Move(*given)))
             case "ask":
-                return _packed(room.ask(player, Move(*given)))
+                return _packed(await awaited(room.ask(player, Move(*given))))
             case "leave":
                 return await room.leave(player, None, *given)
             case "rename":

@@ -9,10 +9,11 @@ from tlm.games.rules import View
 from tlm.messages import Refusal, Reply, quoted
 from tlm.rooms.interfaces import Answer, awaited
 from tlm.session.access import AccessControl
-from tlm.session.command import Command, suggestion
+from tlm.session.command import Command, Permission, suggestion
 from tlm.session.session import Session
 
 HELP_WIDTH = 70  # It leaves room for a client's margin on a screen of 80 columns.
+MANY_VERBS = 5
 _ROOM_OPTIONS = {option.name.upper() for option in EVERY_ROOM}
 
 
@@ -70,7 +71,10 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     """The commands named in `first` in full, and the rest by name, so that it fits one screen."""
     table, here = session.commands, _commands_here(session)
     lines = [heading, *_rows([here[name] for name in first if name in here])]
-    names = dict.fromkeys(command.name for command in here.values())
+    # In a room the game takes much of the screen, so the operator's are left to their topic.
+    is_brief = session.room is not None and not session.operator
+    listed = (c for c in here.values() if not (is_brief and c.permission is Permission.OPERATOR))
+    names = dict.fromkeys(command.name for command in listed)
     if others := " ".join(name for name in names if name not in first):
         lines += _paragraph(session, f"Others: {others}")
     topics = " ".join(name for name, topic in table.topics.items() if topic.text)
@@ -123,7 +127,7 @@ def _useful_in_room(game: Game, view: View) -> list[str]:
         names += ["NAME", "STATE"]
     elif view["phase"] == "over":
         names += ["AGAIN"] if seated or hosting else []
-        names += [*(["RESULTS"] if hosting else []), "REPLAY", "TOP"]
+        names += [*(["RESULTS"] if hosting else []), "REPLAY", "REVIEW" if game.coach else "TOP"]
     else:
         for verb in game.verbs:
             if verb.host_only:
@@ -133,9 +137,10 @@ def _useful_in_room(game: Game, view: View) -> list[str]:
             else:
                 applies = seated
             names += [verb.name] if applies else []
-        if hosting and not game.shared:  # A shared game's own verbs fill the screen.
-            names += ["KICK"] if seated else ["KICK", "RESULTS"]
-        names += [] if game.shared else ["STATE"]
+        if len(names) < MANY_VERBS and not game.shared:  # Or they fill the screen by themselves.
+            if hosting:
+                names += ["KICK"] if seated else ["KICK", "RESULTS"]
+            names += ["STATE"]
     return [*names, *(["SAY"] if view["chat"] else []), "LEAVE"]
 
 

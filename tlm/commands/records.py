@@ -1,4 +1,4 @@
-"""TOP, PROFILE, HISTORY and REPLAY."""
+"""TOP, PROFILE, HISTORY, REPLAY and REVIEW."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from tlm.games.days import read_day
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, Reply, plural
 from tlm.rooms import replay as replaying
+from tlm.rooms.coaching import Reviewer
 from tlm.rooms.context import RoomContext
 from tlm.rooms.interfaces import RoomFinder
 from tlm.rooms.registry import CODE_LENGTH
@@ -134,20 +135,47 @@ async def history(
 async def replay(
     context: RoomContext, rooms: RoomFinder, access: AccessControl, session: Session, typed: str
 ) -> Reply:
-    origin = session.origin
     key, _, page = typed.partition(" ")
     number = _read_page(page.strip())
+    past = await _ended_game(context, rooms, access, session.origin, key)
+    game, wait_turn = rooms.games[past.kind], session.connection.wait_turn
+    return await replaying.replay(context, game, past, number, session.origin, wait_turn)
+
+
+async def review(
+    context: RoomContext,
+    rooms: RoomFinder,
+    access: AccessControl,
+    reviewer: Reviewer,
+    session: Session,
+    key: str,
+) -> Reply:
+    """With no id, it is of the latest game that can be reviewed."""
+    player, origin = session.require_name(), session.origin
+    if not key:
+        latest = await context.database.read(origin, stored.results, player.id, HISTORY_PAGE, 0)
+        if not (key := next((game.id for game in latest if rooms.games[game.game].coach), "")):
+            raise Refusal("no_such_game", "You have no recent game of Hearts that has ended.")
+    past = await _ended_game(context, rooms, access, origin, key)
+    if (game := rooms.games[past.kind]).coach is None:
+        raise Refusal("wrong_game", f"{game.title} has no review. REPLAY shows that game.")
+    return await reviewer.review(game, past.id, player.id, origin, session.connection.wait_turn)
+
+
+async def _ended_game(
+    context: RoomContext, rooms: RoomFinder, access: AccessControl, origin: str | None, key: str
+) -> stored.PastGame:
+    """By its id, or by the code of its room."""
     if len(key) == CODE_LENGTH:
         room = await find_room(rooms, access, key, origin)
         past = await context.database.read(origin, stored.latest_in_room, room.code)
     elif not (past := await context.database.read(origin, stored.find, key.lower())):
         raise Refusal("no_such_game", "No stored game has that id. HISTORY shows yours.")
     if past is None or past.ended_at is None:
-        raise Refusal("not_over", "That game is not over. REPLAY works once it is.")
+        raise Refusal("not_over", "That game is not over. Ask again once it is.")
     if await context.database.read(origin, tournaments.is_in_running_round, past.id):
         raise Refusal("not_over", "Other tables are still playing its round. Ask after that.")
-    game = rooms.games[past.kind]
-    return await replaying.replay(context, game, past, number, origin, session.connection.wait_turn)
+    return past
 
 
 def _read_page(typed: str) -> int:

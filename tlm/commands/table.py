@@ -24,6 +24,7 @@ from tlm.commands import (
 from tlm.games.game import Game
 from tlm.games.options import usage as options_usage
 from tlm.notifications.subscriptions import Subscriptions
+from tlm.rooms.coaching import Reviewer
 from tlm.rooms.registry import RoomRegistry
 from tlm.session.access import AccessControl
 from tlm.session.command import Command, CommandTable, Permission, Topic
@@ -43,7 +44,7 @@ _operator = partial(_anyone, permission=Permission.OPERATOR)
 _GAMES_MAY_USE = {
     *("SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"),
     *("DEFINE", "ANSWERS", "CALENDAR", "SHARE"),
-    *("TOURNAMENT", "STANDINGS", "DECLARE", "BOTS"),
+    *("TOURNAMENT", "STANDINGS", "DECLARE", "BOTS", "REVIEW"),
 }
 
 
@@ -151,6 +152,9 @@ def game_port(
                     partial(records.history, database, games), "HISTORY 2"),
             _anyone("REPLAY code|id [page]", "go through a finished game",
                     partial(records.replay, context, finder, access), "REPLAY KTRWMB"),
+            _anyone("REVIEW [code|id]", "find your mistakes in a game of Hearts",
+                    partial(records.review, context, finder, access, Reviewer(context)),
+                    "REVIEW KTRWMB"),
         ), (
             "Word Chain and Hearts are rated between registered players, on default options.\n"
             "Leaving counts as last place."

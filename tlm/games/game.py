@@ -25,6 +25,9 @@ class Verb:
     host_only: bool = False
     may_be_bare: bool = False  # Its rules refuse a missing argument, with the legal choices.
     costly: bool = False  # It searches the dictionary, or has a long reply.
+    # For a verb that asks, and that a view is enough to answer, in place of `Rules.answer`.
+    shows: Callable[[Any], Reply] | None = None
+    advises: bool = False  # It asks the game's `Coach` for a move.
 
 
 SUBMIT = Verb("SUBMIT", "word", "play a word", "SUBMIT late")
@@ -63,6 +66,19 @@ class Wording(Protocol[MoveEvent, GameView]):
 
     def recount(self, event: Event, names: Sequence[str]) -> str | None:
         """An event as a replay tells it, when nothing is secret any more."""
+
+
+@dataclass(frozen=True)
+class Coach:
+    """What a game needs for advice and for REVIEW. Like a bot, it sees only one seat's views."""
+
+    bot: str  # The level of the bot that advises.
+    advise: Callable[[Any, Move], Reply]  # Puts that bot's move into words.
+    # Given a player's moves, each with the view before it: the work to spend on each, if any.
+    select: Callable[[Sequence[tuple[Any, Move]]], list[int | None]]
+    # A verdict in JSON values. Unless the work is 0, it runs in another process.
+    judge: Callable[[Any, Move, int, Random], Fields]
+    describe: Callable[[Sequence[Fields]], str]
 
 
 @dataclass(frozen=True)
@@ -114,6 +130,8 @@ class Game:
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
     late_join: bool = False  # Its rules allow for seats that are taken while it runs.
+    coach: Coach | None = None
+    glance_has_scores: bool = False  # So STATE does not add the view's.
     tournament: TournamentFormat = TournamentFormat()
 
     @property

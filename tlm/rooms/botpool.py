@@ -27,7 +27,7 @@ COMMAND = (sys.executable, "-P", "-m", "tlm.rooms.botworker")
 
 
 class Worker(ProcessProtocol):
-    """One worker process. It is sent a view on each line, and answers each with a move."""
+    """One worker process. It is sent a job on each line, and answers each on a line, in JSON."""
 
     transport: Any
 
@@ -36,12 +36,13 @@ class Worker(ProcessProtocol):
         self._output = b""
         self._stderr = b""
         self._watchdog: IDelayedCall | None = None
-        self.waiting: deque[Deferred[Move | None]] = deque()
+        self.waiting: deque[Deferred[Any]] = deque()
 
-    def ask(self, level: str, view: View) -> Deferred[Move | None]:
-        answer: Deferred[Move | None] = Deferred()
+    def ask(self, *job: Any) -> Deferred[Any]:
+        """Its answer, or None if the worker ends first."""
+        answer: Deferred[Any] = Deferred()
         self.waiting.append(answer)
-        self.transport.write(json.dumps([level, view]).encode() + b"\n")
+        self.transport.write(json.dumps(job).encode() + b"\n")
         if len(self.waiting) == 1:
             self._watch()
         return answer
@@ -59,9 +60,10 @@ class Worker(ProcessProtocol):
     def outReceived(self, data: bytes) -> None:
         *lines, self._output = (self._output + data).split(b"\n")
         for line in lines:
-            move, answer = Move(*json.loads(line)), self.waiting.popleft()
+            answer = self.waiting.popleft()
             self._watch()
-            answer.callback(move)
+            answer.callback(json.loads(line))
+        self._pool.use_idle_workers()
 
     def errReceived(self, data: bytes) -> None:
         self._stderr = (self._stderr + data)[-500:]
@@ -72,6 +74,7 @@ class Worker(ProcessProtocol):
         self._watch()
         for answer in waiting:
             answer.callback(None)
+        self._pool.use_idle_workers()
 
 
 class BotWorkerPool(Service):
@@ -82,6 +85,7 @@ class BotWorkerPool(Service):
         self.workers: list[Worker] = []
         self._size = max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - 1)) if size is None else size
         self._spawn_after = 0.0
+        self._reviews: deque[tuple[tuple[Any, ...], Deferred[Any]]] = deque()  # A move of each.
 
     def search(self, level: str, view: View) -> Deferred[Move | None]:
         """A bot's searched move, or None if no worker can give one."""
@@ -90,7 +94,24 @@ class BotWorkerPool(Service):
         worker = min(self.workers, key=lambda worker: len(worker.waiting), default=None)
         if worker is None or len(worker.waiting) >= QUEUE:
             return succeed(None)
-        return worker.ask(level, view)
+        return worker.ask("search", level, view).addCallback(lambda move: move and Move(*move))
+
+    def judge(self, game: str, view: Any, move: Move, work: int, seed: str) -> Deferred[Any]:
+        """A verdict on a past move, or None. It goes only to a worker that no live game needs."""
+        verdict: Deferred[Any] = Deferred()
+        self._reviews.append((("judge", game, view, move, work, seed), verdict))
+        self.use_idle_workers()
+        return verdict
+
+    def use_idle_workers(self) -> None:
+        while self._reviews:
+            if all(worker.waiting for worker in self.workers):
+                self._spawn()
+            idle = next((worker for worker in self.workers if not worker.waiting), None)
+            if self.workers and idle is None:
+                return
+            job, verdict = self._reviews.popleft()
+            (idle.ask(*job) if idle else succeed(None)).chainDeferred(verdict)
 
     def _spawn(self) -> None:
         if len(self.workers) < self._size and self.reactor.seconds() >= self._spawn_after:

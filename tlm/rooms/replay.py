@@ -102,7 +102,8 @@ async def replay(
         await wait_turn()
         for row in rows:
             if step := replayer.step(row, shown=read >= first):
-                steps.append({"at": round(max(0, row.at - past.started_at), 3), **step})
+                at = round(max(0, row.at - past.started_at), 3)
+                steps.append({"at": at, "seq": row.seq, **step})
         seq, read = rows[-1].seq, read + len(rows)
     if read <= first:
         raise Refusal("bad_arguments", f"That replay has no page {page}. Leave the number out.")

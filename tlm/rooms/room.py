@@ -8,9 +8,10 @@ from tlm.games.game import Game
 from tlm.games.rules import NO_SEAT, Event, Move
 from tlm.messages import Refusal, Reply
 from tlm.rooms import budget, chat, codec, eventlog, hosting, listing, seating, wording
+from tlm.rooms.coaching import Adviser
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import ChatSet, HostEntered, Opened, Renamed, Returned, Seated
-from tlm.rooms.interfaces import JoinRequest, Listener
+from tlm.rooms.interfaces import Answer, JoinRequest, Listener
 from tlm.rooms.runtime import RoomRuntime
 from tlm.rooms.state import RoomState
 from tlm.rooms.timers import TimerKind
@@ -31,6 +32,7 @@ class Room:
     ) -> None:
         self.runtime = RoomRuntime(context, state, partial(on_seating, self))
         self._context, self._listeners = context, self.runtime.listeners
+        self._adviser = Adviser(context)
         self._joining = 0  # Players whose JOIN is waiting for the lock.
 
     @property
@@ -348,10 +350,15 @@ class Room:
         chance = "now" if has_place else state.chance_to_sit(len(self._listeners.queued))
         return listing.preview(state, chance)
 
-    def ask(self, player: str, question: Move) -> Reply:
+    def ask(self, player: str, question: Move) -> Answer:
         seat, rules = self.state.people.get(player), self.state.rules
         if seat is None and rules.is_sealed:
             raise Refusal("watching", "Other tables are playing the same, so you see only scores.")
+        verb = self.game.verb(question.verb)
+        if verb.advises:
+            return self._adviser.advise(self.state, player, self.runtime.views().of(player))
+        if verb.shows:
+            return verb.shows(self.runtime.views().of(player))
         return rules.answer(seat, question, self.runtime.now())
 
     def say(self, player: str, name: str, typed: str) -> Reply:

@@ -97,7 +97,8 @@ def _situation(view: View, game: Game) -> list[str]:
     if view["phase"] == "over":
         return [f"{heading}.", *game.summary(view), *_standings(view, game)]
     absent = [player["name"] for player in view["players"] if not player["connected"]]
-    scores = score_line(view) + (f" Not here: {', '.join(absent)}." if absent else "")
+    not_here = f" Not here: {', '.join(absent)}." if absent else ""
+    scores = score_line(view) + not_here
     if view["paused"]:
         heading += ". The server was interrupted, so the clock has extra time on it"
     if game.shared:
@@ -106,7 +107,8 @@ def _situation(view: View, game: Game) -> list[str]:
         scores = invite if alone and "table" not in view else score_line(view, "Shares")
     if view["you"] is None and view.get("table", {}).get("sealed"):
         return [f"{heading}.", "Other tables are playing the same, so you see only scores.", scores]
-    return [f"{heading}.", *game.wording.glance(view), scores]
+    last = not_here.strip() if game.glance_has_scores else scores
+    return [f"{heading}.", *game.wording.glance(view), *filter(None, [last])]
 
 
 def next_step(view: View, game: Game) -> str:
@@ -157,6 +159,8 @@ def _standings(view: View, game: Game) -> list[str]:
         onward = (
             "SIT gets you into the next game; " if view["sit"] else ""
         ) + "LEAVE stops watching."
+    elif game.coach and view["you"] is not None:
+        onward = "REVIEW shows your mistakes; AGAIN plays a rematch; LEAVE leaves."
     if table := view.get("table"):
         onward = f"STANDINGS {table['tournament']} shows the tournament."
     return [f"Game over. {verdict} {'Shares' if game.shared else 'Final scores'}:", *rows, onward]

@@ -66,6 +66,7 @@ class Trick(TypedDict):
     cards: list[Card]
     winner: int
     points: int
+    note: str  # How the points add up, where that is not plain.
 
 
 class DealResult(TypedDict):
@@ -82,6 +83,8 @@ class HeartsFields(TypedDict):
     passing: list[int]
     hand: list[Card]
     legal: list[Card]
+    why_not: str  # The rule that bars the rest of the hand.
+    briefing: str
     to_pass: int
     pass_to: int | None
     passed: list[Card]

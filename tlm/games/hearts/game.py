@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from tlm.games.game import Game, TournamentFormat, Verb
-from tlm.games.hearts import wording
+from tlm.games.game import Coach, Game, TournamentFormat, Verb
+from tlm.games.hearts import advice, review, wording
 from tlm.games.hearts.bots.easy import EasyBot
 from tlm.games.hearts.bots.hard import HardBot
 from tlm.games.hearts.cards import SEATS
@@ -37,6 +37,8 @@ HEARTS = Game(
         Verb("PLAY", "card", "play a card", "PLAY 10H", may_be_bare=True),
         Verb("PASS", "card card ...", "choose the cards to pass", "PASS QS AH", may_be_bare=True),
         Verb("HAND", "", "show your cards and your choices", asks=True),
+        Verb("LAST", "", "show the last trick", asks=True, shows=wording.last_trick),
+        Verb("ADVICE", "", "ask what the hard bot would do", asks=True, advises=True),
     ),
     own_options=(
         replace(number("level", 1, 1, 3, whole=True, label="Play only this level"), default=None),
@@ -59,6 +61,8 @@ HEARTS = Game(
     settle=_settle,
     rated=True,
     stand_in="easy",
+    coach=Coach("hard", advice.reply, review.select, review.judge, review.describe),
+    glance_has_scores=True,
     tournament=TournamentFormat(
         share=lambda options, number, context: {"seed": f"{context.random.getrandbits(128):x}"},
         duplicate=True,

@@ -58,12 +58,15 @@ def playable(
         if opening and not choices:
             choices, rule = (
                 [c for c in hand if not is_penalty(c)],
-                "the first trick takes no points",
+                "no heart or queen of spades may go on the first trick",
             )
     elif opening:
         choices, rule = [c for c in hand if c == "2C"], "the two of clubs leads"
     elif level.hearts_must_break and not any(map(is_penalty, taken)):
-        choices, rule = [c for c in hand if suit(c) != "H"], "hearts are not broken yet"
+        choices, rule = (
+            [c for c in hand if suit(c) != "H"],
+            "hearts are not broken yet, as no heart or queen of spades has been taken",
+        )
     # A rule does not apply if it would leave nothing to play.
     return choices or list(hand), rule
 

@@ -6,7 +6,7 @@ from operator import add
 from random import Random
 from typing import TypeAlias
 
-from tlm.games.hearts import wording
+from tlm.games.hearts import explaining, wording
 from tlm.games.hearts.bots import easy
 from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
 from tlm.games.hearts.events import (
@@ -106,6 +106,7 @@ class Hearts(Rules):
         self.deal = Deal(self._next_level())
         self.deals_begun = 0
         self.asked_at = 0.0
+        self._briefing = ""
 
     def rank(self, score: int) -> int:
         return score
@@ -227,6 +228,9 @@ class Hearts(Rules):
         match event:
             case Dealt(level, hands, count, offset):
                 self.deal = Deal(level, [*map(in_order, hands)], count, offset, passing=count > 0)
+                self._briefing = explaining.briefing(
+                    level, self.deals_begun, self.options["target"]
+                )
                 self.deals_begun += 1
                 self._ask(None, at)
             case Passed():
@@ -241,7 +245,9 @@ class Hearts(Rules):
                 deal.hands[event.seat].remove(event.card)
                 deal.trick.append(event.card)
             case TrickTaken(seat, gained):
-                won = Trick(leader=deal.leader, cards=deal.trick.copy(), winner=seat, points=gained)
+                note = explaining.trick_note(deal.level, deal.trick, deal.taken_by(seat))
+                cards = deal.trick.copy()
+                won = Trick(leader=deal.leader, cards=cards, winner=seat, points=gained, note=note)
                 deal.tricks = [*deal.tricks, won]
                 self.turn, self.deadline = None, at + self.options["pace"]
             case DealScored():
@@ -265,8 +271,13 @@ class Hearts(Rules):
 
     def view(self, viewer: int | None) -> HeartsFields:
         deal = self.deal
+        legal, rule = (
+            deal.playable(viewer) if viewer is not None and viewer == self.turn else ([], "")
+        )
+        is_barred = viewer is not None and 0 < len(legal) < len(deal.hands[viewer])
         return {
             "level": deal.level,
+            "briefing": self._briefing,
             "trick": [
                 {"seat": (deal.leader + place) % SEATS, "card": card}
                 for place, card in enumerate(deal.trick)
@@ -276,7 +287,8 @@ class Hearts(Rules):
             "deals": self.results,
             "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
             "hand": [] if viewer is None else deal.hands[viewer].copy(),
-            "legal": [] if viewer is None or viewer != self.turn else deal.playable(viewer)[0],
+            "legal": legal,
+            "why_not": rule if is_barred else "",
             "to_pass": 0 if viewer is None else deal.to_pass(viewer),
             "pass_to": None if viewer is None else deal.receiver(viewer),
             "passed": [] if viewer is None else list(deal.passes.get(viewer, ())),

@@ -17,15 +17,12 @@ Each heart counts 1 and the queen of spades 13. The lowest total wins. A match i
 Level I is just that. At Level II everyone first passes 2 cards to the next seat.
 At Level III hearts cannot be led until a heart or the queen of spades is taken, the queen of clubs
 counts -10, and the queens of hearts and spades together count nothing.
-rules=standard passes 3 cards, lets you shoot the moon, and plays to a target.
-Write a card as rank then suit: 2C, 10H, QS, AD."""
+With rules=standard, deals go on until someone has 100. You pass 3 cards left, then right, then
+across, then none. The two of clubs leads, no points may go on that trick, and hearts are led as at
+Level III. Take every heart and the queen of spades to shoot the moon: the others get 26, you none.
+Write a card as rank then suit: 2C, 10H, QS, AD. After a game, REVIEW shows your mistakes."""
 
-_REMINDERS = {
-    1: "Each heart counts 1 and the queen of spades 13; the lowest total wins.",
-    2: "It scores as Level I, after a pass.",
-    3: "The queen of clubs counts -10; the queens of hearts and spades together count nothing.",
-    None: "Each heart counts 1 and the queen of spades 13; take all 26 to shoot the moon.",
-}
+_MOON = "shot the moon, by taking every heart and the queen of spades! The others get 26."
 
 
 def reply(event: events.Passed | events.Played, view: HeartsView) -> Reply:
@@ -56,7 +53,7 @@ def tell(event: Event, view: HeartsView) -> str | None:
         case Started():
             return f"Game starting! In seat order: {', '.join(p['name'] for p in view['players'])}."
         case events.Dealt():
-            lines = [f"{_title(view, len(view['deals']) + 1)}. {_REMINDERS[event.level]}"]
+            lines = [f"{_title(view, len(view['deals']) + 1)}. {view['briefing']}"]
             if event.pass_cards:
                 lines += _pass_prompt(view)
             elif you not in (None, view["turn"]):
@@ -70,6 +67,8 @@ def tell(event: Event, view: HeartsView) -> str | None:
             giver = name_of((2 * you - view["pass_to"]) % SEATS, view)
             got = f"You received {_list(view['received'])} from {giver}."
             return got if you == view["turn"] else f"{got}\n{_hand(view)}"
+        case events.TurnBegan(seat) if seat != you and _is_automatic(seat, view):
+            return None  # Its card follows at once.
         case events.TurnBegan():
             return "\n".join(_turn_prompt(view))
         case events.Played(seat, card):
@@ -77,23 +76,22 @@ def tell(event: Event, view: HeartsView) -> str | None:
         case events.TimedOut(seat):
             return f"{name_of(seat, view)} ran out of time, so a bot makes this move."
         case events.TrickTaken(seat, points):
-            trick = f"trick {len(view['tricks'])}"
-            took = f"{name_of(seat, view)} takes {trick}: {plural(points, 'point')}."
-            return took if len(view["tricks"]) == 13 else f"{took}\n{_tally(view)}"
+            took = _taken(view)
+            return took if len(view["tricks"]) == 13 or not points else f"{took}\n{_tally(view)}"
         case events.DealScored(points, moon):
-            shot = "" if moon is None else f"{name_of(moon, view)} shot the moon!\n"
-            totals = [player["score"] for player in view["players"]]
-            return (
-                f"{shot}{_title(view, len(view['deals']))} is over: {_by_name(points, view)}.\n"
-                f"Totals: {_by_name(totals, view)}."
-            )
+            shot = "" if moon is None else f"{name_of(moon, view)} {_MOON}\n"
+            added = _by_name((f"{number:+}" for number in points), view)
+            over = f"{shot}{_title(view, len(view['deals']))} is over: {added}."
+            return over if view["phase"] == "over" else f"{over}\n{_tally(view)}"
     return None
 
 
 def glance(view: HeartsView) -> Sequence[str]:
     if len(view["tricks"]) == 13:
-        return ["The next deal is about to begin."]
-    lines = [f"{_title(view, len(view['deals']) + 1)}. {_tally(view)}"]
+        return ["The next deal is about to begin.", _tally(view)]
+    title = _title(view, len(view["deals"]) + 1)
+    # Someone who comes back before the first trick may have missed the briefing.
+    lines = [f"{title}." + ("" if view["tricks"] else f" {view['briefing']}"), _tally(view)]
     if view["to_pass"]:
         return lines + _pass_prompt(view)
     if view["legal"]:
@@ -126,14 +124,37 @@ def recount(event: Event, names: Sequence[str]) -> str | None:
         case events.TrickTaken(seat, points):
             return f"{names[seat]} took the trick: {plural(points, 'point')}."
         case events.DealScored(points, moon):
-            shot = "" if moon is None else f"{names[moon]} shot the moon! "
+            shot = "" if moon is None else f"{names[moon]} {_MOON} "
             taken = (f"{name} {number}" for name, number in zip(names, points, strict=True))
             return f"{shot}The deal is over: {', '.join(taken)}."
     return None
 
 
 def _title(view: HeartsView, number: int) -> str:
-    return f"Deal {number}" if view["level"] is None else LEVELS[view["level"]].title
+    if view["level"] is None:
+        return f"Deal {number}, playing to {view['options']['target']}"
+    return LEVELS[view["level"]].title
+
+
+def _is_automatic(seat: int, view: HeartsView) -> bool:
+    return view["players"][seat]["bot"] or view["players"][seat]["covered"]
+
+
+def _taken(view: HeartsView) -> str:
+    trick = view["tricks"][-1]
+    return (
+        f"{name_of(trick['winner'], view)} takes trick {len(view['tricks'])}:"
+        f" {plural(trick['points'], 'point')}" + (f" ({trick['note']})." if trick["note"] else ".")
+    )
+
+
+def last_trick(view: HeartsView) -> Reply:
+    if not view["tricks"]:
+        return Reply("No trick has been taken in this deal yet.", {"trick": None})
+    trick = view["tricks"][-1]
+    seats = ((trick["leader"] + place) % SEATS for place in range(SEATS))
+    plays = (f"{name_of(s, view)} {card}" for s, card in zip(seats, trick["cards"], strict=True))
+    return Reply(f"Last trick: {', '.join(plays)}.\n{_taken(view)}", {"trick": trick})
 
 
 def _pass_prompt(view: HeartsView) -> list[str]:
@@ -164,12 +185,13 @@ def _hand(view: HeartsFields) -> str:
 
 
 def _tally(view: HeartsView) -> str:
-    pairs = zip(view["players"], view["points"], strict=True)
-    scores = (f"{player['name']} {now} ({player['score'] + now})" for player, now in pairs)
-    return f"This deal (and in all): {', '.join(scores)}."
+    """One score for each player. After the last trick, the view's have this deal in them."""
+    pending = view["points"] if len(view["tricks"]) < 13 else [0] * SEATS
+    totals = (player["score"] + now for player, now in zip(view["players"], pending, strict=True))
+    return f"Scores: {_by_name(totals, view)}."
 
 
-def _by_name(numbers: Iterable[int], view: HeartsView) -> str:
+def _by_name(numbers: Iterable[object], view: HeartsView) -> str:
     return ", ".join(f"{name_of(seat, view)} {number}" for seat, number in enumerate(numbers))
 
 

@@ -53,6 +53,7 @@ const REFUSALS = {
   no_such_player: "Nobody has that name. Check its spelling.",
   no_such_room: "No room has that code. It may have closed.",
   not_a_bot: "Only a bot’s account can do that.",
+  not_alone: "Advice is only for a game with no other person in it.",
   not_host: "Only the host can do that.",
   not_in_room: "You are no longer in that room.",
   not_listed: "That is no longer on the list.",
