@@ -32,11 +32,18 @@ def token_for(player, name):
 def resume(page, token, place, registered=False):
     page.evaluate(AS_PLAYER, [json.dumps(token), place, registered])
     page.reload()
-    expect(page.locator(".room")).to_be_visible()
+    expect(page.locator(".room, .tournament")).to_be_visible()
 
 
 def host_a_class(site, page, options):
     return take_over(site, page, unique("Teacher"), f"NEW {options} spectate")
+
+
+def waiting_bot(site, name, game):
+    bot = site.account(name)
+    bot.ask("DECLARE BOT")
+    bot.ask(f"DECLARE READY {game}")
+    return bot
 
 
 def unique(name):

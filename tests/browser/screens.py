@@ -1,6 +1,6 @@
 """A walk through every screen, which stops at each."""
 
-from tests.browser.entering import host_a_class, unique
+from tests.browser.entering import host_a_class, take_over, unique, waiting_bot
 from tests.browser.playing import (
     account_button,
     be_operator,
@@ -222,4 +222,40 @@ def latecomer(site, page, friend):
     yield "results-kept"
 
 
-WALKS = [home, arriving, match, chain, bee, daily, hearts, records, classroom, latecomer]
+def tournament(site, page, friend):
+    yield from _dialog(page, "Tournament", "tournament setup")
+    options = "BEE pangram=playing center=a seconds=3600 break=3600"
+    code = take_over(site, page, unique("Chair"), f"TOURNAMENT {options}")
+    friend.ask(f"JOIN {code}")
+    waiting_bot(site, "B" * 20, "BEE").ask(f"JOIN {code}")
+    expect(heading(page, "2 players have entered")).to_be_visible()
+    yield "tournament-gathering"
+    button(page, "Start the tournament").click()
+    friend.hear("moved")
+    friend.ask("SUBMIT playing")
+    watch = page.get_by_role("link", name="Watch table 2")
+    expect(watch).to_be_visible()
+    button(page, "Play too").click()
+    expect(page.locator(".own-result")).to_contain_text("You play from round 2")
+    yield "tournament-round"
+    watch.click()
+    expect(page.locator(".sealed")).to_be_visible()
+    yield "sealed table"
+    page.go_back()
+    button(page, "Cut the round short").click()
+    button(page, "Cut it short").click()
+    button(page, "Start round 2 now").click()
+    expect(page.locator(".hive")).to_be_visible()
+    button(page, "Manage").click()
+    expect(button(page, "End the tournament")).to_be_visible()
+    yield "organising from a table"
+    button(page, "End the tournament").click()
+    button(page, "End it").click()
+    expect(page.get_by_role("list", name="Podium")).to_be_visible()
+    yield "podium"
+
+
+WALKS = [
+    *(home, arriving, match, chain, bee, daily, hearts),
+    *(records, classroom, latecomer, tournament),
+]

@@ -1,7 +1,7 @@
 // Starts the page, and shows the screen that the address and the view call for.
 
 /** @import {Status} from "./connection.js" */
-/** @import {Push, Screen} from "./types.js" */
+/** @import {Push, Screen, View} from "./types.js" */
 import { OFFLINE } from "./connection.js";
 import { byId, fill } from "./dom.js";
 import { Identity } from "./identity.js";
@@ -9,8 +9,9 @@ import { showStatus } from "./parts/banner.js";
 import { defineWords } from "./parts/define.js";
 import { closeDialogs } from "./parts/dialog.js";
 import { masthead } from "./parts/masthead.js";
-import { bulletin, toast } from "./parts/notices.js";
+import { announce, bulletin, toast } from "./parts/notices.js";
 import { keptSeat } from "./parts/seat.js";
+import { isFinished, placeOf } from "./place.js";
 import { route, Router } from "./router.js";
 import { dailyScreen } from "./screens/daily.js";
 import { gateScreen } from "./screens/gate.js";
@@ -21,6 +22,7 @@ import { replayScreen } from "./screens/replay.js";
 import { roomScreen } from "./screens/room.js";
 import { soloScreen } from "./screens/solo.js";
 import { topScreen } from "./screens/top.js";
+import { tournamentScreen } from "./screens/tournament.js";
 import { continueScreen, lockedOutScreen, nameScreen } from "./screens/who.js";
 import { Session } from "./session.js";
 import { spectate } from "./spectator.js";
@@ -47,15 +49,21 @@ let shown = null;
 let gate = null;
 /** @type {ReturnType<typeof spectate> | null} */
 let spectator = null;
+/** @type {View | null} The player's view before the latest. */
+let previous = null;
 
-/** @returns {[key: string, make: Maker]} A screen is built anew only when its key changes. */
-function wanted() {
+/**
+ * @param {View} view
+ * @returns {[key: string, make: Maker]} A screen is built anew only when its key changes.
+ */
+function wanted(view) {
   const { room, solo, page } = route();
   if (router.mustAskWho) {
     return session.identity.lockedOut ? ["login", lockedOutScreen] : ["who", continueScreen];
   }
   if (room && router.invited?.room === room) return [`name ${room}`, nameScreen];
-  if (room) return [spectator ? `watch ${room}` : room, roomScreen];
+  const inRoom = view.tournament && !view.table ? tournamentScreen : roomScreen;
+  if (room) return [`${spectator ? "watch" : "room"} ${view.room}`, inRoom];
   if (solo) return ["solo", soloScreen];
   const reading = PAGES.get(page);
   return reading ? [location.hash, reading] : ["home", homeScreen];
@@ -69,9 +77,9 @@ function draw() {
   if (!view || gate) return;
   if (spectator && session.view) seat.update(session.view);
   const { room, subject } = route();
-  const [key, make] = wanted();
-  const playing = make === roomScreen || make === soloScreen;
-  const arrived = !playing || room === view.room;
+  const [key, make] = wanted(view);
+  const playing = make === roomScreen || make === tournamentScreen || make === soloScreen;
+  const arrived = !playing || (spectator?.room ?? room) === placeOf(view);
   if (!arrived || (router.busy && key !== shown?.key)) return;
   if (key === shown?.key) {
     // On the way to another room, home would flash an offer to return to it.
@@ -92,7 +100,7 @@ function draw() {
 
 /** Open or close the second connection, as the address requires. */
 function updateSpectator() {
-  const room = router.watchesOwnRoom && !gate ? route().room : null;
+  const room = gate ? null : router.aside;
   if (room === (spectator?.room ?? null)) return;
   spectator?.session.close();
   spectator = null;
@@ -108,11 +116,35 @@ function updateSpectator() {
     },
     status: (status, detail) => session.isOpen && showStatus(session, router, status, detail),
     end(why) {
+      const { room: code, table } = route();
+      const tournament = table ? code : spectator?.session.view?.table?.tournament;
+      if (tournament) return backToStandings(tournament);
       toast(why);
       router.forgetPlace();
       draw();
     },
   });
+}
+
+/** For a spectator whose table has closed. @param {string} tournament */
+function backToStandings(tournament) {
+  closeDialogs();
+  announce("That table has closed.");
+  location.replace(router.standingsOf(tournament));
+}
+
+/** A tournament moves its players by itself. A push says so, but not if the network was down. */
+function followMove() {
+  const [before, view] = [previous, session.view];
+  previous = view;
+  if (!view?.tournament || placeOf(before) !== placeOf(view) || before?.room === view.room) return;
+  const { room, projector, page } = route();
+  const isHere = room === placeOf(view);
+  if (isHere && projector) return; // A projector must never show a hand.
+  if (isHere || view.table) closeDialogs(); // What they say is no longer so.
+  if (!view.table || location.hash === router.place || page === "operator") return;
+  // Others are waiting, so the player is taken from whatever they are reading or watching.
+  history[router.aside ? "replaceState" : "pushState"](null, "", router.place);
 }
 
 /** @param {Push} push */
@@ -121,17 +153,24 @@ async function hear(push) {
   if (push.event === "announcement") bulletin(push.message ?? push.text);
   if (push.event === "stalled" || push.event === "unstalled") toast(push.text);
   if (push.event === "room_closed") {
-    toast(push.text);
+    const [closed, wasAside] = [placeOf(session.view), router.aside];
+    const watched = session.view?.tournament ? null : session.view?.table;
+    if (!watched) toast(push.text);
     closeDialogs(); // They would hide the reason.
-    const closed = session.view?.room;
     await session.send("STATE");
-    if (route().room === closed && !router.busy) router.showRoom();
+    if (route().room !== closed) {
+      if (wasAside) router.follow(); // This connection is now free to do the watching.
+    } else if (!router.busy) {
+      if (watched) backToStandings(watched.tournament);
+      else router.showRoom();
+    }
     draw();
   }
 }
 
 /** @param {Push | null} push */
 function onChange(push) {
+  followMove();
   draw();
   if (push) hear(push);
 }
@@ -149,7 +188,7 @@ function onStatus(status, detail) {
   if (session.lapsed) toast(`You are no longer ${session.lapsed} in this browser.`);
   session.lapsed = "";
   // Someone who closed the tab in mid-game comes back to the game.
-  if (session.inherited && !location.hash && session.view?.phase !== "over") router.showRoom();
+  if (session.inherited && !location.hash && !isFinished(session.view)) router.showRoom();
   session.inherited = false;
   router.follow();
 }

@@ -1,6 +1,7 @@
 // The address says where the player wants to be, and this gets the server to agree.
 //
 //   (none)  the games     #solo  Three Letter Match     #CODE  a room     #CODE/watch  looking on
+//   #CODE/table/ROOM, #CODE/watch/table/ROOM  watching a table, from either page of a tournament
 //   #/PAGE or #/PAGE/SUBJECT  something to read, which costs nobody their seat
 
 /** @import {Session} from "./session.js" */
@@ -8,15 +9,26 @@
 import { gameTitle } from "./games.js";
 import { confirmThat } from "./parts/dialog.js";
 import { toast } from "./parts/notices.js";
+import { costOfLeaving, isFinished, isInTournament, keepsRoom, placeOf } from "./place.js";
 import { load, save } from "./storage.js";
 import { refusal } from "./wording.js";
 
+const ROOM = /^#([a-z0-9]{1,20})(\/watch)?(?:\/table\/([a-z0-9]{1,20}))?$/i;
+
 export function route() {
-  const [, word = "", watch] = /^#([a-z0-9]{1,20})(\/watch)?$/i.exec(location.hash) ?? [];
+  const [, word = "", suffix, code = ""] = ROOM.exec(location.hash) ?? [];
   const solo = word === "solo";
   const [, page = "", subject = ""] = /^#\/([a-z]+)(?:\/([^/]{1,400}))?$/.exec(location.hash) ?? [];
   const room = solo ? null : word.toUpperCase() || null;
-  return { solo, room, watch: Boolean(room && watch), page, subject: decoded(subject) };
+  const table = (room && code.toUpperCase()) || null;
+  const projector = Boolean(room && suffix);
+  const watch = projector || table !== null;
+  return { solo, room, table, watch, projector, page, subject: decoded(subject) };
+}
+
+/** @param {string} tournament @param {string} table The codes of both. */
+export function tableAddress(tournament, table) {
+  return `#${tournament}${route().projector ? "/watch" : ""}/table/${table}`;
 }
 
 /** @param {string} text */
@@ -54,17 +66,26 @@ export class Router {
     return personal && (unsure || identity.lockedOut !== "");
   }
 
-  /** Whether the address asks to watch the room in which this tab has a seat. */
-  get watchesOwnRoom() {
+  /** The room to watch on a second connection, so that the player keeps their place. */
+  get aside() {
     const { view } = this.#session;
-    const { room, watch } = route();
-    return watch && room === view?.room && view.you !== null;
+    const { room, table, watch } = route();
+    if (table || !watch || !view) return table;
+    return (room === placeOf(view) ? view.you !== null : isInTournament(view)) ? room : null;
+  }
+
+  /** Where someone who is watching a table finds its standings. @param {string} tournament */
+  standingsOf(tournament) {
+    const { room, projector } = route();
+    const wasWatching = projector && room === tournament;
+    const isOwn = placeOf(this.#session.view) === tournament && !wasWatching;
+    return isOwn ? this.place : `#${tournament}/watch`;
   }
 
   /** The address of the player's room, or with no room, of the games. */
   get place() {
     const { view } = this.#session;
-    return view?.room ? `#${view.room}${this.#onlyWatches(view) ? "/watch" : ""}` : "";
+    return view?.room ? `#${placeOf(view)}${this.#onlyWatches(view) ? "/watch" : ""}` : "";
   }
 
   /** Go where the address says. */
@@ -78,9 +99,10 @@ export class Router {
       const mayPlay = !watch && (!page || page === "daily");
       if (identity.undecided && mayPlay) identity.settle(); // Nobody is left to ask about.
       if (solo && !(await this.#vacate())) this.showRoom();
-      if (!room) return;
-      if (room !== this.#session.view?.room) await this.#enter(room, watch);
-      if (!watch && !this.invited && room === this.#session.view?.room) await this.#seekSeat(room);
+      if (!room || this.aside) return;
+      const isHere = () => room === placeOf(this.#session.view);
+      if (!isHere() && !(await this.#findTable(room))) await this.#enter(room, watch);
+      if (!watch && !this.invited && isHere()) await this.#seekSeat(room);
       if (!this.invited) this.showRoom();
     });
   }
@@ -123,12 +145,12 @@ export class Router {
   /** Go to the games. A finished game is left, unless its room is this player's to keep. */
   async goHome() {
     const { view } = this.#session;
-    if (view?.phase === "over" && !keepsRoom(view)) await this.leave();
+    if (view && isFinished(view) && !keepsRoom(view)) await this.leave();
     else location.hash = "";
   }
 
   async leave() {
-    if (this.watchesOwnRoom) {
+    if (this.aside) {
       location.hash = ""; // It is the spectator who leaves, and not the seat.
       return;
     }
@@ -150,7 +172,7 @@ export class Router {
   showRoom(how = "replaceState") {
     if (!this.#session.isOpen) return; // The address still says what to do on reconnecting.
     if (this.busy && location.hash !== this.#setOutFrom) return; // The player has moved on.
-    if (route().watch && route().room === this.#session.view?.room) return;
+    if (this.aside || (route().watch && route().room === placeOf(this.#session.view))) return;
     history[how](null, "", location.pathname + location.search + this.place);
   }
 
@@ -174,6 +196,17 @@ export class Router {
     else this.#draw();
   }
 
+  /** A table's code must not take anyone out of its tournament. @param {string} room */
+  async #findTable(room) {
+    const { view } = this.#session;
+    if (!view?.tournament || !isInTournament(view)) return false;
+    if (room === view.room) return true;
+    const { tables = [] } = await this.#session.send("STANDINGS");
+    if (!tables.some((table) => table.room === room)) return false;
+    history.replaceState(null, "", tableAddress(view.tournament.room, room));
+    return true;
+  }
+
   /** @param {string} room @param {boolean} watch */
   async #enter(room, watch) {
     const session = this.#session;
@@ -185,15 +218,19 @@ export class Router {
         if (watch && session.isOpen && location.hash === this.#setOutFrom) this.forgetPlace();
         return toast(refusal(check));
       }
-      if (needsName) {
-        this.invited = check.rooms?.[0] ?? null;
+      const listing = check.rooms?.[0] ?? null;
+      const onlyReads = watch || (listing?.tournament && listing.phase === "over");
+      if (needsName && !onlyReads) {
+        this.invited = listing;
         return;
       }
-      const warning = watch || check.sit === "now" ? "" : " The other room has no free seat now.";
+      const isFull = !onlyReads && check.sit !== "now";
+      const warning = isFull ? " The other room has no free seat now." : "";
       if (!(await this.#vacate(warning))) return;
     }
     let reply = await session.send(`${watch ? "WATCH" : "JOIN"} ${room}`);
-    if (!watch && reply.view?.you === null) save("sessionStorage", "queued", room);
+    const isQueued = !watch && reply.view?.you === null && !reply.view.tournament;
+    if (isQueued) save("sessionStorage", "queued", room);
     if (!watch && (reply.error === "room_full" || reply.error === "already_started")) {
       reply = await session.send(`WATCH ${room}`);
       const why = reply.view?.phase === "playing" ? "This game has begun" : "Every seat is taken";
@@ -211,7 +248,8 @@ export class Router {
     const named = session.identity.chosen;
     const reply = await session.send(named ? "SIT" : `ROOMS ${room}`);
     if (!named) this.invited = reply.rooms?.[0] ?? null;
-    if (reply.error !== "offline") save("sessionStorage", "queued", reply.ok ? room : null);
+    const waits = reply.ok && !reply.view?.tournament; // A tournament has no queue.
+    if (reply.error !== "offline") save("sessionStorage", "queued", waits ? room : null);
     if (!reply.ok) toast(refusal(reply));
   }
 
@@ -221,8 +259,9 @@ export class Router {
     if (!view?.room) return true;
     const cost = costOfLeaving(view, this.#session.game(view.game)?.shared ?? false);
     if (cost) {
-      const title = `Leave ${gameTitle(view.game)}?`;
-      const yes = view.phase === "playing" ? "Leave the game" : "Leave the room";
+      const title = `Leave ${view.tournament ? "the tournament" : gameTitle(view.game)}?`;
+      const what = view.tournament ? "tournament" : view.phase === "playing" ? "game" : "room";
+      const yes = `Leave the ${what}`;
       if (!(await confirmThat(title, cost + warning, yes, "Stay"))) return false;
     }
     const reply = await this.#session.send("LEAVE");
@@ -236,23 +275,4 @@ export class Router {
 /** @param {string} room */
 function askedToPlay(room) {
   return load("sessionStorage", "queued") === room;
-}
-
-/** @param {View} view */
-function keepsRoom(view) {
-  return Boolean(view.hosting && (view.options.hosted || view.options.spectate));
-}
-
-/** Empty if there is nothing to lose. @param {View} view @param {boolean} shared */
-function costOfLeaving(view, shared) {
-  const you = view.players[view.you ?? -1];
-  if (you && view.phase === "playing") {
-    if (!shared) return "The game is still on, and leaving it counts as last place.";
-    if (you.score !== 0 && !view.options.date) return "The puzzle may be gone when you come back.";
-  }
-  const others = view.players.filter((player) => player !== you && !player.bot && !player.left);
-  if (!keepsRoom(view) || others.length === 0) return "";
-  return view.phase === "lobby" && !view.rematch
-    ? "No game has begun, so someone else will become the host."
-    : `You stay the host. Until the room closes, its code ${view.room} brings you back.`;
 }

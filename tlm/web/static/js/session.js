@@ -6,13 +6,14 @@
 import { Connection } from "./connection.js";
 import { learnGames } from "./games.js";
 import { setPublicUrl } from "./parts/invitation.js";
+import { placeOf } from "./place.js";
 import { load, save } from "./storage.js";
 import { refusal } from "./wording.js";
 
 const PING_MS = 15_000;
 // Other replies have a `name` too, which is somebody else's.
-const NAMING = ["NAME", "RESUME", "LOGIN", "REGISTER", "NEW", "JOIN", "WATCH"];
-const PLAYING = ["NAME", "NEW", "JOIN", "SIT", "SET"];
+const NAMING = ["NAME", "RESUME", "LOGIN", "REGISTER", "NEW", "JOIN", "WATCH", "TOURNAMENT"];
+const PLAYING = ["NAME", "NEW", "JOIN", "SIT", "SET", "TOURNAMENT"];
 
 export class Session {
   /** @type {View | null} */
@@ -205,7 +206,7 @@ export class Session {
     const plays = identity.watchOnly && reply && PLAYING.includes(verb);
     if (plays) identity.watchOnly = false;
     const { view } = message;
-    const room = !view ? identity.room : view.you !== null || view.hosting ? view.room : null;
+    const room = !view ? identity.room : view.you !== null || view.hosting ? placeOf(view) : null;
     if (named || plays || room !== identity.room) {
       identity.room = room;
       identity.hold();

@@ -1,7 +1,8 @@
-// Watching a room in which this tab has a seat.
+// Watching a room while this tab's player keeps their seat, or their place in a tournament.
 //
-// The server shows a seat its own hand, and a seat whose connection goes counts as dropped. So the
-// tab's player stays connected, and somebody new watches on a second connection.
+// The server shows a seat its own hand, and a seat whose connection goes counts as dropped. A
+// connection is in one room at most, and leaving a tournament is withdrawing from it. So the tab's
+// player stays connected, and somebody new watches on a second connection.
 
 /** @import {Status} from "./connection.js" */
 /** @import {Push} from "./types.js" */

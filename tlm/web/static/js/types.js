@@ -11,7 +11,7 @@
  * @property {boolean} connected
  * @property {boolean} left
  * @property {number | null} place
- * @property {boolean} [covered] A bot moves for this person at once.
+ * @property {boolean} [covered] The game does not wait for this person.
  *
  * @typedef {object} Options
  * @property {boolean} [private]
@@ -23,6 +23,16 @@
  * @property {boolean} [hosted]
  * @property {boolean} [spectate]
  * @property {string | null} [date]
+ * @property {boolean} [even]
+ *
+ * @typedef {{
+ *   table: number, room: string | null, over: boolean,
+ *   players: {name: string | null, score: number | null, points: number | null}[],
+ * }} Table
+ * @typedef {{
+ *   room: string, phase: Phase | "break", round: number, rounds: number, paused: boolean,
+ *   organising: boolean, tables?: Table[],
+ * }} Summary Of a tournament.
  *
  * @typedef {object} View
  * @property {GameKey} game
@@ -49,6 +59,8 @@
  * @property {number} [free_seats]
  * @property {number[]} [rated_seats]
  * @property {{move: string, text: string}[]} [played_for_you]
+ * @property {Summary} [tournament] For someone who is in one, at a table or not.
+ * @property {{tournament: string, round: number, number: number, sealed: boolean}} [table]
  *
  * @typedef {View & {
  *   substring: string | null, listed: boolean, found: string[], round?: number, missed?: string[],
@@ -69,7 +81,10 @@
  *   deals: {level: number | null, points: number[]}[],
  * }} HeartsView
  *
- * @typedef {{room: string, game: GameKey, phase: Phase, players: number, seats: number}} Listing
+ * @typedef {{
+ *   room: string, game: GameKey, phase: Phase, players: number, seats: number,
+ *   tournament?: boolean,
+ * }} Listing
  *
  * @typedef {{
  *   name: string, label: string, kind: "flag" | "integer" | "number" | "choice" | "date" | "text",
@@ -154,6 +169,12 @@
  * @property {string} [csv]
  * @property {string[]} [bans]
  * @property {string} [password]
+ * @property {boolean} [chat]
+ * @property {boolean} [bot]
+ * @property {{name: string, game: GameKey}[]} [bots] In the reply to BOTS.
+ * @property {{name: string, bot: boolean, left: boolean}[]} [standings]
+ * @property {Table[]} [tables]
+ * @property {string} [tie_break]
  *
  * @typedef {{event: string, seat: number | null, text: string}} Part
  *

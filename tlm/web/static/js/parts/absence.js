@@ -1,17 +1,32 @@
 // What happened because someone was away: moves made for this player, or a host's role on loan.
 
+/** @import {Session} from "../session.js" */
 /** @import {View} from "../types.js" */
-import { el, setText } from "../dom.js";
-import { listOf } from "../wording.js";
+import { button, el, setText } from "../dom.js";
+import { listOf, refusal } from "../wording.js";
 import { cardName, cardSymbol } from "./cards.js";
-import { announce } from "./notices.js";
+import { announce, toast } from "./notices.js";
 
-export function absence() {
+/** @param {Session} session */
+export function absence(session) {
+  const cover = el("p");
+  const covered = el("div", "note row covered", cover, button("I’m back", comeBack, "primary"));
   const played = el("p", "note played-for-you");
   const standIn = el("p", "note stand-in");
 
+  async function comeBack() {
+    const reply = await session.send("SIT");
+    if (!reply.ok && reply.error !== "already_seated") toast(refusal(reply));
+  }
+
   /** @param {View} view */
   function update(view) {
+    const effect = view.game === "chain" ? "your turns are skipped" : "a bot is playing for you";
+    const why = view.players[view.you ?? -1]?.covered ? `Your time ran out, so ${effect}.` : "";
+    if (why !== cover.textContent) announce(why);
+    setText(cover, why);
+    covered.hidden = !why;
+
     const moves = movesMade(view, cardSymbol);
     if (moves !== played.textContent) announce(movesMade(view, cardName));
     setText(played, moves);
@@ -27,7 +42,7 @@ export function absence() {
     standIn.hidden = !loan;
   }
 
-  return { notes: [played, standIn], update };
+  return { notes: [covered, played, standIn], update };
 }
 
 /** @param {View} view @param {(card: string) => string} write */

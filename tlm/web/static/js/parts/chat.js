@@ -68,7 +68,9 @@ export function chat(session) {
     if (push.event !== "chat") return;
     speakers.add(push.name ?? "");
     const seated = session.view?.players.some(({ name, left }) => name === push.name && !left);
-    add(spoken(`${push.name}${seated ? "" : " (not playing)"}`, push.message ?? ""));
+    // A tournament's organiser often has no seat, and its view does not say who that is.
+    const note = seated || session.view?.tournament?.tables ? "" : " (not playing)";
+    add(spoken(`${push.name}${note}`, push.message ?? ""));
     const below = log.getBoundingClientRect().bottom > innerHeight;
     if (below && popUp) toast(`${push.name}: ${push.message}`, true);
   }

@@ -1,11 +1,12 @@
-// The dialog of who is in a room: ignoring for anyone, and the host's controls.
+// The dialog of who is in a room: ignoring for anyone, and the host's or organiser's controls.
 
 /** @import {Session} from "../session.js" */
-/** @import {View} from "../types.js" */
+/** @import {Reply, View} from "../types.js" */
 import { button, el, focusIsLost, keyed, setText } from "../dom.js";
 import { refusal } from "../wording.js";
 import { confirmThat, openDialog } from "./dialog.js";
 import { download } from "./download.js";
+import { organiserControls } from "./organiser.js";
 
 /** @param {Session} session @param {Set<string>} speakers Whoever has chatted. */
 export function people(session, speakers) {
@@ -13,11 +14,17 @@ export function people(session, speakers) {
   const alone = el("p", "soft", "Nobody else is here yet.");
   const outcome = el("p", { role: "status", tabindex: "-1" });
   const chat = button("", () => {
-    const wanted = session.view?.chat ? "off" : "on";
+    const wanted = (tournamentChat ?? session.view?.chat) ? "off" : "on";
     order(`CHAT ${wanted}`, `Chat is ${wanted}.`);
   });
   const save = button("Download results", async () => say(await download(session)));
   const hosting = el("div", "ways", chat, save);
+  // For an organiser at a table, whose view has neither the entrants nor the tournament's chat.
+  const running = organiserControls(session, say);
+  /** @type {NonNullable<Reply["standings"]>} */
+  let entrants = [];
+  /** @type {boolean | undefined} */
+  let tournamentChat;
   /** @type {HTMLDialogElement | null} */
   let dialog = null;
   /** @type {string[]} */
@@ -35,8 +42,15 @@ export function people(session, speakers) {
     if (reply.ok) say(done);
     else say(refusal(reply), "bad");
     ignored = reply.ignored ?? ignored;
+    if (session.view?.table) tournamentChat = reply.chat ?? tournamentChat;
+    await readEntrants();
     update();
     return reply.ok;
+  }
+
+  async function readEntrants() {
+    if (!session.view?.table || !session.view.tournament?.organising) return;
+    entrants = (await session.send("STANDINGS")).standings ?? entrants;
   }
 
   /** @param {string} name @param {boolean} bot */
@@ -71,8 +85,10 @@ export function people(session, speakers) {
     if (!dialog?.open || !view?.room) return;
     /** @type {Map<string, string>} What each name is, to this room. */
     const kinds = new Map();
-    for (const { name, bot, left } of view.players) {
-      if (name && !left) kinds.set(name, bot ? "bot" : "");
+    const manages = view.hosting || view.tournament?.organising;
+    for (const { name, bot, left } of entrants.length ? entrants : view.players) {
+      // Someone's own bot can chat, and must then be as easy to ignore as a person.
+      if (name && !left) kinds.set(name, bot && !speakers.has(name) ? "bot" : "");
     }
     for (const name of view.watchers ?? []) kinds.set(name, "watching");
     for (const name of view.queued ?? []) kinds.set(name, "waiting");
@@ -87,8 +103,9 @@ export function people(session, speakers) {
       for (const control of item.querySelectorAll("button")) {
         if (control.matches(".remove")) {
           const absent = kind === "chatted" || kind === "ignored";
-          const needed = kind === "bot" && everySeatIsNeeded;
-          control.hidden = !view.hosting || absent || needed || name === view.host_away;
+          const needed = kind === "bot" && everySeatIsNeeded && !view.tournament;
+          const isSafe = name === view.host_away || view.tournament?.phase === "over";
+          control.hidden = !manages || absent || needed || isSafe;
         } else {
           setText(control, verb);
           control.setAttribute("aria-label", `${verb} ${name}`);
@@ -97,10 +114,12 @@ export function people(session, speakers) {
     }
     list.hidden = keys.length === 0;
     alone.hidden = keys.length > 0;
-    hosting.hidden = !view.hosting;
+    hosting.hidden = !manages;
+    running.update(view);
     chat.hidden = !session.about.chat;
-    save.hidden = view.phase === "lobby" && !view.rematch;
-    setText(chat, view.chat ? "Turn chat off" : "Turn chat on");
+    const isNew = view.phase === "lobby" && !view.rematch;
+    save.hidden = view.tournament ? view.tournament.round === 0 : isNew;
+    setText(chat, (tournamentChat ?? view.chat) ? "Turn chat off" : "Turn chat on");
     if (focusIsLost()) outcome.focus();
   }
 
@@ -108,11 +127,16 @@ export function people(session, speakers) {
     // No push tells of a spectator who comes or goes.
     const [reply] = await Promise.all([session.send("IGNORE"), session.send("STATE")]);
     ignored = reply.ignored ?? ignored;
-    if (dialog?.open || !session.view?.room) return;
+    await readEntrants();
+    const { view } = session;
+    if (dialog?.open || !view?.room) return;
     say("");
-    const title = session.view.hosting ? "Manage the room" : "People";
+    const ofRoom = view.hosting ? "Manage the room" : "People";
+    const title = view.tournament?.organising ? "Manage the tournament" : ofRoom;
     const about = el("p", "soft", "Ignoring hides someone’s chat from you alone.");
-    dialog = openDialog(title, about, list, alone, hosting, outcome);
+    dialog = view.tournament
+      ? openDialog(title, view.table ? running.root : null, hosting, outcome, about, list, alone)
+      : openDialog(title, about, list, alone, hosting, outcome);
     update();
     /** @type {HTMLElement | null} */ (dialog.querySelector(".close"))?.focus();
   }
@@ -125,6 +149,9 @@ export function people(session, speakers) {
  * @param {View} view @param {string} name @param {boolean} bot @param {boolean} shared
  */
 function costOfKick(view, name, bot, shared) {
+  if (view.tournament) {
+    return "They get 0 for a round that they are playing, and cannot enter again under that name.";
+  }
   const seated = view.players.some((player) => player.name === name && !player.left);
   const inPlay = seated && view.phase === "playing";
   return [

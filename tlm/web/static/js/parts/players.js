@@ -16,15 +16,20 @@ export function avatar(view, seat) {
 
 /** @param {View} view @param {number} seat */
 export function nameplate(view, seat) {
-  const { left, connected, covered } = view.players[seat];
+  const { bot, left, connected, covered } = view.players[seat];
   const notes = [
     seat === view.you && "you",
-    seat === view.host && view.phase === "lobby" && "host",
-    left ? "left" : !connected && "away",
-    covered && view.phase === "playing" && "a bot plays",
+    seat === view.host && view.phase === "lobby" && !view.tournament && "host",
+    left ? "left" : !connected && view.tournament?.phase !== "over" && "away",
+    covered && view.phase === "playing" && (view.game === "chain" ? "skipped" : "a bot plays"),
   ].filter(Boolean);
   const note = notes.length > 0 && el("small", {}, ` ${notes.join(", ")}`);
-  return el("span", "nameplate", el("span", "clipped", nameOf(view, seat)), note);
+  const name = el("span", "clipped", nameOf(view, seat));
+  return el("span", "nameplate", name, bot && botBadge(), note);
+}
+
+export function botBadge() {
+  return el("span", "bot-badge", " bot");
 }
 
 export function scoreboard() {

@@ -23,11 +23,19 @@ export function outcome(view) {
 }
 
 /** @param {View} view */
-function whyNoWinner({ game, players, winners }) {
-  if (game === "bee" || winners.length) return "";
+function whyNoWinner({ game, players, winners, table }) {
+  if (game === "bee" || winners.length || table) return "";
   return players.every(({ place }) => place === null)
     ? "The host removed a player during the game, so it has no winner and no places."
     : "";
+}
+
+/** At a tournament's table. @param {View} view */
+function whatComesNext({ game, table, you }) {
+  if (!table) return "";
+  const secret = game === "bee" && table.sealed && you !== null;
+  const why = secret ? "No answers are shown, as others may still be playing this puzzle. " : "";
+  return `${why}The standings come next.`;
 }
 
 /**
@@ -74,7 +82,8 @@ export function results(session, router, next) {
     if (root.hidden) return;
     const movedOn = current.phase !== "over";
     setText(heading, outcome(view));
-    setText(reason, whyNoWinner(view));
+    setText(reason, whyNoWinner(view) || whatComesNext(view));
+    actions.hidden = records.hidden = Boolean(view.table);
     reason.hidden = !reason.textContent;
     setText(again, view.game === "bee" ? "New puzzle" : "Rematch");
     again.hidden = movedOn || (view.you === null && !view.hosting);

@@ -25,6 +25,8 @@ const GUIDES = {
       "A word earns 1 point a letter, and 2 more in the first 5 seconds of your turn.",
       "A wrong word costs 1, and the turn stays yours. Running out of time costs 2.",
       "The first to reach the target wins. It is 50, unless the host chose another.",
+      "With even turns, as in a tournament, play goes on from there until everyone has had as " +
+        "many turns. The highest score then wins.",
     ],
     keys: "Type a word and press Enter. You can start typing before your turn.",
   },
@@ -35,6 +37,7 @@ const GUIDES = {
       "A word of four letters earns 1 point, and a longer one 1 a letter. A pangram, which " +
         "uses all seven, earns 7 more. Nothing is ever deducted.",
       "Everyone in the room shares one list of words and one total.",
+      "There is no clock, unless the host set a time limit.",
     ],
     keys: "Type or tap the letters, and press Enter. Space shuffles them.",
   },
@@ -54,6 +57,19 @@ const GUIDES = {
   },
 };
 
+const TOURNAMENT = [
+  "Each round, the server seats you with players who have about as many points as you.",
+  "A round earns 0 to 100 points: the percentage of your rivals whom you beat. A tie is half " +
+    "a win. Leaving a round, or making no move in it, earns 0.",
+];
+/** @type {Record<string, string | undefined>} */
+const RIVALS = {
+  hearts:
+    "Every table gets the same deals. Your rivals are those who held your cards at the other " +
+    "tables. With one table, they are the others at it.",
+  bee: "Everyone plays the same puzzle alone, against the clock, so everyone is your rival.",
+};
+
 /** @param {Session} session @param {string} game */
 export function showRules(session, game) {
   const guide = GUIDES[game];
@@ -63,5 +79,10 @@ export function showRules(session, game) {
         el("p", "soft", guide.keys),
       ]
     : [el("p", "verbatim", session.game(game)?.rules ?? "")];
+  if (session.view?.tournament || session.view?.table) {
+    const rules = [...TOURNAMENT, RIVALS[game] ?? "Your rivals are the others at your table."];
+    const list = el("ul", "rules", ...rules.map((rule) => el("li", {}, rule)));
+    content.push(el("h3", {}, "In a tournament"), list);
+  }
   openDialog(`How to play ${gameTitle(game)}`, ...content).dataset.game = game;
 }

@@ -4,6 +4,7 @@
 /** @import {View} from "../types.js" */
 import { button, el, setText } from "../dom.js";
 import { gameTitle } from "../games.js";
+import { route } from "../router.js";
 
 /** @param {Router} router */
 export function keptSeat(router) {
@@ -14,11 +15,13 @@ export function keptSeat(router) {
 
   /** @param {View} view */
   function update(view) {
-    root.hidden = !view.room;
+    // A watched table has its own way back to the tournament.
+    const atTable = route().table !== null && route().room === view.tournament?.room;
+    root.hidden = !view.room || (atTable && view.phase !== "playing");
     root.dataset.game = view.game;
     setText(where, describe(view));
     back.href = router.place || "#";
-    leave.hidden = router.watchesOwnRoom; // The room below has a Leave, which keeps the seat.
+    leave.hidden = router.aside !== null; // The room below has a Leave, which keeps the seat.
   }
 
   return { root, update };
@@ -28,6 +31,11 @@ export function keptSeat(router) {
 function describe(view) {
   const title = gameTitle(view.game);
   const seated = view.you !== null;
+  if (view.tournament && view.phase !== "playing") {
+    const { organising, phase } = view.tournament;
+    const role = organising ? "the organiser of" : seated ? "in" : "watching";
+    return `You are ${role} a ${title} tournament.${phase === "over" ? " It is over." : ""}`;
+  }
   if (!seated && !view.hosting) return `You are watching ${title}.`;
   const place = seated ? `You have a seat in ${title}.` : `You are the host of ${title}.`;
   if (view.phase === "over") return `${place} The game is over.`;

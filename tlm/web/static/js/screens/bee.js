@@ -4,6 +4,7 @@
 /** @import {Session} from "../session.js" */
 /** @import {BeeView, Push, Screen} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
+import { clock } from "../parts/clock.js";
 import { dayName, showAnswers, showShare, whenDayTurns } from "../parts/daily.js";
 import { confirmThat } from "../parts/dialog.js";
 import { guessBox } from "../parts/guess.js";
@@ -21,7 +22,8 @@ export function beeScreen(session, router) {
   const comb = honeycomb((letter) => edit(input.value + letter));
   const erase = button("Delete", () => edit(input.value.slice(0, -1)));
   const keys = el("div", "ways", erase, button("Shuffle", comb.shuffle));
-  const progress = rankProgress();
+  const countdown = clock(session);
+  const progress = rankProgress(countdown.root);
   const found = wordList("found", "Words gather here as they are found.");
   const veil = el("p", "soft", "These are today’s letters, so spectators see no words.");
   const missed = wordList("missed");
@@ -75,7 +77,7 @@ export function beeScreen(session, router) {
     comb.root.classList.toggle("still", !playing);
     guess.root.hidden = keys.hidden = !playing;
     giveUp.hidden = view.phase !== "playing" || !view.hosting || view.daily_secret;
-    share.hidden = view.you === null || !view.found_count;
+    share.hidden = view.you === null || !view.found_count || Boolean(view.table);
     calendar.hidden = !view.options.date || view.you === null;
     calendar.href = `#/daily/${view.options.date}`;
     yesterday.hidden = calendar.hidden || !view.daily_secret;
@@ -84,6 +86,8 @@ export function beeScreen(session, router) {
     peek.hidden = late.hidden || !giveUp.hidden;
     veil.hidden = !view.veiled;
     progress.update(view);
+    countdown.update(view.phase === "playing", view.options.seconds);
+    progress.root.classList.toggle("timed", !countdown.root.hidden);
     help.update(view);
 
     const draw = (/** @type {string} */ word) => markPangram(word, view.letters);
@@ -110,12 +114,13 @@ export function beeScreen(session, router) {
   return { root, update, hear, focus };
 }
 
-function rankProgress() {
+/** @param {HTMLElement} countdown */
+function rankProgress(countdown) {
   const rank = el("h2");
   const next = el("p", "soft");
   const day = el("p", "label");
   const track = el("div", { class: "track", role: "progressbar", "aria-label": "Rank" });
-  const root = el("div", "ranks", el("div", "row", rank, next, day), track);
+  const root = el("div", "ranks", el("div", "row", rank, next, day), countdown, track);
 
   /** @param {BeeView} view */
   function update(view) {

@@ -47,7 +47,10 @@ export function chainScreen(session) {
     guess.root.hidden = view.you === null;
     guess.input.placeholder = mine ? need : "Wait for your turn";
     countdown.update(playing, view.options.seconds);
-    const goal = `first to ${view.options.target}`;
+    const { target, even } = view.options;
+    const goal = even
+      ? `highest score wins, once someone has ${target} and all have had as many turns`
+      : `first to ${target}`;
     setText(heading, `${plural(view.chain.length, "word")} in the chain · ${goal}`);
     const words = view.chain.slice(-SHOWN);
     keyed(chain, words, (word) => el("li", {}, wordButton(word, "link", ...link(word))));

@@ -10,6 +10,7 @@ import { readMonth, showAnswers, streakOf, whenDayTurns } from "../parts/daily.j
 import { honeycomb } from "../parts/honeycomb.js";
 import { link, tiles } from "../parts/letters.js";
 import { toast } from "../parts/notices.js";
+import { showPlanning } from "../parts/planning.js";
 import { keptSeat } from "../parts/seat.js";
 import { showSetup } from "../parts/setup.js";
 
@@ -45,6 +46,7 @@ export function homeScreen(session, router) {
     seat.root,
     el("div", "games", ...session.about.games.map((game) => gameCard(game, router))),
     daily?.root ?? null,
+    tournamentStrip(session, router),
     openRooms(session),
     el(
       "p",
@@ -129,6 +131,17 @@ function dailyStrip(session) {
 
   whenDayTurns(session, root, load);
   return { root, update };
+}
+
+/** @param {Session} session @param {Router} router */
+function tournamentStrip(session, router) {
+  const about = el("span", "soft", "Rounds of any game, with live standings for a projector.");
+  return el(
+    "section",
+    { class: "club-strip row", "aria-label": "Tournaments" },
+    el("p", {}, "For a club or a class. ", about),
+    button("Tournament", () => showPlanning(router, session.about.games)),
+  );
 }
 
 /** @param {Session} session */

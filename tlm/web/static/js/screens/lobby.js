@@ -3,6 +3,7 @@
 /** @import {Session} from "../session.js" */
 /** @import {GameInfo, Screen, View} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
+import { showWaitingBots } from "../parts/bots.js";
 import { clock } from "../parts/clock.js";
 import { dealTitle } from "../parts/felt.js";
 import { invitation } from "../parts/invitation.js";
@@ -32,6 +33,7 @@ export function lobbyScreen(session) {
   const bots = (game?.bots ?? []).map((level) =>
     button(`Add ${/^[aeiou]/.test(level) ? "an" : "a"} ${level} bot`, order(`BOT ${level}`)),
   );
+  bots.push(button("Add a waiting bot", () => showWaitingBots(session, game?.key ?? "")));
   const controls = el("div", "row", start, ...bots);
   const root = el(
     "div",
@@ -51,7 +53,8 @@ export function lobbyScreen(session) {
     seats.classList.toggle("crowded", count > 20);
     const joined = count ? `${plural(count, "player")} here` : "Nobody has joined yet";
     setText(heading, isProjector(view) ? joined : "Gather your players");
-    setText(terms, describe(view, game));
+    const access = view.options.private ? "Private" : "Open to anyone";
+    setText(terms, [...termsOf(view, game), access].join(" · "));
     if (isProjector(view)) invite.remove(); // The projector has a larger one.
     else if (!root.contains(invite)) seats.before(invite);
     const needed = !game || game.fills_with_bots ? 1 : game.min_seats;
@@ -79,22 +82,22 @@ function awaited(view, game, missing) {
   return game?.fills_with_bots ? "Bots will fill any empty seats." : "Start when everyone is here.";
 }
 
-/** @param {View} view @param {GameInfo | undefined} game */
-function describe(view, game) {
+/** A game's options, in words. @param {View} view @param {GameInfo | undefined} game */
+export function termsOf(view, game) {
   const { rounds, seconds, target, level, rules } = view.options;
   const match = rules === "standard" ? "Standard rules" : "Levels I to III";
   const values = /** @type {Record<string, unknown>} */ (view.options);
+  const part = view.tournament ? "set" : "round"; // A tournament has rounds of its own.
+  const timed = view.game === "bee" ? "puzzle" : rounds ? part : "turn";
   const others = (game?.options ?? [])
     .filter(({ name }) => values[name] && ![...WORDED, ...OF_EVERY_ROOM].includes(name))
+    .filter(({ kind }) => kind !== "text" || !view.tournament) // It would give a puzzle away.
     .map(({ name, label, kind }) => (kind === "flag" ? label : `${label}: ${values[name]}`));
   return [
     view.game === "hearts" && (level ? dealTitle(level, 0) : match),
-    rounds && plural(rounds, "round"),
+    rounds && plural(rounds, part) + (view.tournament ? " of letters in each" : ""),
     target && `To ${plural(target, "point")}`,
-    seconds && `${seconds} s a ${rounds ? "round" : "turn"}`,
+    seconds && `${seconds} s a ${timed}`,
     ...others,
-    view.options.private ? "Private" : "Open to anyone",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ].filter(Boolean);
 }

@@ -9,6 +9,7 @@ import { showLogin, showRegister } from "../parts/account.js";
 import { streakOf } from "../parts/daily.js";
 import { toast } from "../parts/notices.js";
 import { figure, page, row, table } from "../parts/page.js";
+import { botBadge } from "../parts/players.js";
 import { dateOf, plural, refusal } from "../wording.js";
 
 /** @param {Session} session @param {Router} router @param {string} subject @returns {Screen} */
@@ -32,9 +33,10 @@ export function profileScreen(session, router, subject) {
     const own = name === session.identity.name;
     const register = button("Register", () => showRegister(session, router), "primary");
     const record = table("Record", ["Game", "Played", "Won", "Best", "Rating"], games.map(tally));
+    const kind = reply.bot ? " A program’s account" : registered ? "Registered" : "A guest";
     fill(
       body,
-      el("p", "soft", `${registered ? "Registered" : "A guest"}, here since ${dateOf(since)}.`),
+      el("p", "soft", reply.bot ? botBadge() : null, `${kind}, here since ${dateOf(since)}.`),
       own && !registered && offer("Register to keep these games, and to earn a rating.", register),
       Boolean(reply.best_streak) && el("p", "standing", `Daily Spelling Bee. ${streakOf(reply)}`),
       games.length ? el("div", "panel", record) : el("p", "vacant", "No finished games yet."),

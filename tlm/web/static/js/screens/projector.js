@@ -49,7 +49,7 @@ export function projector(room) {
 }
 
 /** With the link also as text that wraps, because its box cuts a long one short. */
-function largeInvitation(/** @type {string} */ room) {
+export function largeInvitation(/** @type {string} */ room) {
   const root = invitation(room, true);
   const link = root.querySelector("input")?.value ?? "";
   const pieces = [link.slice(0, link.lastIndexOf("#")), `#${room}`];

@@ -29,7 +29,8 @@ export function raceScreen(session) {
   function update(view) {
     const substring = view.substring ?? "";
     const draw = (/** @type {string} */ word) => lit(word, substring);
-    const title = `Round ${view.round} of ${view.options.rounds}`;
+    // In a tournament, a round is the whole game.
+    const title = `${view.table ? "Set" : "Round"} ${view.round} of ${view.options.rounds}`;
     if (view.round !== shownRound || view.listed !== wasListed) guess.endRound();
     wasListed = view.listed;
     if (view.round !== shownRound) {

@@ -16,6 +16,7 @@ import { rematch } from "../parts/rematch.js";
 import { outcome, results } from "../parts/results.js";
 import { showRules } from "../parts/rules.js";
 import { seating } from "../parts/seating.js";
+import { placeOf } from "../place.js";
 import { beeScreen } from "./bee.js";
 import { chainScreen } from "./chain.js";
 import { heartsScreen } from "./hearts.js";
@@ -23,6 +24,7 @@ import { lobbyScreen } from "./lobby.js";
 import { plainScreen } from "./plain.js";
 import { isProjector, projector } from "./projector.js";
 import { raceScreen } from "./race.js";
+import { isSealed, sealedScreen } from "./sealed.js";
 
 /** @type {Record<string, ((session: Session, router: Router) => Screen<any>) | undefined>} */
 const SCREENS = { tlm: raceScreen, chain: chainScreen, bee: beeScreen, hearts: heartsScreen };
@@ -30,18 +32,21 @@ const SCREENS = { tlm: raceScreen, chain: chainScreen, bee: beeScreen, hearts: h
 /** @param {Session} session @param {Router} router @returns {Screen} */
 export function roomScreen(session, router) {
   let latest = /** @type {View} */ (session.view);
-  const { game } = latest;
+  const { game, table: sitting } = latest;
+  const sealed = isSealed(latest);
   const room = latest.room ?? "";
   const title = gameTitle(game);
   const heading = el("h1", { tabindex: "-1" }, title);
   const watching = el("span", "badge", "Watching");
   const rated = el("span", "badge", "Rated");
+  const where = el("span", "badge where", whereAt(latest));
+  const back = el("a", "button quiet", "Back to the standings");
   const invite = button("Invite", () => openDialog("Invite friends", invitation(room)), "quiet");
   const rules = button("Rules", () => showRules(session, game), "quiet");
   const next = rematch(session, () => update(latest));
   const leave = button("Leave", leaveRoom, "quiet");
   const paused = el("p", "note", "The server was interrupted, so the clock has extra time on it.");
-  const missed = absence();
+  const missed = absence(session);
   const queue = seating(session, router, next.forget);
   const ending = results(session, router, next);
   const board = scoreboard();
@@ -53,10 +58,11 @@ export function roomScreen(session, router) {
   const scores = el("div", "scores");
   const notes = [paused, ...missed.notes, next.root, queue.root];
   const stage = el("div", "stage", ...notes, ending.root, slot);
+  const tools = el("div", "row", back, invite, manage, rules, leave);
   const root = el(
     "div",
     "room",
-    el("div", "bar", heading, rated, watching, el("div", "row", invite, manage, rules, leave)),
+    el("div", "bar", heading, where, rated, watching, tools),
     display.joining,
     stage,
     el("div", "side", scores, talk.root),
@@ -65,6 +71,16 @@ export function roomScreen(session, router) {
   let screen = null;
   /** @type {View["phase"] | null} */
   let phase = null;
+
+  const watchesTable = Boolean(sitting) && !latest.tournament;
+  root.classList.toggle("at-table", Boolean(sitting) && !watchesTable);
+  root.classList.toggle("watching-table", watchesTable);
+  root.classList.toggle("scores-only", sealed);
+  where.hidden = !sitting;
+  back.hidden = !watchesTable;
+  leave.hidden = watchesTable;
+  // Someone who has finished could give the round away to those who have not.
+  talk.root.hidden = manage.hidden = sealed;
 
   /** @param {View} current */
   function update(current) {
@@ -76,7 +92,8 @@ export function roomScreen(session, router) {
     phase = root.dataset.phase = view.phase;
     root.classList.toggle("projector", projecting);
     if (!screen || (phase !== before && !(before === "playing" && phase === "over"))) {
-      const make = phase === "lobby" ? lobbyScreen : (SCREENS[game] ?? plainScreen);
+      const ofGame = sealed ? sealedScreen : (SCREENS[game] ?? plainScreen);
+      const make = phase === "lobby" ? lobbyScreen : ofGame;
       screen = make(session, router);
       fill(slot, screen.root);
     }
@@ -91,16 +108,17 @@ export function roomScreen(session, router) {
     queue.update(current);
     talk.update(current);
     company.update();
-    setText(manage, current.hosting ? "Manage" : "People");
+    setText(manage, current.hosting || current.tournament?.organising ? "Manage" : "People");
+    if (sitting) back.href = router.standingsOf(sitting.tournament);
     const ratedSeats = view.rated_seats ?? [];
     rated.hidden = view.you === null ? !ratedSeats.length : !ratedSeats.includes(view.you);
-    scores.hidden = phase === "lobby" || (phase === "over" && table === board.root);
+    scores.hidden = sealed || phase === "lobby" || (phase === "over" && table === board.root);
     watching.hidden = current.you !== null || projecting;
     display.joining.hidden = !projecting;
-    invite.hidden = phase === "lobby" || projecting;
+    invite.hidden = phase === "lobby" || projecting || Boolean(sitting);
     paused.hidden = !view.paused || phase !== "playing";
-    document.title = `${isAsked(view) ? "Your turn · " : ""}${title} · ${room}`;
-    if (before === null) return;
+    document.title = `${isAsked(view) ? "Your turn · " : ""}${title} · ${placeOf(view)}`;
+    if (before === null) return announce(whereAt(view));
     if (phase === "over" && before !== "over") announce(`Game over. ${outcome(view)}`);
     // Never from the chat, where someone may be typing.
     const changed = phase !== before;
@@ -119,13 +137,21 @@ export function roomScreen(session, router) {
 
   /** @param {Push} push */
   function hear(push) {
-    if (push.event === "warning" && (isAsked(latest) || game === "tlm")) announce(push.text);
-    talk.hear(push, !isProjector(latest));
+    const isForAll = game === "tlm" || game === "bee";
+    if (push.event === "warning" && (isAsked(latest) || isForAll)) announce(push.text);
+    talk.hear(push, !isProjector(latest) && !sealed);
     // While results are kept up, the news is of a game that is not on the screen.
     if (phase === latest.phase) screen?.hear?.(push);
   }
 
   return { root, update, focus, hear };
+}
+
+/** Empty outside a tournament. A spectator is not told how many rounds it has. */
+function whereAt(/** @type {View} */ { table, tournament }) {
+  if (!table) return "";
+  const total = tournament ? ` of ${tournament.rounds}` : "";
+  return `Round ${table.round}${total}, table ${table.number}`;
 }
 
 /** Whether the game is waiting for this player. @param {View} view */

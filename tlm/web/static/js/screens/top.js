@@ -21,12 +21,18 @@ export function topScreen(session, router) {
   const frame = page(router, "Leaderboards", el("div", "pair", ...boards.map(({ root }) => root)));
   frame.tools.prepend(el("a", { class: "button quiet", href: "#/player" }, "Your games"));
 
-  /** @param {typeof boards[number]} one */
+  /** @param {{key: GameKey, heading: HTMLElement, root: HTMLElement, asked: boolean}} one */
   async function load(one) {
     one.asked = true;
-    const reply = await session.send(`TOP ${one.key}`);
-    one.asked = reply.error !== "offline";
-    fill(one.root, one.heading, ...board(one.key, reply, session.identity.name));
+    const { name } = session.identity;
+    const asks = [`TOP ${one.key}`, `TOP ${one.key} BOTS`];
+    const [people, bots] = await Promise.all(asks.map((line) => session.send(line)));
+    one.asked = people.error !== "offline" && bots.error !== "offline";
+    fill(one.root, one.heading, ...board(one.key, people, name));
+    if (!bots.top?.length) return;
+    const [, ranks] = board(one.key, bots, name);
+    ranks.setAttribute("aria-label", `${gameTitle(one.key)}, among bots`);
+    one.root.append(el("h3", {}, "Among bots"), ranks);
   }
 
   /** @param {View} view */

@@ -55,7 +55,8 @@ export function continueScreen(session, router) {
     // The server counts wrong codes as guesses, so a closed room is asked about only once.
     if (error === "no_such_room") session.identity.amend(likely.token, { room: null });
     if (!rooms || rooms[0].phase === "over") return;
-    setText(waiting, `A game of ${gameTitle(rooms[0].game)} is waiting for ${likely.name}.`);
+    const what = rooms[0].tournament ? "tournament" : "game";
+    setText(waiting, `A ${what} of ${gameTitle(rooms[0].game)} is waiting for ${likely.name}.`);
   }
 
   if (likely.room) findGame();
@@ -79,7 +80,9 @@ export function lockedOutScreen(session, router) {
 
 /** For someone who came by a room's link. @param {Session} session @param {Router} router */
 export function nameScreen(session, router) {
-  const { room, game } = /** @type {Listing} */ (router.invited);
+  const { room, game, tournament } = /** @type {Listing} */ (router.invited);
+  const title = gameTitle(game);
+  const place = tournament ? `the ${title} tournament ${room}` : `${title}, room ${room},`;
   const box = nameBox("");
   box.id = "your-name";
   const watch = button("Only watch", () => location.replace(`#${room}/watch`), "quiet");
@@ -87,7 +90,7 @@ export function nameScreen(session, router) {
     "div",
     { class: "gate panel stack", "data-game": game },
     el("h1", {}, "What is your name?"),
-    el("p", "soft", `The others in ${gameTitle(game)}, room ${room}, will see it.`),
+    el("p", "soft", `The others in ${place} will see it.`),
     requestForm(
       () => session.rename(nameIn(box)),
       () => router.follow(),
