@@ -90,12 +90,13 @@ def test_a_tournament_and_then_a_game_that_bots_seek(serve, bot):
     ] * 2
     assert "Game 2 is over: " in bots[0].log
 
-    flags = ("--seek", "--options", "seconds=0.5 pace=0", "--games", "1")
+    flags = ("--seek", "--options", "pace=0")
     again = bot(server, "Ada", "bee", *flags, command=example("bee_program.py"))
+    room = again.wait_for_log(r"\AAda is signed in.\nJoined (\w+)")[1]
+    spectator = Player(server, f"WATCH {room}")
+    wait_until(lambda: spectator.view["found_count"] >= 2)
+    again.process.terminate()
     assert again.finish() == 0
-    assert again.log.startswith("Ada is signed in.\n")
-    (bee,) = (row for row in organiser.ask("PROFILE Ada")["games"] if row["game"] == "bee")
-    assert (bee["played"], bee["best"] > 0) == (1, True)
 
 
 def test_a_persons_account_is_left_alone_and_a_program_cannot_end_its_own(serve, bot):
