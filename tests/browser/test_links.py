@@ -127,7 +127,7 @@ def test_all_games_does_not_hand_a_hosted_room_to_a_pupil(site):
     page, pupil = site.visit(), site.netcat("Pupil1")
     button(page, "Word Chain with friends").click()
     page.get_by_text("More options").click()
-    page.locator(".boxes [type=checkbox]").check()
+    page.get_by_label("I stay the host").check()
     page.locator(".boxes [type=number]").first.fill("5")
     button(page, "Open a room").click()
     room = room_of(page)

@@ -28,7 +28,9 @@ def test_it_is_played_explained_and_replayed_from_its_verbs_and_text(axe, site):
     room = take_over(site, page, "Bob", "NEW COUNTDOWN stones=5")
     expect(heading(page, "Countdown")).to_be_visible()
     expect(page.locator(".lobby")).to_contain_text("tones: 5")
-    expect(page.get_by_role("button", name="bot")).to_have_text(["Add an easy bot"])
+    expect(page.get_by_role("button", name="bot")).to_have_text(
+        ["Add an easy bot", "Add a waiting bot"]
+    )
     ann.ask(f"JOIN {room}")
     expect(page.get_by_role("button", name="bot")).to_have_count(0)
     button(page, "Rules").click()

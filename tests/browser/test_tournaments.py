@@ -3,7 +3,7 @@
 import re
 
 from tests.browser.entering import take_over, unique, waiting_bot
-from tests.browser.playing import button, confirm, guess, heading, room_of, submit
+from tests.browser.playing import button, confirm, guess, heading, rated_chain, room_of, submit
 from tests.browser.site import expect
 from tests.browser.test_projector import PROJECTORS
 from tests.live.processes import wait_until
@@ -28,7 +28,7 @@ def check_fit(page):
 
 
 def entrants(site, code, count):
-    players = [site.netcat(unique("Member")) for _ in range(count)]
+    players = [site.netcat(unique("Pal")) for _ in range(count)]
     for player in players:
         player.ask(f"JOIN {code}")
     return players
@@ -172,6 +172,16 @@ def test_a_finished_table_offers_no_rematch(site):
     assert not [offer for offer in ("Rematch", "Replay", "All games") if offer in text]
 
 
+def test_a_player_whose_time_ran_out_takes_their_seat_back(site):
+    page = site.visit()
+    options = "HEARTS level=2 seconds=0.2 pace=10 play"  # Slow bots keep the game from ending.
+    code = take_over(site, page, unique("Chair"), f"TOURNAMENT {options}")
+    (rival,) = entrants(site, code, 1)
+    button(page, "Start the tournament").click()
+    button(page, "I\u2019m back").click()
+    assert rival.hear("returned")
+
+
 def test_a_host_seats_a_waiting_bot(site):
     name, page = unique("Robo"), site.visit()
     bot = waiting_bot(site, name, "CHAIN")
@@ -184,3 +194,7 @@ def test_a_host_seats_a_waiting_bot(site):
     expect(page.locator(".seats .nameplate").last).to_have_text(f"{name} bot")
     page.goto(f"{site.url}#/player/{name}")
     expect(page.locator(".page .bot-badge")).to_be_visible()
+    bot.ask("LEAVE")
+    rated_chain(bot, waiting_bot(site, unique("Robo"), "CHAIN"))
+    link(page, "Leaderboards").click()
+    expect(page.get_by_role("table", name="Word Chain, among bots")).to_contain_text(name)

@@ -91,7 +91,6 @@ export function termsOf(view, game) {
   const timed = view.game === "bee" ? "puzzle" : rounds ? part : "turn";
   const others = (game?.options ?? [])
     .filter(({ name }) => values[name] && ![...WORDED, ...OF_EVERY_ROOM].includes(name))
-    .filter(({ kind }) => kind !== "text" || !view.tournament) // It would give a puzzle away.
     .map(({ name, label, kind }) => (kind === "flag" ? label : `${label}: ${values[name]}`));
   return [
     view.game === "hearts" && (level ? dealTitle(level, 0) : match),
