@@ -95,6 +95,7 @@ class RoundTests(TournamentCase):
         self.assertEqual(guest.error(f"JOIN {table}"), "already_started")
         self.assertIsNone(guest.ask(f"WATCH {table}")["view"]["sit"])
         self.assertEqual(guest.error("SIT"), "already_started")
+        self.assertEqual(guest.error("SAY try banana"), "watching")
         self.assertEqual(guest.ask("STANDINGS")["room"], self.code)
         self.assertEqual(self.players[0].error("AGAIN"), "not_over")
         self.assertEqual(guest.ask("ROOMS")["rooms"], [])

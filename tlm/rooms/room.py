@@ -356,6 +356,8 @@ class Room:
 
     def say(self, player: str, name: str, typed: str) -> Reply:
         chat.check_on(self._context.chat, self.state.chat)
+        if self.state.rules.is_sealed and not self.is_member(player):
+            raise Refusal("watching", "Other tables are playing the same, so only players chat.")
         push = chat.line(player, name, typed, watching=not self.is_member(player))
         self._listeners.push(push, exclude=player)
         return Reply("Sent.", {"message": push.fields["message"]})
