@@ -153,9 +153,13 @@ def hearts(site, page, friend):
         expect(page.locator(".hand .card")).to_have_count(left)
         expect(heading(page, "Your turn")).to_be_visible()
         if left == 11:
+            button(page, "Advice").click()
+            expect(page.locator(".advised")).to_be_visible()
             yield "hearts"
+            yield from _dialog(page, "Last trick", "last trick")
         page.locator(".hand .legal").last.click(position={"x": 12, "y": 30})
     expect(results(page)).to_be_visible()
+    expect(page.locator(".review")).to_contain_text("Of your")
     yield "hearts-over"
     button(page, "Replay").click()
     page.get_by_role("slider").fill("8")

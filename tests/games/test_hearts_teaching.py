@@ -5,7 +5,7 @@ import re
 from random import Random
 
 from twisted.application.service import Service
-from twisted.internet.defer import succeed
+from twisted.internet.defer import Deferred, succeed
 from twisted.trial.unittest import SynchronousTestCase
 
 from benchmarks.hearts_table import Table
@@ -217,6 +217,17 @@ class ReviewTests(SynchronousTestCase):
         named = [set(re.findall(r'"(\w\w?[CDHS])"', json.dumps(view))) for view in (passing, later)]
         self.assertEqual(named[0], set(json.loads(dealt)["hands"][0]))
         self.assertLessEqual(len(named[1]), 13 + 2 + 3 * len(later["tricks"]) + 3)
+
+    def test_polling_holds_up_no_other_command(self):
+        self.finish()
+        judge, gate = self.pool.judge, Deferred()
+        self.pool.judge = lambda *job: gate.addCallback(lambda _: judge(*job))
+        line = f"REVIEW {self.server.code} POLL"
+        for _ in range(10):
+            self.assertEqual(self.ann.ask(line).keys(), {"ok", "text", "id"})
+        self.pool.judge = judge
+        gate.callback(None)
+        self.assertEqual(len(self.ann.ask(line)["moves"]), 14)
 
     def test_refusals_and_limits(self):
         self.assertEqual(self.ann.error("REVIEW"), "no_such_game")

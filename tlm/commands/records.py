@@ -148,10 +148,13 @@ async def review(
     access: AccessControl,
     reviewer: Reviewer,
     session: Session,
-    key: str,
+    typed: str,
 ) -> Reply:
     """With no id, it is of the latest game that can be reviewed."""
     player, origin = session.require_name(), session.origin
+    key, _, manner = typed.partition(" ")
+    if manner.strip().upper() not in ("", "POLL"):
+        raise Refusal("bad_arguments", "REVIEW takes a game's id. HISTORY shows yours.")
     if not key:
         latest = await context.database.read(origin, stored.results, player.id, HISTORY_PAGE, 0)
         if not (key := next((game.id for game in latest if rooms.games[game.game].coach), "")):
@@ -159,7 +162,7 @@ async def review(
     past = await _ended_game(context, rooms, access, origin, key)
     if (game := rooms.games[past.kind]).coach is None:
         raise Refusal("wrong_game", f"{game.title} has no review. REPLAY shows that game.")
-    return await reviewer.review(game, past.id, player.id, origin, session.connection.wait_turn)
+    return await reviewer.review(game, past.id, player.id, origin, waits=not manner)
 
 
 async def _ended_game(

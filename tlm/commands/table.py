@@ -152,7 +152,7 @@ def game_port(
                     partial(records.history, database, games), "HISTORY 2"),
             _anyone("REPLAY code|id [page]", "go through a finished game",
                     partial(records.replay, context, finder, access), "REPLAY KTRWMB"),
-            _anyone("REVIEW [code|id]", "find your mistakes in a game of Hearts",
+            _anyone("REVIEW [code|id] [POLL]", "find your mistakes in a game of Hearts",
                     partial(records.review, context, finder, access, Reviewer(context)),
                     "REVIEW KTRWMB"),
         ), (

@@ -1,10 +1,10 @@
 """Advice in a running game, and the review of one that has ended. The bot workers do the work."""
 
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable
 from random import Random
 from typing import Any
 
+from tlm.background import in_background
 from tlm.games.game import Game
 from tlm.games.rules import Move, View
 from tlm.messages import Fields, Refusal, Reply
@@ -64,19 +64,27 @@ class Reviewer:
         self._context = context
         self._players = TokenBuckets(rate=1 / 30, burst=5)
         self._addresses = TokenBuckets(rate=1 / 10, burst=60)  # A class shares one.
-        self._under_way: set[str] = set()
-        self._kept: OrderedDict[tuple[str, str], Reply] = OrderedDict()
+        self._under_way: dict[str, str] = {}  # The game, by its player.
+        self._kept: OrderedDict[tuple[str, str], Reply | Refusal] = OrderedDict()
 
     async def review(
-        self,
-        game: Game,
-        game_id: str,
-        player: str,
-        origin: str | None,
-        wait_turn: Callable[[], Awaitable[None]],
+        self, game: Game, game_id: str, player: str, origin: str | None, waits: bool
     ) -> Reply:
-        if kept := self._kept.get((game_id, player)):
-            return kept
+        """Unless the caller `waits`, it is told at once to ask again, until the review is ready."""
+        key = game_id, player
+        if key not in self._kept and not (self._under_way.get(player) == game_id and not waits):
+            self._admit(player, origin)
+            self._under_way[player] = game_id
+            work = in_background("A review", self._work(game, game_id, player, origin))
+            if waits:
+                await work
+        outcome = self._kept.get(key)
+        if isinstance(outcome, Refusal):
+            del self._kept[key]
+            raise outcome
+        return outcome or Reply("The review is under way. Ask again.", {"id": game_id})
+
+    def _admit(self, player: str, origin: str | None) -> None:
         now = self._context.clock.seconds()
         if self._players.wait(player, now) or self._addresses.wait(origin, now):
             raise Refusal("too_many_calls", "That is many reviews in a row. Wait half a minute.")
@@ -84,30 +92,27 @@ class Reviewer:
             raise _busy()
         self._players.spend(player, now)
         self._addresses.spend(origin, now)
-        self._under_way.add(player)
+
+    async def _work(self, game: Game, game_id: str, player: str, origin: str | None) -> None:
+        outcome: Reply | Refusal = Refusal("internal", "The review failed. Tell the operator.")
         try:
-            moves = await self._own_moves(game, game_id, player, origin, wait_turn)
-            reply = await self._judge(game, game_id, moves)
+            moves = await self._own_moves(game, game_id, player, origin)
+            outcome = await self._judge(game, game_id, moves)
+        except Refusal as refusal:
+            outcome = refusal
         finally:
-            self._under_way.discard(player)
-        self._kept[game_id, player] = reply
-        if len(self._kept) > REVIEWS_KEPT:
-            self._kept.popitem(last=False)
-        return reply
+            del self._under_way[player]
+            self._kept[game_id, player] = outcome
+            if len(self._kept) > REVIEWS_KEPT:
+                self._kept.popitem(last=False)
 
     async def _own_moves(
-        self,
-        game: Game,
-        game_id: str,
-        player: str,
-        origin: str | None,
-        wait_turn: Callable[[], Awaitable[None]],
+        self, game: Game, game_id: str, player: str, origin: str | None
     ) -> dict[int, tuple[Any, Move]]:
         """By `seq`, each with the view that the player had before it."""
         decoder, moves, seq = codec.decoder_for(game.rules), {}, 0
         read = self._context.database.read
         while rows := await read(origin, games.events_after, game_id, seq, EVENTS_AT_ONCE):
-            await wait_turn()
             for row in rows:
                 if isinstance(event := decoder.decode(row), Opened):
                     state = RoomState("", game, game_id, event)

@@ -73,13 +73,17 @@
  * }} BeeView
  *
  * @typedef {{seat: number, card: string}} Play
- * @typedef {{leader: number, cards: string[], winner: number, points: number}} Trick
+ * @typedef {{leader: number, cards: string[], winner: number, points: number, note: string}} Trick
  * @typedef {View & {
  *   level: number | null, hand: string[], legal: string[], to_pass: number,
  *   pass_to: number | null, passed: string[], received: string[], passing: number[],
  *   trick: Play[], tricks: Trick[], points: number[],
- *   deals: {level: number | null, points: number[]}[],
+ *   deals: {level: number | null, points: number[]}[], briefing: string, why_not: string,
  * }} HeartsView
+ * @typedef {{
+ *   deal: number, trick: number, cards: string[], better: string[] | null, cost: number,
+ *   seq: number,
+ * }} Verdict
  *
  * @typedef {{
  *   room: string, game: GameKey, phase: Phase, players: number, seats: number,
@@ -112,7 +116,7 @@
  * }} Result
  * @typedef {{
  *   at: number, text: string, seat: number | null, scores: number[], hands?: string[][],
- *   trick?: Play[], points?: number[], word?: string,
+ *   trick?: Play[], points?: number[], word?: string, seq?: number,
  * }} Step
  * @typedef {{id: string, game: GameKey, players: string[], steps: Step[]}} Replay
  *
@@ -144,6 +148,8 @@
  * @property {string[]} [words]
  * @property {string[]} [common]
  * @property {string[]} [lines]
+ * @property {string[]} [cards]
+ * @property {Verdict[]} [moves]
  * @property {string} [by]
  * @property {Sense[]} [senses]
  * @property {number} [streak]

@@ -43,8 +43,11 @@ export function hand(choose) {
     return node;
   }
 
-  /** @param {HeartsView} view @param {Set<string>} chosen The cards picked for the pass. */
-  function update(view, chosen) {
+  /**
+   * @param {HeartsView} view @param {Set<string>} chosen The cards picked for the pass.
+   * @param {string[]} advised
+   */
+  function update(view, chosen, advised) {
     const focused = root.contains(document.activeElement);
     const pointedAt = cards[cursor];
     const asked = view.legal.length > 0;
@@ -59,6 +62,7 @@ export function hand(choose) {
       node.classList.toggle("legal", view.legal.includes(card));
       node.classList.toggle("given", view.passing.length > 0 && view.passed.includes(card));
       node.classList.toggle("fresh", fresh);
+      node.classList.toggle("advised", advised.includes(card));
     }
     cards = [...nodes.values()];
     let index = cards.includes(pointedAt) ? cards.indexOf(pointedAt) : cursor;

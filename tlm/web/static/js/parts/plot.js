@@ -44,11 +44,12 @@ export function plot({ players, steps }, seats, seek) {
   const grid = svg("path", { class: "grid", d: marks.map((n) => `M0 ${y(n)}H${SIZE}`).join("") });
   const future = svg("rect", { class: "future", y: "-20", height: String(SIZE + 40) });
   const cursor = svg("path", { class: "cursor" });
+  const flags = svg("path", { class: "flags" });
   const finals = seats.map((seat, line) => `${players[seat]} ${series[line].at(-1)}`);
   const label = `Scores over ${plural(steps.length, "step")}, ending with ${listOf(finals)}`;
   const box = { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none" };
   const attributes = { ...box, role: "img", "aria-label": label };
-  const picture = svg("svg", attributes, grid, ...lines, future, cursor);
+  const picture = svg("svg", attributes, grid, flags, ...lines, future, cursor);
   // The picture stretches to fit, so its numbers are ordinary text beside it.
   const numbers = marks.map((mark) => el("span", {}, String(mark)));
   const axis = el("div", { class: "axis", "aria-hidden": "true" }, ...numbers);
@@ -68,5 +69,10 @@ export function plot({ players, steps }, seats, seek) {
     future.setAttribute("width", String(SIZE - x(step)));
   }
 
-  return { root: el("div", "plot", axis, picture), update };
+  /** @param {number[]} places The steps that are mistakes. */
+  function flag(places) {
+    flags.setAttribute("d", places.map((step) => `M${x(step)} 0V${SIZE}`).join(""));
+  }
+
+  return { root: el("div", "plot", axis, picture), update, flag };
 }

@@ -45,13 +45,17 @@ const GUIDES = {
     rules: [
       "Follow suit if you can. The highest card of the suit led takes the trick, and leads.",
       "Each heart counts 1 and the queen of spades 13. The lowest total wins.",
-      "A match is three deals. Level I has no other rule. At Level II everyone first passes " +
+      "A match is three deals. Whoever has the two of clubs leads, with any card. Level I has " +
+        "no other rule. At Level II everyone first passes " +
         "2 cards to the next seat.",
       "Level III has the same pass. Hearts cannot be led until a heart or the queen of spades " +
         "is taken. The queen of clubs counts −10, and the queens of hearts and spades together " +
         "count nothing.",
-      "The standard game passes 3 cards, and ends when someone reaches the target. Whoever " +
-        "takes all 26 points of a deal gives 26 to each of the others instead.",
+      "The standard game passes 3 cards: left, then right, then across, and then none. The two " +
+        "of clubs leads, and no points may go on that trick. Hearts are led as at Level III. It " +
+        "ends after the deal in which someone reaches the target.",
+      "In the standard game, take every heart and the queen of spades to shoot the moon: you " +
+        "get no points, and each of the others gets 26.",
     ],
     keys: "Tap a card, or move along your hand with the arrow keys and press Enter.",
   },

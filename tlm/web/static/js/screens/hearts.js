@@ -1,14 +1,16 @@
 // Hearts.
 
 /** @import {Session} from "../session.js" */
-/** @import {HeartsView, Part, Push, Screen} from "../types.js" */
+/** @import {HeartsView, Part, Push, Screen, Trick} from "../types.js" */
 import { button, el, fill, setText } from "../dom.js";
-import { cardName } from "../parts/cards.js";
+import { cardName, cardSymbol, drawCard } from "../parts/cards.js";
 import { clock } from "../parts/clock.js";
+import { openDialog } from "../parts/dialog.js";
 import { dealTitle, felt, playsOf, taken } from "../parts/felt.js";
 import { hand } from "../parts/hand.js";
 import { announce, retractToast, toast } from "../parts/notices.js";
 import { avatar } from "../parts/players.js";
+import { dearestMistakes } from "../parts/review.js";
 import { listOf, nameOf, partsOf, plural, refusal } from "../wording.js";
 
 /** @param {Session} session @returns {Screen<HeartsView>} */
@@ -20,9 +22,17 @@ export function heartsScreen(session) {
   const detail = el("p", "soft");
   const pass = button("Pass", sendPass, "primary");
   const bar = el("div", "prompt", el("div", {}, prompt, detail), countdown.root);
-  const root = el("div", "hearts-table", table.root, bar, cards.root, pass);
+  const briefing = el("p", "briefing");
+  const advice = el("p", { class: "advice", role: "status" });
+  const advise = button("Advice", askAdvice);
+  const lookBack = button("Last trick", () => showLastTrick(view));
+  const tools = el("div", "row", advise, lookBack, advice);
+  const board = el("div", "hearts-table", table.root, bar, cards.root, pass, briefing, tools);
+  const review = el("div");
+  const root = el("div", "stack", review, board);
+  const goal = el("h2", "label");
   const sheet = el("table");
-  const scores = el("section", "panel sheet", el("h2", "label", "Scores · lowest wins"), sheet);
+  const scores = el("section", "panel sheet", goal, sheet);
   /** @type {Set<string>} */
   const chosen = new Set();
   /** @type {HeartsView} */
@@ -30,6 +40,8 @@ export function heartsScreen(session) {
   let announced = "";
   let sentAt = -1;
   let objection = "";
+  /** @type {string[]} The cards that were advised for the move that is due. */
+  let advised = [];
 
   /** Say why a move was not made, until the player chooses again. @param {string} text */
   function object(text) {
@@ -57,13 +69,25 @@ export function heartsScreen(session) {
     } else if (view.legal.includes(card)) {
       move(`PLAY ${card}`);
     } else if (view.legal.length) {
-      object(`You cannot play the ${cardName(card)} now. Choose a bright card.`);
+      object(`You cannot play the ${cardName(card)} now: ${view.why_not}.`);
     }
   }
 
   function sendPass() {
     if (chosen.size === view.to_pass) move(`PASS ${[...chosen].join(" ")}`);
     else object(`First choose ${plural(view.to_pass, "card")}.`);
+  }
+
+  async function askAdvice() {
+    const due = announced;
+    const reply = await session.send("ADVICE");
+    if (due !== announced) return; // They have moved meanwhile.
+    if (!reply.cards) return toast(refusal(reply));
+    advised = reply.cards;
+    const reason = (reply.reason ?? "").replace(/\b([2-9JQKA]|10)[CDHS]\b/g, cardSymbol);
+    const how = `${view.to_pass ? "pass" : "play"} the ${listOf(advised.map(cardName))}`;
+    setText(advice, `The hard bot would ${how}. ${reason}`);
+    update(view);
   }
 
   /** @param {HeartsView} next */
@@ -74,19 +98,35 @@ export function heartsScreen(session) {
     const playing = view.phase === "playing";
     const mine = playing && (view.to_pass > 0 || view.legal.length > 0);
     table.update(view);
-    cards.update(view, chosen);
+    const asking = mine ? `${view.deals.length} ${view.tricks.length} ${view.to_pass}` : "";
+    if (asking !== announced) {
+      advised = [];
+      setText(advice, "");
+    }
+    cards.update(view, chosen, advised);
+    const others = view.players.filter((one, seat) => seat !== view.you && !one.bot && !one.left);
+    advise.hidden = view.you === null || others.length > 0 || Boolean(view.table);
+    advise.disabled = !mine;
+    lookBack.disabled = view.tricks.length === 0;
+    tools.hidden = !playing;
+    setText(briefing, view.briefing);
+    briefing.hidden = !playing || view.tricks.length > 1;
+    const { target } = view.options;
+    setText(goal, `Scores · lowest wins${target ? ` · to ${target}` : ""}`);
+    const room = view.room ?? "";
+    review.hidden = playing || view.you === null || Boolean(view.table);
+    if (!review.hidden && !review.firstChild) fill(review, dearestMistakes(session, room));
     const [title, more] = prompting(view);
     setText(prompt, title);
     setText(detail, more);
     bar.hidden = !playing;
     cards.root.hidden = !playing || view.you === null;
-    root.classList.toggle("mine", mine);
+    board.classList.toggle("mine", mine);
     countdown.update(view.turn !== null || view.passing.length > 0, view.options.seconds);
     pass.hidden = !view.to_pass;
     pass.setAttribute("aria-disabled", String(chosen.size !== view.to_pass));
     setText(pass, `Pass ${plural(view.to_pass, "card")}`);
     fill(sheet, ...scoreSheet(view));
-    const asking = mine ? `${view.deals.length} ${view.tricks.length} ${view.to_pass}` : "";
     // After the move that led to it.
     if (asking && asking !== announced) queueMicrotask(() => announce(`${title}. ${more}`));
     announced = asking;
@@ -99,10 +139,31 @@ export function heartsScreen(session) {
     const notable = partsOf(push, "deal_scored", "timed_out").filter(
       ({ event, seat }) => (event === "timed_out" ? seat !== view.you : view.phase !== "over"),
     );
-    if (notable.length) toast(notable.map(({ text }) => text).join(" "), true);
+    const last = view.tricks.at(-1);
+    const isNew = partsOf(push, "trick_taken").length > 0;
+    const special = isNew && last?.note ? [explained(view, last)] : [];
+    const news = [...special, ...notable.map(({ text }) => text)];
+    if (news.length) toast(news.join(" "), true);
   }
 
   return { root, scores, update, hear, focus: cards.focus };
+}
+
+/** @param {HeartsView} view @param {Trick} trick */
+function explained(view, trick) {
+  return `${taken(view, trick)}${trick.note && `: ${trick.note}`}.`;
+}
+
+/** @param {HeartsView} view */
+function showLastTrick(view) {
+  const trick = view.tricks.at(-1);
+  if (!trick) return;
+  const plays = playsOf(trick).map(({ seat, card }) => {
+    const name = el("span", "clipped", seat === view.you ? "You" : nameOf(view, seat));
+    return el("li", {}, drawCard(card), name);
+  });
+  const outcome = el("p", {}, explained(view, trick));
+  openDialog("The last trick", el("ol", "last-trick", ...plays), outcome);
 }
 
 /** For a screen reader, which would spell out QS. @param {Part} part @param {HeartsView} view */
@@ -111,7 +172,7 @@ function spoken({ event, seat, text }, view) {
   const last = view.tricks.at(-1);
   switch (event) {
     case "dealt":
-      return `${dealTitle(view.level, view.deals.length)}.`;
+      return `${dealTitle(view.level, view.deals.length)}. ${view.briefing}`;
     case "passed":
       return `${who} passed.`;
     case "played": {
@@ -120,7 +181,7 @@ function spoken({ event, seat, text }, view) {
       return card ? `${who} played the ${cardName(card)}.` : "";
     }
     case "trick_taken":
-      return last ? `${taken(view, last)}.` : "";
+      return last ? explained(view, last) : "";
     case "timed_out":
     case "deal_scored":
       return text;

@@ -9,6 +9,7 @@ import { cardName, cardSymbol, drawCard } from "../parts/cards.js";
 import { wordButton } from "../parts/define.js";
 import { page } from "../parts/page.js";
 import { MAX_LINES, plot, swatch } from "../parts/plot.js";
+import { replayReview } from "../parts/review.js";
 import { stepper } from "../parts/stepper.js";
 import { refusal } from "../wording.js";
 
@@ -22,10 +23,12 @@ export function replayScreen(session, router, subject) {
   const frame = page(router, "Replay", status);
   frame.tools.prepend(el("a", { class: "button quiet", href: "#/player" }, "Your games"));
 
+  const [wanted, openAt] = subject.split("@"); // A link may name a step too, by its `seq`.
+
   async function load() {
     /** @type {Step[]} */
     const steps = [];
-    for (let number = 1, id = subject || "?"; ; number++) {
+    for (let number = 1, id = wanted || "?"; ; number++) {
       const reply = /** @type {Reply & Replay} */ (await session.send(`REPLAY ${id} ${number}`));
       if (!status.isConnected) return;
       if (reply.error === "offline") {
@@ -42,7 +45,7 @@ export function replayScreen(session, router, subject) {
       if (!steps[0].hands) steps.unshift({ ...opening, scores: steps[0].scores.map(() => 0) });
       frame.retitle(`${gameTitle(reply.game)} replay`);
       frame.root.dataset.game = reply.game;
-      return status.replaceWith(viewer({ ...reply, steps }));
+      return status.replaceWith(viewer(session, { ...reply, steps }, Number(openAt)));
     }
   }
 
@@ -55,8 +58,8 @@ function withRunningScores(step) {
   return { ...step, scores: step.scores.map((score, seat) => score + (step.points?.[seat] ?? 0)) };
 }
 
-/** @param {Replay} replay */
-function viewer(replay) {
+/** @param {Session} session @param {Replay} replay @param {number} openAt */
+function viewer(session, replay, openAt) {
   const { players, steps } = replay;
   const final = (/** @type {number} */ seat) => steps[steps.length - 1].scores[seat] ?? 0;
   const seats = [...players.keys()];
@@ -64,9 +67,13 @@ function viewer(replay) {
   const plotted = seats.slice(0, MAX_LINES);
   const controls = stepper(steps.length, show);
   const chart = plot(replay, plotted, controls.seek);
+  const canReview = replay.game === "hearts" && session.identity.token !== "";
+  const { id } = replay;
+  const review = canReview ? replayReview(session, id, steps, controls.seek, chart.flag) : null;
   const place = el("p", "label");
   const move = el("p", { class: "move", "aria-hidden": String(Boolean(steps[0].hands)) });
   const spoken = el("p", { class: "unseen", role: "status" });
+  const now = el("div", {}, place, move, spoken);
   const hands = el("div", "hands");
   const scores = el("ol", { "aria-label": "Scores" });
   const earlier = el("ol", "earlier");
@@ -77,13 +84,14 @@ function viewer(replay) {
     el(
       "div",
       "stage",
-      el("div", "panel stack", controls.root, el("div", {}, place, move, spoken), hands),
+      el("div", "panel stack", controls.root, now, hands, review?.controls ?? null),
       el("section", "panel stack", el("h2", "label", "Scores through the game"), chart.root),
     ),
     el(
       "div",
       "side",
       el("section", "legend panel", el("h2", "label", "Scores now"), scores),
+      review?.root ?? null,
       el("section", "panel", el("h2", "label", "Just before"), earlier),
       keys,
     ),
@@ -97,6 +105,7 @@ function viewer(replay) {
     fill(move, ...drawn(replay, index));
     setText(spoken, told(replay, index, cardName));
     chart.update(index);
+    review?.update(index);
     hands.hidden = !step.hands;
     fill(hands, ...(step.hands ?? []).map((_, seat) => openHand(players[seat], step, seat)));
     const rows = seats.map((seat, line) => {
@@ -112,7 +121,7 @@ function viewer(replay) {
     fill(earlier, ...lines, index === 0 && el("li", {}, "Nothing yet."));
   }
 
-  controls.seek(0);
+  controls.seek(steps.findIndex(({ seq }) => seq === openAt)); // With none, the first.
   return root;
 }
 
