@@ -104,3 +104,4 @@ class ScoringTests(SynchronousTestCase):
         header = Header("", "chain", {}, 1, 0, "", None, 0)
         rows = standings(GAMES["chain"], Tournament(header, entrants, [], pairings))
         self.assertEqual("".join(f"{row.rank}{row.entrant.name}" for row in rows), "1b2e3a4d5c5f")
+        self.assertEqual([row.tie_break for row in rows[:4]], [(30, 1), (20, 9), (20, 1), ()])

@@ -310,6 +310,37 @@ class LuckTests(TournamentCase):
             self.server.advance(1)
             self.assertIn(min(secrets), spies[0].ask(f"REPLAY {id_}")["text"])
 
+    def test_no_other_bee_gives_away_the_answers_of_a_running_round(self):
+        self.open("BEE letters=bcgilno center=c", 2)
+        spy, timed = self.server.guest(), self.server.guest()
+        spy.ask("NEW BEE letters=onligcb center=o")
+        self.assertEqual(spy.error("REVEAL"), "in_race")
+        room = timed.ask("NEW BEE letters=bcgilno center=c seconds=1")["room"]
+        for each in (spy, timed):
+            each.send("START")
+        self.server.advance(2)
+        self.assertEqual((timed.view["phase"], timed.view["answers"]), ("over", []))
+        self.assertEqual(timed.error(f"REPLAY {room}"), "in_race")
+        self.assertEqual(spy.error("REVEAL"), "in_race")
+        self.organiser.ask("TOURNAMENT NEXT")
+        self.server.advance(1)
+        self.assertIsNone(spy.error("REVEAL"))
+        self.assertIn("icon", spy.view["answers"])
+        self.assertIn("icon", timed.view["answers"])
+
+    def test_a_player_is_told_the_scores_of_those_who_held_their_cards(self):
+        self.open("HEARTS level=1 pace=0", 8)
+        self.play_until("break", seconds=0.1)
+        self.server.advance(6)
+        one, other = (table["players"][2] for table in self.standings["tables"])
+        player = self.players[int(one["name"][1:])]
+        told = (
+            f"Round 1 earned you {one['points']} of 100 points. You scored {one['score']}."
+            f" In your seat at other tables: {other['name']} {other['score']}."
+        )
+        self.assertIn(told, "".join(push["text"] for push in player.pushes()))
+        self.assertEqual(player.view["tournament"]["result"], told)
+
 
 class CrashTests(TournamentCase):
     def restart(self):

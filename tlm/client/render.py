@@ -203,7 +203,9 @@ def _tournament(view: Fields, width: int) -> list[Line]:
     about, players = view["tournament"], view["players"]
     if any(player["played"] for player in players):
         rows = [
-            f"{player['place'] or '-'}. {player['name']} {player['score']:g}{_absence(player)}"
+            (f"{player['place']}. " if player["place"] else "")
+            + f"{player['name']} {player['score']:g}"
+            + ("" if about["phase"] == "over" else _absence(player))
             for player in players
         ]
         lines = _listed("Standings", rows, width, " ")

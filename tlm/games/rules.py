@@ -9,7 +9,7 @@ dictionary or a rule has changed.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import Field, dataclass
 from datetime import UTC, tzinfo
 from random import Random
@@ -96,6 +96,8 @@ class Context(NamedTuple):
     dictionary: Dictionary
     wall: float = 0  # Unix time, for what depends on the date.
     zone: tzinfo = UTC  # Its midnight is when the date changes.
+    # What the tournament tables that are playing now were served, which no game may give away.
+    served_now: Callable[[], Iterable[Fields]] = tuple
 
 
 @dataclass(frozen=True, slots=True)

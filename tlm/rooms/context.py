@@ -1,7 +1,7 @@
 """What every room shares."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import cached_property
@@ -40,6 +40,8 @@ class RoomContext:
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
+    # Each gives what its running tournament tables were served.
+    served_by: list[Callable[[], Iterable[Fields]]] = field(default_factory=list)
 
     @cached_property
     def quota(self) -> StorageQuota:
@@ -50,4 +52,9 @@ class RoomContext:
         return TimeShare(self.clock)
 
     def for_rules(self, game_time: float = 0) -> Context:
-        return Context(game_time, self.random, self.dictionary, self.wall(), self.zone)
+        return Context(
+            game_time, self.random, self.dictionary, self.wall(), self.zone, self._served_now
+        )
+
+    def _served_now(self) -> Iterable[Fields]:
+        return (served for tables in self.served_by for served in tables())

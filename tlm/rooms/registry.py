@@ -46,6 +46,11 @@ class RoomRegistry:
         self._caps = caps
         for game in games.values():
             game.prepare(context.dictionary)
+        context.served_by.append(self._served_now)
+
+    def _served_now(self) -> list[Fields]:
+        states = (room.state for room in self.rooms.values())
+        return [s.opened.served for s in states if s.opened.served and s.phase == "playing"]
 
     async def find(self, code: str) -> RoomHandle | None:
         if _may_be_asleep(self.rooms.get(code)):

@@ -31,7 +31,7 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         case events.Covered():
             name, how = (
                 name_of(event.seat, view),
-                " Type SIT to go on." * (event.seat == view["you"]),
+                " To go on, make a move, or SIT." * (event.seat == view["you"]),
             )
             if game.stand_in:
                 return f"A bot plays for {name} until they are back.{how}"

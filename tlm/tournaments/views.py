@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from random import Random
 
 from tlm.dictionary.lexicon import Dictionary
@@ -121,6 +121,7 @@ class Snapshot:
                 "place": row.rank if row.played else None,
                 "covered": False,
                 "played": row.played,
+                "tie_break": [*map(tidy, row.tie_break)],
             }
             for row in self.standings
         ]
@@ -144,7 +145,8 @@ class Snapshot:
             "hosting": player == self.header.organiser,
             "sit": "now" if self._shared_view["free_seats"] and not is_playing else None,
             "seconds_left": None if left is None else round(left, 1),
-            "tournament": self.summary(player) | {"tables": self._tables},
+            "tournament": self.summary(player)
+            | {"tables": self._tables, "result": self._own_result(player)},
         }
 
     # In words.
@@ -163,6 +165,7 @@ class Snapshot:
                 "played": row.played,
                 "bot": row.entrant.bot,
                 "left": shown["left"],
+                "tie_break": shown["tie_break"],
             }
             for row, shown in zip(self.standings, self._shared_view["players"], strict=True)
         ]
@@ -193,6 +196,8 @@ class Snapshot:
 
     def _notes(self, row: Standing) -> Iterator[str]:
         yield plural(row.played, "round")
+        if row.tie_break:
+            yield "tie-break " + " / ".join(f"{figure:g}" for figure in row.tie_break)
         if row.entrant.bot:
             yield "bot"
         if self.header.phase != "over" and row.entrant.status != "playing":
@@ -253,7 +258,7 @@ class Snapshot:
             and (old.phase == "playing" or old.round != new.round)
         )
         if has_scored or (new.phase == "over" != old.phase):
-            return "\n".join([*self._own_result(player), self.glance(player, wall).text])
+            return f"{self._own_result(player)}\n{self.glance(player, wall).text}".lstrip("\n")
         lines = []
         was_in, is_in = ({e.player: e.name for e in each.playing} for each in (before, self))
         for these, those, verb in ((is_in, was_in, "entered"), (was_in, is_in, "left")):
@@ -268,11 +273,33 @@ class Snapshot:
             lines.append(f"The organiser turned chat {'on' if self.chat else 'off'}.")
         return "\n".join(lines)
 
-    def _own_result(self, player: str) -> Iterator[str]:
-        for pairing in self.seats[table.number] if (table := self.table_of.get(player)) else ():
-            if pairing.player == player and pairing.points is not None:
-                why = ", as you left or made no move" if pairing.forfeited else ""
-                yield f"Round {pairing.round} earned you {pairing.points:g} of 100 points{why}."
+    def _own_result(self, player: str) -> str:
+        """What the latest round earned them, and why. It is empty until that is scored."""
+        seats = self.seats[table.number] if (table := self.table_of.get(player)) else ()
+        own = next((pairing for pairing in seats if pairing.player == player), None)
+        if own is None or own.points is None:
+            return ""
+        earned = f"Round {own.round} earned you {own.points:g} of 100 points"
+        if own.forfeited:
+            return f"{earned}, as you left or made no move."
+        rivals, score = self._rivals.of(own), sum(own.stages or [])
+        if len(rivals) not in range(1, NAMES_TOLD + 1):
+            return f"{earned}. You scored {score}, and had {plural(len(rivals), 'rival')}."
+        where = "At your table" if rivals[0].table == own.table else "In your seat at other tables"
+        scores = ", ".join(self._rival(own, rival) for rival in rivals)
+        return f"{earned}. You scored {score}. {where}: {scores}."
+
+    @cached_property
+    def _rivals(self) -> scoring.Rivals:
+        return scoring.Rivals(self.game, chain.from_iterable(self.seats.values()))
+
+    def _rival(self, own: Pairing, rival: Pairing) -> str:
+        name = self.entrants[rival.player].name if rival.player else "a bot"
+        if rival.forfeited and rival.table == own.table:
+            return f"{name} did not finish"
+        ours, theirs = scoring.compared(own, rival)
+        is_whole = len(own.stages or []) == len(rival.stages or [])
+        return f"{name} {theirs}" + ("" if is_whole else f" (to your {ours} as far as both got)")
 
 
 def tidy(points: float) -> float:

@@ -64,6 +64,9 @@ class SpellingBee(Rules):
         still_its_day = context.wall < self.keep_until
         return still_its_day or self.puzzle.letters == choosing.todays_letters(context)
 
+    def _is_in_a_tournament(self, context: Context) -> bool:
+        return any(other.get("letters") == self.puzzle.letters for other in context.served_now())
+
     def expire(self, context: Context) -> Sequence[Event]:
         return [self.ending("time", self.scores)]
 
@@ -119,7 +122,9 @@ class SpellingBee(Rules):
     def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
         if not ((is_todays := self._is_todays(context)) or self.is_sealed):
             timed_out = self.puzzle.answers and "seconds" in self.options and self.deadline is None
-            return {**view, "answers": list(self.puzzle.answers)} if timed_out else view
+            if timed_out and not self._is_in_a_tournament(context):
+                return {**view, "answers": list(self.puzzle.answers)}
+            return view
         veil = {"found": [], "answers": [], "veiled": True} if viewer is None else {}
         return {**view, **veil, "daily_secret": is_todays}
 
@@ -134,6 +139,8 @@ class SpellingBee(Rules):
     def laid_open(self, context: Context) -> Fields:
         if self._is_todays(context):
             raise choosing.todays_secret(context)
+        if self._is_in_a_tournament(context):
+            raise Refusal("in_race", "A tournament is playing these letters. Ask after its round.")
         return {}
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:

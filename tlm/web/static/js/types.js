@@ -12,6 +12,7 @@
  * @property {boolean} left
  * @property {number | null} place
  * @property {boolean} [covered] The game does not wait for this person.
+ * @property {number[]} [tie_break] In standings, for someone whose points are equal to another's.
  *
  * @typedef {object} Options
  * @property {boolean} [private]
@@ -31,7 +32,7 @@
  * }} Table
  * @typedef {{
  *   room: string, phase: Phase | "break", round: number, rounds: number, paused: boolean,
- *   organising: boolean, tables?: Table[],
+ *   organising: boolean, tables?: Table[], result?: string,
  * }} Summary Of a tournament.
  *
  * @typedef {object} View

@@ -36,7 +36,7 @@ const REFUSALS = {
   empty_line: FAULT,
   game_over: "The game is over.",
   illegal_card: "You cannot play that card now.",
-  in_race: "That has to wait until the game is over.",
+  in_race: "That has to wait until the game or round is over.",
   internal: "The server failed at that. Tell whoever runs it.",
   kicked: "The host removed you from that room.",
   line_too_long: "That is too long. Shorten it.",

@@ -41,7 +41,7 @@ export function awaited(view, { phase, round, rounds, paused, organising, tables
 }
 
 /** Empty for someone who is not playing. @param {View} view @param {Summary} tournament */
-export function ownResult(view, { phase, round, rounds, tables = [] }) {
+export function ownResult(view, { phase, round, rounds, tables = [], result }) {
   const you = view.players[view.you ?? -1];
   if (!you) return "";
   if (round === 0) return phase === "over" ? "" : "You are in. This page takes you to your table.";
@@ -50,9 +50,8 @@ export function ownResult(view, { phase, round, rounds, tables = [] }) {
   if (!seat) {
     const hasMore = phase !== "over" && round < rounds;
     lines.push(hasMore ? `You play from round ${round + 1}.` : `Round ${round} began without you.`);
-  } else if (seat.points !== null) {
-    const score = seat.score === null ? "" : ` Your score at the table was ${seat.score}.`;
-    lines.push(`Round ${round} earned you ${seat.points} of 100 points.${score}`);
+  } else if (result) {
+    lines.push(result);
   } else if (seat.score !== null) {
     lines.push(`Your score at the table was ${seat.score}. Points come when the round ends.`);
   }

@@ -58,7 +58,8 @@ const GUIDES = {
 };
 
 const TOURNAMENT = [
-  "Each round, the server seats you with players who have about as many points as you.",
+  "Each round, the server seats you with people you have not met, as near to you in points as " +
+    "it can find.",
   "A round earns 0 to 100 points: the percentage of your rivals whom you beat. A tie is half " +
     "a win. Leaving a round, or making no move in it, earns 0.",
 ];

@@ -53,8 +53,11 @@ export function podium() {
       const sharing = view.players.filter(({ place }) => place === index + 1);
       if (view.phase !== "over" || sharing.length === 0) return [];
       const names = el("b", {}, someOf(sharing.map(({ name }) => name ?? "")));
-      const points = el("small", {}, plural(sharing[0].score, "point"));
-      return el("li", `step-${index + 1}`, names, el("div", {}, el("span", {}, medal), points));
+      const { score, tie_break: figures = [] } = sharing[0];
+      const points = el("small", {}, plural(score, "point"));
+      const tie = figures.length > 0 && el("small", "tied", `tie-break ${figures.join(" / ")}`);
+      const step = el("div", {}, el("span", {}, medal), points, tie);
+      return el("li", `step-${index + 1}`, names, step);
     });
     fill(root, ...steps);
     root.hidden = steps.length === 0;

@@ -9,12 +9,14 @@ const FEW = 5; // So many fit a projector in large type.
 export function tableList() {
   const heading = el("h2", "label");
   const list = el("ol", { "aria-label": "Tables", tabindex: "0" });
-  const root = el("section", "tables panel", heading, list);
+  const note = el("small", "soft", "Rivals hold the same cards, and are in the same corner here.");
+  const root = el("section", "tables panel", heading, list, note);
 
   /** @param {View} view */
   function update(view) {
     const { room = "", round = 0, tables = [] } = view.tournament ?? {};
     setText(heading, `The tables of round ${round}`);
+    note.hidden = view.game !== "hearts" || tables.length < 2;
     const alone = tables.every(({ players }) => players.length === 1);
     root.classList.toggle("singles", alone && tables.length > FEW);
     root.classList.toggle("few", tables.length <= FEW);
