@@ -3,7 +3,7 @@
 from random import Random
 
 from tlm.games.game import Search
-from tlm.games.hearts.cards import SEATS, Card, highest, rank, suit
+from tlm.games.hearts.cards import DECK, SEATS, Card, highest, rank, suit
 from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, points
 from tlm.games.rules import Context, Move
@@ -53,7 +53,13 @@ def choose_card(view: SeatView) -> Card:
 
     if not trick:
         guarding = "QS" in view["hand"]
-        return min(legal, key=lambda c: max(danger(c), rank(c)) + 8 * (guarding and suit(c) == "S"))
+        # A suit that nobody else holds is sure to win the trick, and all that is discarded on it.
+        unseen = set(DECK) - seen - set(view["hand"])
+        held_by_others = {suit(card) for card in unseen}
+        # QS is no better a lead, unless a higher spade is out to take her.
+        risky = "QS" if unseen.isdisjoint(["KS", "AS"]) else None
+        leads = [card for card in legal if suit(card) in held_by_others and card != risky] or legal
+        return min(leads, key=lambda c: max(danger(c), rank(c)) + 8 * (guarding and suit(c) == "S"))
     if suit(legal[0]) != suit(trick[0]):
         return max(legal, key=danger)
     level = LEVELS[view["level"]]
