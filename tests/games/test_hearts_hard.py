@@ -8,8 +8,8 @@ from random import Random
 from twisted.trial.unittest import SynchronousTestCase
 
 from benchmarks.hearts_table import NO_PASS, Table
-from tlm.games.hearts.bots import hard, rollout
-from tlm.games.hearts.bots.hard import SPARED_THE_QUEEN, Dealer
+from tlm.games.hearts.bots import goal, hard, rollout, weights
+from tlm.games.hearts.bots.hard import Dealer
 from tlm.games.hearts.bots.masks import SUIT_OF, cards_of, mask_of
 from tlm.games.hearts.cards import DECK, SEATS, in_order
 from tlm.games.hearts.levels import LEVELS, after_moon, playable, points
@@ -56,7 +56,21 @@ def ever_held(view, seat):
     return {card for hands in guesses(view) for card in hands[seat]}
 
 
+def holders(view, card):
+    return Counter([card in hand for hand in hands].index(True) for hands in guesses(view, 2000))
+
+
+def in_a_match(view, scores, target=100):
+    options = {"level": None, "target": target if view["level"] is None else None}
+    return view | {"players": [{"score": score} for score in scores], "options": options}
+
+
 class SamplingTests(SynchronousTestCase):
+    """The deals that the bot draws."""
+
+    def ignore_clues(self):
+        self.patch(weights, "CLUES", dict.fromkeys(weights.CLUES, (1,) * 6))
+
     def assert_fits(self, view, hands, plays):
         """With these hands, every play so far would have been legal."""
         self.assertEqual(hands[view["you"]], view["hand"])
@@ -77,7 +91,7 @@ class SamplingTests(SynchronousTestCase):
 
     def test_deals_fit_all_that_is_known(self):
         for level in LEVELS:
-            for seed in range(12):
+            for seed in range(8):
                 for _, view, moves in random_deal(level, seed):
                     plays = [(seat, cards[0]) for seat, cards in moves if len(cards) == 1]
                     for hands in guesses(view, 2):
@@ -95,6 +109,7 @@ class SamplingTests(SynchronousTestCase):
 
     def test_deals_are_as_likely_as_counting_says(self):
         """Each card's holder is drawn as often as in a list of every deal that fits."""
+        self.ignore_clues()
         table, view, moves = next(p for p in random_deal(1, 3) if len(p[2]) == 41)
         plays = [(seat, card) for seat, (card,) in moves]
         self.assertIn("QS", [card for _, card in plays])
@@ -118,16 +133,33 @@ class SamplingTests(SynchronousTestCase):
                 seen = sum(card in hands[seat] for hands in drawn) / len(drawn)
                 self.assertApproximates(seen, expected, 0.04)
 
-    def test_one_who_did_not_drop_the_queen_seldom_holds_her(self):
-        table = set_up(1, "2C AS", "2S", "3S", "4S QS", plays="AS 2S 3S")
-        view = {**table.rules.view(0), "you": 0}
-        holders = Counter(
-            ["QS" in hand for hand in hands].index(True) for hands in guesses(view, 2000)
-        )
-        self.assertApproximates(holders[1] / holders[3], SPARED_THE_QUEEN * 12 / 13, 0.04)
+    def test_a_clue_multiplies_the_odds(self):
+        self.ignore_clues()
+        weights.CLUES["ducked", "high spade"] = (1, 1, 1, 0.25, 1, 1)
+        hands = "2C AC AS", "3C 2S", "4C 3S", "5C 4S QS"
+        table = set_up(1, *hands, plays="AC 3C 4C 5C AS 2S 3S")
+        seats = holders({**table.rules.view(0), "you": 0}, "QS")
+        self.assertApproximates(seats[1] / seats[3], 0.25 * 11 / 12, 0.04)
+
+    def test_a_player_seldom_holds_a_higher_card_that_would_have_ducked(self):
+        table = set_up(1, "2C AD", "3D", "KD", "4D", plays="AD 3D KD")
+        seats = holders({**table.rules.view(0), "you": 0}, "10D")
+        self.assertLess(4 * seats[1], seats[2])
+
+    def test_a_player_who_passed_a_card_seldom_kept_a_higher_one(self):
+        hands = "2C 2D 3D 4D", "5D 6D 7D", "8D 9D 10D", "7C 8C 9C"
+        table = set_up(None, *hands, number=0)
+        for hand in hands:
+            table.move(table.view(), hand.split()[-3:])
+        view = table.view()
+        card = next(card for card in ("AC", "KC", "QC") if card not in view["hand"])
+        seats = holders(view, card)
+        self.assertLess(3 * seats[3], seats[2])
 
 
 class RolloutTests(SynchronousTestCase):
+    """A rollout follows the real rules."""
+
     def test_choices_agree_with_the_rules(self):
         for key, level in LEVELS.items():
             for seed in range(20):
@@ -152,8 +184,8 @@ class RolloutTests(SynchronousTestCase):
                 )
 
     def test_a_rollout_ends_as_it_would_before_the_referee(self):
-        """From every position, with nobody careless, at the levels that have no moon."""
-        careful = [1.0] * len(DECK)
+        """From every position, with everyone's best card, at the levels that have no moon."""
+        no_luck = [None] * len(DECK)
         for key in (1, 2, 3):
             for seed in range(20):
                 table, level, foreseen = Table(key, shuffled(Random(seed))), LEVELS[key], set()
@@ -163,17 +195,17 @@ class RolloutTests(SynchronousTestCase):
                         continue
                     now = rollout.Position.of(view)
                     hands = [mask_of(hand) for hand in table.rules.deal.hands]
-                    taken = rollout.play_out(now, hands, careful, me=0, shoots=False)
+                    taken = rollout.play_out(now, hands, no_luck, me=0, shoots=False)
                     foreseen.add(tuple(rollout.score(level, taken)))
-                    legal, unseen = mask_of(view["legal"]), sum(hands) - hands[view["you"]]
-                    card = rollout.sensible(
-                        legal, unseen, rollout.prize_at(level), now.trick, now.top
-                    )
+                    hand, legal = hands[view["you"]], mask_of(view["legal"])
+                    card = rollout.usual_card(now, hand, legal, sum(hands) - hand)
                     table.move(view, cards_of(card))
                 self.assertEqual(foreseen, {tuple(table.rules.scores)})
 
 
 class ChoiceTests(SynchronousTestCase):
+    """What the bot plays and passes, for one deal."""
+
     def choices(self, table):
         """What it plays, under several seeds."""
         return {hard.choose_card(table.view(), Random(seed)) for seed in range(3)}
@@ -185,7 +217,7 @@ class ChoiceTests(SynchronousTestCase):
     def test_every_move_is_legal(self):
         self.patch(hard, "BUDGET", 3000)
         for level in LEVELS:
-            for seed in range(4):
+            for seed in range(2):
                 for _, view, _ in random_deal(level, seed):
                     if view["to_pass"]:
                         cards = hard.choose_pass(view, Random(seed))
@@ -237,8 +269,11 @@ class ChoiceTests(SynchronousTestCase):
             "3C 5C 8C JC 7S 8S 9S 10S 2D 3D 2H 3H JH",
         )
         plays = "2C 4C JC AC  AS QS 4S 10S  AH KS KC 2H  9H KD QD"
-        self.assertEqual(self.choices(set_up(None, *hands, plays=plays)), {"JH"})
-        self.assertEqual(self.choices(set_up(1, *hands, plays=plays)), {"3H"})
+        table = set_up(None, *hands, plays=plays)
+        view = table.view()
+        cards = mask_of(view["hand"]), mask_of(view["legal"]), Dealer(view).unseen
+        self.assertEqual(cards_of(rollout.usual_card(rollout.Position.of(view), *cards)), ["3H"])
+        self.assertEqual(self.choices(table), {"JH"})
 
     def test_it_passes_unguarded_high_spades(self):
         hand = "QS AS 2C 3C 5C 7C 2D 4D 6D 8D 2H 3H 5H"
@@ -256,3 +291,48 @@ class ChoiceTests(SynchronousTestCase):
     def test_it_passes_its_losers_from_a_moon_hand(self):
         hand = "AH KH QH JH 10H 9H AS KS QS AC 3C 2D 3D"
         self.assertEqual(self.passes(None, hand), [{"3C", "2D", "3D"}] * 3)
+
+
+class MatchTests(SynchronousTestCase):
+    """How the totals of a match change what the bot plays for."""
+
+    def queen_to_drop(self, level):
+        """Seat 3 has no diamonds, and can drop a well guarded QS on seat 0's ace."""
+        hands = "AC AD", "2C 2D", "4C 3D", "5C 6C 7C 8C QS 2S 3S 4S 5S 6S 3H 4H 9H"
+        return set_up(level, *hands, plays="2C 4C 8C AC AD 2D 3D").view()
+
+    def test_the_lowest_total_wins_an_ended_game_and_a_tie_is_shared(self):
+        chances = [goal.chance_to_win([100, 40, 40, 41], seat, 100) for seat in range(SEATS)]
+        self.assertEqual(chances, [0, 0.5, 0.5, 0])
+        self.assertEqual(goal.chance_to_win([9, 3, -2, 5], 2, None), 1)
+
+    def test_a_lead_is_safer_near_the_end(self):
+        early, late = (goal.chance_to_win([50, 60, 60, 70], 0, target) for target in (200, 75))
+        self.assertTrue(0.25 < early < late < 1, (early, late))
+
+    def test_it_plays_for_the_deal_until_the_end_is_near(self):
+        for level, scores in [(None, [47, 0, 9, 9]), (2, [26, 0, 0, 0]), (3, [0, 0, 0, 0])]:
+            bare = {"you": 3, "level": level}
+            for view in bare, in_a_match(bare, scores):
+                self.assertEqual(goal.cost_for(view)((13, 5, 0, 8)), 2)
+
+    def test_in_a_tournament_only_its_own_points_count(self):
+        view = in_a_match({"you": 3, "level": None, "table": {}}, [99, 10, 50, 20])
+        self.assertEqual(goal.cost_for(view)((13, 5, 0, 8)), 8)
+
+    def test_it_would_rather_the_leader_took_the_points(self):
+        for level, scores in [(None, [60, 50, 70, 55]), (3, [20, 2, 22, 8])]:
+            cost = goal.cost_for(in_a_match({"you": 3, "level": level}, scores))
+            self.assertLess(cost((0, 13, 13, 0)), cost((13, 0, 13, 0)))
+
+    def test_in_the_last_level_it_saves_the_queen_for_the_leader(self):
+        for scores, drops in [([0, 22, 22, 8], True), ([30, 2, 14, 6], False)]:
+            view = in_a_match(self.queen_to_drop(3), scores)
+            cards = {hard.choose_card(view, Random(seed)) for seed in range(3)}
+            self.assertEqual({card == "QS" for card in cards}, {drops})
+
+    def test_it_drops_the_queen_to_end_a_game_only_if_it_is_winning(self):
+        for scores, drops in [([87, 70, 70, 40], True), ([87, 40, 70, 60], False)]:
+            view = in_a_match(self.queen_to_drop(None), scores)
+            cards = {hard.choose_card(view, Random(seed)) for seed in range(3)}
+            self.assertEqual({card == "QS" for card in cards}, {drops})

@@ -20,7 +20,11 @@ def cards_of(mask: Mask) -> list[Card]:
 
 
 def singles(mask: Mask) -> list[Mask]:
-    return [1 << index for index in range(len(DECK)) if mask >> index & 1]
+    cards = []
+    while mask:
+        cards.append(mask & -mask)
+        mask &= mask - 1
+    return cards
 
 
 def lowest(mask: Mask) -> Mask:
