@@ -27,7 +27,7 @@ def turns(page):
 
 def test_a_beginner_is_briefed_advised_and_told_why_a_card_is_refused(site):
     page = begin(site, "level=3")
-    expect(page.locator(".briefing")).to_contain_text("the queen of clubs counts -10")
+    expect(page.locator(".briefing")).to_contain_text("queen of clubs counts -10")
     button(page, "Advice").click()
     advised = page.locator(".hand .advised")
     expect(advised).to_have_count(2)

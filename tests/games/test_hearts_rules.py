@@ -179,7 +179,8 @@ class PassTests(SynchronousTestCase):
         self.match.rules.deal.hands[3] = ["2C", "4H"]
         self.assertEqual(
             self.refusal(3, "PLAY 4H"),
-            "Not 4H: hearts are not broken yet, as no heart or queen of spades has been taken."
+            "Not 4H: hearts are not broken yet, so none may be led until a heart or the queen of"
+            " spades has been taken."
             " PLAY one of: 2C",
         )
 

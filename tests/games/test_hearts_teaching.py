@@ -117,6 +117,9 @@ class AdviceTests(SynchronousTestCase):
             (position("5D KD", "2D 3D 4D"), "KD", "taking it costs nothing"),
             (position("5C KC", "2C QC 4C", level=3), "KC", "counts -10"),
             (position("QS 4H", "2D"), "QS", "You have no diamonds"),
+            (position("5C KC", "2C"), "KC", "rids you of the highest"),
+            (position("5C KC", "2C"), "5C", "the easiest to beat"),
+            (position("5C KC", "2D"), "KC", "the highest of your clubs"),
             (position("2D 9D"), "2D", "all higher"),
             (position("9S 5H 6H"), "9S", "may force her out"),
             (position("2D 9H", "3D"), "2D", "only legal card"),
@@ -126,6 +129,7 @@ class AdviceTests(SynchronousTestCase):
 
     def test_no_reason_is_given_where_none_is_sure(self):
         self.assertIsNone(self.reason(position("5D KD", "7D"), "KD"))
+        self.assertIsNone(self.reason(position("5D KD", "7C"), "5D"))
         self.assertIsNone(
             self.reason(position("JD KD", gone=[c for c in DECK if c[-1] == "D"][:9]), "KD")
         )
@@ -222,12 +226,27 @@ class ReviewTests(SynchronousTestCase):
         self.finish()
         judge, gate = self.pool.judge, Deferred()
         self.pool.judge = lambda *job: gate.addCallback(lambda _: judge(*job))
-        line = f"REVIEW {self.server.code} POLL"
+        line = "REVIEW POLL"
         for _ in range(10):
             self.assertEqual(self.ann.ask(line).keys(), {"ok", "text", "id"})
         self.pool.judge = judge
         gate.callback(None)
         self.assertEqual(len(self.ann.ask(line)["moves"]), 14)
+
+    def test_a_review_holds_up_no_resume_and_can_be_waited_for_again(self):
+        self.finish()
+        judge, gate = self.pool.judge, Deferred()
+        self.pool.judge = lambda *job: gate.addCallback(lambda _: judge(*job))
+        self.ann.write(b"REVIEW\n")
+        self.server.advance(0.1)
+        ann = self.server.resume(self.ann)
+        self.assertIn("Welcome back", str(ann.welcome))
+        ann.write(b"REVIEW\n")
+        self.server.advance(0.1)
+        self.assertEqual(ann.read(), [])
+        self.pool.judge = judge
+        gate.callback(None)
+        self.assertEqual(len(json.loads(ann.read()[0])["moves"]), 14)
 
     def test_refusals_and_limits(self):
         self.assertEqual(self.ann.error("REVIEW"), "no_such_game")

@@ -152,17 +152,18 @@ async def review(
 ) -> Reply:
     """With no id, it is of the latest game that can be reviewed."""
     player, origin = session.require_name(), session.origin
-    key, _, manner = typed.partition(" ")
-    if manner.strip().upper() not in ("", "POLL"):
+    keys = [word for word in typed.split() if word.upper() != "POLL"]
+    if len(keys) > 1:
         raise Refusal("bad_arguments", "REVIEW takes a game's id. HISTORY shows yours.")
-    if not key:
+    if not (key := "".join(keys)):
         latest = await context.database.read(origin, stored.results, player.id, HISTORY_PAGE, 0)
         if not (key := next((game.id for game in latest if rooms.games[game.game].coach), "")):
             raise Refusal("no_such_game", "You have no recent game of Hearts that has ended.")
     past = await _ended_game(context, rooms, access, origin, key)
     if (game := rooms.games[past.kind]).coach is None:
         raise Refusal("wrong_game", f"{game.title} has no review. REPLAY shows that game.")
-    return await reviewer.review(game, past.id, player.id, origin, waits=not manner)
+    give_up = None if "POLL" in typed.upper().split() else session.dispatcher.when_awaited()
+    return await reviewer.review(game, past.id, player.id, origin, give_up)
 
 
 async def _ended_game(

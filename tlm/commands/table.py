@@ -154,7 +154,7 @@ def game_port(
                     partial(records.replay, context, finder, access), "REPLAY KTRWMB"),
             _anyone("REVIEW [code|id] [POLL]", "find your mistakes in a game of Hearts",
                     partial(records.review, context, finder, access, Reviewer(context)),
-                    "REVIEW KTRWMB"),
+                    "REVIEW"),
         ), (
             "Word Chain and Hearts are rated between registered players, on default options.\n"
             "Leaving counts as last place."

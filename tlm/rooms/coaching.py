@@ -4,6 +4,8 @@ from collections import OrderedDict
 from random import Random
 from typing import Any
 
+from twisted.internet.defer import Deferred, DeferredList
+
 from tlm.background import in_background
 from tlm.games.game import Game
 from tlm.games.rules import Move, View
@@ -40,6 +42,8 @@ class Adviser:
         others = (state.seats[n] for other, n in state.people.items() if other != player)
         if state.is_arranged or any(own.declared or not seat.declared for seat in others):
             raise Refusal("not_alone", "Advice is only for a game with no other person in it.")
+        if view["phase"] == "over":
+            raise Refusal("game_over", "The game is over. REVIEW goes through your moves.")
         bot = state.game.bots[coach.bot]
         moment = state.game_id, state.rules.waiting_since(view["you"]), own.moves, own.played_for
         if view["phase"] != "playing" or bot.patience(view, self._context.random) is None:
@@ -64,20 +68,27 @@ class Reviewer:
         self._context = context
         self._players = TokenBuckets(rate=1 / 30, burst=5)
         self._addresses = TokenBuckets(rate=1 / 10, burst=60)  # A class shares one.
-        self._under_way: dict[str, str] = {}  # The game, by its player.
+        # Both by game and player. A review that is under way has those who wait for it.
+        self._under_way: dict[tuple[str, str], list[Deferred[None]]] = {}
         self._kept: OrderedDict[tuple[str, str], Reply | Refusal] = OrderedDict()
 
     async def review(
-        self, game: Game, game_id: str, player: str, origin: str | None, waits: bool
+        self,
+        game: Game,
+        game_id: str,
+        player: str,
+        origin: str | None,
+        give_up: Deferred[None] | None,
     ) -> Reply:
-        """Unless the caller `waits`, it is told at once to ask again, until the review is ready."""
+        """It waits for the review until `give_up` fires, and without that not at all."""
         key = game_id, player
-        if key not in self._kept and not (self._under_way.get(player) == game_id and not waits):
+        if key not in self._kept and key not in self._under_way:
             self._admit(player, origin)
-            self._under_way[player] = game_id
-            work = in_background("A review", self._work(game, game_id, player, origin))
-            if waits:
-                await work
+            self._under_way[key] = []
+            in_background("A review", self._work(game, game_id, player, origin))
+        if give_up and key in self._under_way:
+            self._under_way[key].append(ready := Deferred[None]())
+            await DeferredList([ready, give_up], fireOnOneCallback=True)
         outcome = self._kept.get(key)
         if isinstance(outcome, Refusal):
             del self._kept[key]
@@ -88,7 +99,9 @@ class Reviewer:
         now = self._context.clock.seconds()
         if self._players.wait(player, now) or self._addresses.wait(origin, now):
             raise Refusal("too_many_calls", "That is many reviews in a row. Wait half a minute.")
-        if player in self._under_way or len(self._under_way) >= MAX_UNDER_WAY:
+        if any(player == whose for _, whose in self._under_way):
+            raise Refusal("busy", "Your review of another game is under way. Ask again after it.")
+        if len(self._under_way) >= MAX_UNDER_WAY:
             raise _busy()
         self._players.spend(player, now)
         self._addresses.spend(origin, now)
@@ -101,10 +114,11 @@ class Reviewer:
         except Refusal as refusal:
             outcome = refusal
         finally:
-            del self._under_way[player]
             self._kept[game_id, player] = outcome
             if len(self._kept) > REVIEWS_KEPT:
                 self._kept.popitem(last=False)
+            for ready in self._under_way.pop((game_id, player)):
+                ready.callback(None)
 
     async def _own_moves(
         self, game: Game, game_id: str, player: str, origin: str | None

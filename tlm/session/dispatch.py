@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from twisted.internet.defer import Deferred, ensureDeferred  # noqa: TID251
+from twisted.internet.defer import Deferred, ensureDeferred, succeed  # noqa: TID251
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
@@ -25,6 +25,7 @@ class Dispatcher:
         self._held: list[Push] | None = None  # For as long as one commit takes.
         self._after_reply: list[Callable[[], object]] | None = None  # While a command is under way.
         self._timed: tuple[str, float] | None = None  # That command, and when it began.
+        self._hurry: Deferred[None] | None = None
 
     def begin(self, command: str) -> None:
         if self._meters:
@@ -39,7 +40,7 @@ class Dispatcher:
         return None if self._after_reply is None else done
 
     def _finish(self, outcome: Reply | Failure, answer: Callable[[Reply | Refusal], None]) -> None:
-        waiting, self._after_reply = self._after_reply or [], None
+        waiting, self._after_reply, self._hurry = self._after_reply or [], None, None
         try:
             answer(as_refusal(outcome) if isinstance(outcome, Failure) else outcome)
             for callback in waiting:
@@ -54,6 +55,16 @@ class Dispatcher:
             callback()
         else:
             self._after_reply.append(callback)
+            if hurry := self._hurry:
+                self._hurry = None
+                hurry.callback(None)
+
+    def when_awaited(self) -> Deferred[None]:
+        """Fires once something waits for the command under way, so that a slow one can give up."""
+        if self._after_reply:
+            return succeed(None)
+        self._hurry = Deferred()
+        return self._hurry
 
     def reply(self, message: Reply | Refusal) -> None:
         encode = as_json if self.json else as_text

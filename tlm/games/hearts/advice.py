@@ -49,8 +49,11 @@ def _for_card(view: SeatView, card: Card) -> str | None:
         return "You play last, so you take the queen of clubs, who counts -10."
     if len(trick) == SEATS - 1 and not worth:
         return "You play last and the trick has no points, so taking it costs nothing."
-    if all(rank(other) > rank(top) for other in view["legal"]):
-        return f"Every card that you may play beats {top}."
+    ranks = [rank(other) for other in view["legal"]]
+    if min(ranks) > rank(top) and rank(card) == max(ranks):
+        return f"All your {SUITS[suit(card)]} beat {top}, and this rids you of the highest."
+    if min(ranks) == rank(card) and len(trick) < SEATS - 1:
+        return f"All your {SUITS[suit(card)]} beat {top}, and the lowest is the easiest to beat."
     return None
 
 
@@ -73,10 +76,16 @@ def _for_discard(view: SeatView, card: Card, led: str) -> str | None:
     played += [play["card"] for play in view["trick"]]
     if card in _HIGH_SPADES and "QS" not in (*played, *view["hand"]):
         return f"You have no {led}, and {card} could later take the queen of spades."
-    return _if_last(view, card) or f"You have no {led}, so you cannot take this trick."
+    is_highest = rank(card) == max(rank(own) for own in view["hand"] if suit(own) == suit(card))
+    if (last := _if_last(view, card)) or not is_highest:
+        return last
+    own = SUITS[suit(card)]
+    return (
+        f"With no {led} you cannot take this trick, and this rids you of the highest of your {own}."
+    )
 
 
 def _if_last(view: SeatView, card: Card) -> str | None:
     if sum(suit(other) == suit(card) for other in view["hand"]) > 1:
         return None
-    return f"It is the last of your {SUITS[suit(card)]}, so you can discard when they are led."
+    return f"It is the last of your {SUITS[suit(card)]}, so you need not follow when they are led."

@@ -5,21 +5,25 @@ from collections.abc import Collection, Sequence
 from tlm.games.hearts.cards import Card, suit
 from tlm.games.hearts.levels import LEVELS
 
-_POINTS = "Each heart counts 1 and the queen of spades 13"
+_BASICS = (
+    "Follow suit if you can. The highest card of the suit led takes the trick. Each heart counts 1"
+    " and the queen of spades 13"
+)
 _DIRECTIONS = {1: "to the left", 3: "to the right", 2: "across"}
 _LEVELS = {
-    1: f"{_POINTS}; the lowest total wins. Whoever has the two of clubs leads, with any card.",
-    2: f"New: everyone first passes 2 cards to the next seat. {_POINTS}.",
-    3: "New: the queen of clubs counts -10, so take her if you can. Take the queens of hearts and"
-    " spades both, and they count nothing. Hearts cannot be led until a heart or the queen of"
-    f" spades is taken. Otherwise: pass 2 cards. {_POINTS}.",
+    1: "Whoever has the two of clubs leads, with any card.",
+    2: "Everyone first passes 2 cards to the next seat.",
+    3: "The queen of clubs counts -10, so take her if you can. Take the queens of hearts and spades"
+    " both, and they count nothing. No heart is led until a heart or the queen of spades is taken.",
 }
 
 
 def briefing(level: int | None, deals_before: int, target: int | None) -> str:
-    """What a player should know as a deal begins."""
+    """What a player should know as a deal begins. The first deal also gives the basics."""
+    if level is not None and deals_before:
+        return f"New in this level: {_LEVELS[level][0].lower()}{_LEVELS[level][1:]}"
     if level is not None:
-        return _LEVELS[level]
+        return f"{_BASICS}; the lowest total wins. {_LEVELS[level]}"
     offsets = LEVELS[level].pass_offsets
     direction = _DIRECTIONS.get(offsets[deals_before % len(offsets)])
     passing = f"Pass 3 cards {direction}." if direction else "Nobody passes in this deal."
@@ -27,8 +31,9 @@ def briefing(level: int | None, deals_before: int, target: int | None) -> str:
     if deals_before:
         return f"{passing} {goal}"
     return (
-        f"{passing} The two of clubs leads. {_POINTS}. Take all 26 and you shoot the moon: the"
-        f" others get 26 instead. {goal}"
+        f"{passing} The two of clubs leads. {_BASICS}. Take all 26 and you shoot the moon: the"
+        f" others get 26 instead. No points go on the first trick, and no heart is led until some"
+        f" are taken. {goal}"
     )
 
 

@@ -65,7 +65,8 @@ def playable(
     elif level.hearts_must_break and not any(map(is_penalty, taken)):
         choices, rule = (
             [c for c in hand if suit(c) != "H"],
-            "hearts are not broken yet, as no heart or queen of spades has been taken",
+            "hearts are not broken yet, so none may be led until a heart or the queen of spades"
+            " has been taken",
         )
     # A rule does not apply if it would leave nothing to play.
     return choices or list(hand), rule

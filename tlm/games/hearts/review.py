@@ -148,5 +148,8 @@ def describe(verdicts: Sequence[Fields]) -> str:
             f"  Deal {mistake['deal']}, {when}: {made} cost about {mistake['cost']:g}."
             f" {better} was better."
         )
-    lines.append("Costs are averages over the hands that the others could have held.")
+    if len(mistakes) > SHOWN:
+        lines.append(f"  And {len(mistakes) - SHOWN} smaller ones.")
+    lines.append("Costs are averages over the hands that the others could have held, so with luck")
+    lines.append("you took fewer points than they add up to.")
     return "\n".join(lines)

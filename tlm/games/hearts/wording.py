@@ -81,7 +81,8 @@ def tell(event: Event, view: HeartsView) -> str | None:
         case events.DealScored(points, moon):
             shot = "" if moon is None else f"{name_of(moon, view)} {_MOON}\n"
             added = _by_name((f"{number:+}" for number in points), view)
-            over = f"{shot}{_title(view, len(view['deals']))} is over: {added}."
+            name = _title(view, len(view["deals"])).partition(",")[0]
+            over = f"{shot}{name} is over: {added}."
             return over if view["phase"] == "over" else f"{over}\n{_tally(view)}"
     return None
 

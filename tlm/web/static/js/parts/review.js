@@ -9,7 +9,9 @@ import { cardSymbol } from "./cards.js";
 const POLL_MS = 700;
 const DEAREST = 3;
 const WORKING = "Going through your moves…";
-const CAVEAT = "A cost is an average over the hands that the others could have held.";
+const CAVEAT =
+  "Costs are averages over the hands that the others could have held, so with luck you took " +
+  "fewer points than they add up to.";
 
 /**
  * It polls, as waiting for the reply would hold up the page's other commands.

@@ -122,6 +122,7 @@ export function heartsScreen(session) {
     bar.hidden = !playing;
     cards.root.hidden = !playing || view.you === null;
     board.classList.toggle("mine", mine);
+    board.classList.toggle("to-pass", view.to_pass > 0);
     countdown.update(view.turn !== null || view.passing.length > 0, view.options.seconds);
     pass.hidden = !view.to_pass;
     pass.setAttribute("aria-disabled", String(chosen.size !== view.to_pass));
