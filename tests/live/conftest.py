@@ -36,7 +36,8 @@ def serve(launch):
 def _postgres():
     if postgres_server.SERVER is None:
         pytest.skip("needs PostgreSQL: install postgresql")
-    server = postgres_server.PostgreSQL()
+    # No test cuts the power, and with fsync a restart would flush every table of every test.
+    server = postgres_server.PostgreSQL(fsync=False)
     yield server
     server.close()
 

@@ -20,8 +20,9 @@ PASSWORD = "hunter2"
 
 
 class PostgreSQL:
-    def __init__(self):
+    def __init__(self, fsync=True):
         (self.port,) = free_ports(1)
+        self._fsync = fsync
         self._folder = Path(tempfile.mkdtemp(prefix="tlm-postgres-"))
         self._as_user = {"user": "nobody"} if os.getuid() == 0 else {}  # It refuses to be root.
         self._names = (f"test{number}" for number in count())
@@ -46,6 +47,7 @@ class PostgreSQL:
 
     def start(self):
         flags = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        flags += ["-c", f"fsync={self._fsync}"]
         self._process = self._spawn(SERVER, *flags)
 
         def answers():

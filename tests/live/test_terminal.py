@@ -176,7 +176,7 @@ def test_the_next_person_at_a_shared_computer(serve, open_terminal, tmp_path):
 def test_help_fits_80_by_24_above_a_hand(serve, open_terminal):
     terminal = open_terminal(serve().port, size=(80, 24))
     terminal.type("NEW HEARTS level=1 pace=0\rSTART\r", r"Your turn \d")
-    terminal.type("HELP\r", r"Client> HELP\n(.|\n)*OPERATOR.\n(.|\n)*Your turn \d.*\nClient>$")
+    terminal.type("HELP\r", r"Client> HELP\n(.|\n)*OPERATOR\n(.|\n)*Your turn \d.*\nClient>$")
 
 
 @pytest.mark.parametrize("columns", [80, 60])

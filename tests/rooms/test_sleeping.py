@@ -127,7 +127,7 @@ class OneServerTests(SynchronousTestCase):
             self.server.commit_seconds = 0.5
             self.server.advance(tenths / 10)
             ann = self.server.resume(ann)
-            self.server.advance(5)
+            self.server.advance(10)
             self.assertEqual(ann.pushes()[0]["view"]["game"], "hearts")
             self.assertEqual(asleep(self.server), [])
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections import Counter
 
 from tests.tournaments.support import TournamentCase, move_for
@@ -109,6 +110,15 @@ class RoundTests(TournamentCase):
         self.start()
         self.assertEqual((self.standings["round"], self.players[0].view["phase"]), (2, "playing"))
         self.assertEqual(self.organiser.error("START"), "already_started")
+
+    def test_the_command_after_a_pause_sees_it(self):
+        self.open(f"{RACE} play", 1)
+        self.organiser.read()
+        self.server.commit_seconds = 0.1
+        self.organiser.write(b"TOURNAMENT PAUSE\nSTATE\n")
+        self.server.advance(1)
+        *_, state = (reply for reply in map(json.loads, self.organiser.read()) if "ok" in reply)
+        self.assertTrue(state["view"]["tournament"]["paused"])
 
     def test_a_round_that_is_cut_short_counts_as_it_stands(self):
         self.open("TLM seconds=600 break=10", 2)

@@ -144,8 +144,7 @@ class Participant:
         lobby.visitors += 1
         try:
             await store()
-            with suppress(Refusal):  # They are in by now, so an older copy will have to do.
-                await lobby.read()
+            await self._catch_up()
             reply = None
             if table := self._table_due(lobby.now):
                 with suppress(Refusal):  # The lobby will try again.
@@ -327,26 +326,38 @@ class Participant:
 
     async def start(self, player: str, cut_short: bool = False) -> Reply:
         self.hold_pushes()
-        return Reply(await self.lobby.change(steps.go_on, self.lobby.context.wall(), cut_short))
+        text = await self.lobby.change(steps.go_on, self.lobby.context.wall(), cut_short)
+        await self._catch_up()
+        return Reply(text)
 
     async def pause(self) -> Reply:
         self.hold_pushes()
         await self.lobby.change(steps.pause)
+        await self._catch_up()
         return Reply("Paused: tables play on, but no new round begins until you type START.")
 
     async def end(self) -> Reply:
         self.hold_pushes()
         await self.lobby.change(steps.end, self.lobby.context.wall())
+        await self._catch_up()
         return Reply("Ending the tournament.")
+
+    async def _catch_up(self) -> None:
+        """So that the next command sees a change. It is made, so a failure here refuses nothing."""
+        with suppress(Refusal):
+            await self.lobby.read()
 
     async def kick(self, player: str, name: str) -> Reply:
         self.hold_pushes()
-        return Reply(f"Removed {(await self.lobby.change(steps.kick, name)).name}.")
+        removed = await self.lobby.change(steps.kick, name)
+        await self._catch_up()
+        return Reply(f"Removed {removed.name}.")
 
     async def set_chat(self, player: str, on: bool) -> Reply:
         chat.check_on(self.lobby.context.chat or not on)
         self.hold_pushes()
         await self.lobby.change(lambda c, now: tournaments.update(c, now.code, chat=int(on)))
+        await self._catch_up()
         return Reply(f"Chat is {'on' if on else 'off'}.", {"chat": on})
 
     async def add_bot(self, player: str, level: str) -> Reply:
