@@ -77,6 +77,7 @@ ONE_NODE_ONLY = (
     "test_the_cap_on_rooms",
     "test_a_crowd_at_once_fills_rooms_in_turn",
     "test_a_word_goes_to_whoever_claims_it_first",
+    "test_no_other_bee_gives_away_the_answers_of_a_running_round",
 )
 
 

@@ -49,7 +49,7 @@ class RoomRegistry:
         context.served_by.append(self._served_now)
 
     def _served_now(self) -> list[Fields]:
-        states = (room.state for room in self.rooms.values())
+        states = (room.state for room in self.rooms.values() if room.state.is_arranged)
         return [s.opened.served for s in states if s.opened.served and s.phase == "playing"]
 
     async def find(self, code: str) -> RoomHandle | None:
