@@ -25,7 +25,7 @@ def subnet_of(address: Address) -> Network:
 
 
 def origin_of(host: str | None) -> str | None:
-    """What the limits per address count by; None for a peer on this machine."""
+    """The key under which per-address limits count a host, or None for this machine."""
     if (address := read_address(host)) is None:
         return None if host is None else "unknown"  # A PROXY header can say anything.
     if address.is_loopback:
@@ -51,7 +51,10 @@ class Networks:
 
 
 def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
-    """Each trusted proxy vouches for the hop before it. Anything further left may be made up."""
+    """The client's address, found by following X-Forwarded-For back through trusted proxies.
+
+    Entries to the left of the first untrusted address may be forged, so they are ignored.
+    """
     hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
     while hops and peer in proxies:
         peer = hops.pop()
@@ -59,5 +62,8 @@ def client_host(peer: str, forwarded_for: str, proxies: Networks) -> str:
 
 
 def share_of(peer: str | None, proxies: Networks) -> str | None:
-    """The origin of a connection that has said nothing yet. A trusted proxy has none of its own."""
+    """The origin to count a new connection under, before any header names its client.
+
+    A trusted proxy gets None, because it carries the connections of many clients.
+    """
     return None if peer in proxies else origin_of(peer)

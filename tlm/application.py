@@ -1,4 +1,4 @@
-"""Puts together all that sessions share. It opens no port, so the tests use it as it is."""
+"""Builds everything that sessions share. It opens no port, so the tests can use it directly."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -129,18 +129,18 @@ class Application(StatsApplication):
 
     @classmethod
     def in_memory(cls, clock: IReactorTime | None = None) -> "Application":
-        """On the bundled dictionary and a store in memory, which answers at once."""
+        """An application with the bundled dictionary and a synchronous in-memory store."""
         clock, store = clock or install_reactor(), SQLite(None)
         store.open()
         context = RoomContext(clock, InlineDatabase(store, clock), _bundled_dictionary())
         return cls(context, Passwords(deferToThread), Settings())
 
     def _web_url(self, on_this_machine: bool) -> str | None:
-        """Others know an address already, and are not told of the network behind it."""
+        """The public URL, if set. Otherwise only local clients are told the LAN address."""
         return self._public_url or (self.local_network_url() if on_this_machine else None)
 
     def read_store(self) -> None:
-        """Read what must be known before anyone is served. It blocks, so it precedes the start."""
+        """Load the bans and the live rooms. This blocks, so call it before `startService`."""
         with self.context.database.backend.transaction() as cursor:
             self.access.set_bans(bans.targets(cursor))
             # In a cluster, rooms are taken over under a lease instead.

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 
 class MissingExtra(Exception):
-    """One line that says what to install."""
+    """An optional dependency is missing. The message is one line that says what to install."""
 
     def __init__(self, extra: str, needed_by: str, cause: ImportError) -> None:
-        # The cause tells a package that is too old, or broken, from one that is not there.
+        # The cause distinguishes a package that is too old or broken from one that is missing.
         detail = " ".join(str(cause).split())
         super().__init__(
             f"{needed_by} needs the {extra} extra ({detail})."

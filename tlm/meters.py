@@ -1,4 +1,4 @@
-"""What the server counts for its operator. Only `--metrics` needs Prometheus itself."""
+"""Counters and timings for the operator. Only `--metrics` needs the Prometheus library."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -20,7 +20,7 @@ class Timings:
 
 
 class Meters:
-    """Durations by command, and refusals by code. Only the server's own names are keys."""
+    """Durations by command, and refusals by code. Clients cannot add keys, so both are bounded."""
 
     def __init__(self, now: Callable[[], float]) -> None:
         self.now = now

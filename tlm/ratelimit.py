@@ -27,7 +27,7 @@ class TokenBucket:
         self._counted_at = 0.0
 
     def _tokens_at(self, now: float) -> float:
-        # It is refilled when it is looked at, so it needs no timer.
+        # The bucket is refilled lazily, so it needs no timer.
         return min(self._burst, self._tokens + max(0, now - self._counted_at) * self._rate)
 
     def wait(self, now: float) -> float:
@@ -75,8 +75,8 @@ class TokenBuckets:
 class FailedAttemptLimiter:
     """Slows down the guessing of a secret, by delaying a key (such as an address) that often fails.
 
-    A failure is a refusal with the code `error`. Once `max_waiting` attempts of one key are being
-    delayed, more are refused, with `what` as the name of the secrets.
+    A failure is a refusal with the code `error`. Once `max_waiting` attempts for one key are being
+    delayed, further ones are refused. `what` names the secrets in that refusal, as in "passwords".
     """
 
     def __init__(
@@ -99,9 +99,10 @@ class FailedAttemptLimiter:
             raise Refusal(
                 "too_many_guesses", f"Too many wrong {self._what} from your address. Wait a bit."
             )
-        # It is counted as a failure in advance, so that parallel attempts queue behind each other.
+        # Count the attempt as a failure in advance, so that parallel attempts queue up.
         charged = int(0 < wait <= self._longest)
-        if wait:  # A right answer waits too, or a guesser would take any delay for a no.
+        # Delay a right answer too, or an attacker could treat any delay as "wrong" without waiting.
+        if wait:
             self._count(key, charged)
             self._waiting[key] += 1
             await deferLater(self._clock, min(wait, self._longest))

@@ -24,7 +24,7 @@ def use_monotonic_clock() -> Any:
     """
     from twisted.internet import reactor  # Not at the top, or `twistd --reactor` could not choose.
 
-    # It goes on from the present reading, so that timers which are set already keep their place.
+    # Continue from the current reading, so that timers already set still fire on time.
     offset, monotonic = reactor.seconds() - time.monotonic(), time.monotonic
     reactor.seconds = lambda: monotonic() + offset  # type: ignore[method-assign]
     return reactor

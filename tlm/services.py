@@ -23,16 +23,16 @@ from tlm.store.sqlite import SQLite
 log = Logger(namespace="tlm")
 
 STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
-GATHER_SECONDS = 0.003  # Between two commits, when they are shared.
+GATHER_SECONDS = 0.003  # The least time between two group commits.
 CHECK_FILES_SECONDS = 0.5
 GC_THRESHOLDS = (5000, 10, 5)
 SWITCH_SECONDS = 0.0001
 
 
 class ServerService(MultiService):
-    """Starts its children in order, and stops them in reverse, each after the last has stopped.
+    """Starts its children in order, and stops them one at a time in reverse order.
 
-    A plain MultiService stops them all at once, and would close the store under its users.
+    A plain MultiService stops them all at once, which would close the store while it is in use.
     """
 
     def __init__(self, clock: IReactorTime) -> None:
@@ -41,13 +41,14 @@ class ServerService(MultiService):
 
     def startService(self) -> None:
         super().startService()
-        # Nobody is served during a garbage collection. So let it skip the dictionary and the code,
-        # which are here to stay, and run less often: reference counting frees nearly all else.
+        # A garbage collection pauses the whole server. So exclude the dictionary and the code,
+        # which live for ever, and collect less often: reference counting frees nearly everything
+        # else.
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLDS)
-        # The writer thread needs Python's global lock again after each SQL statement, and asks for
-        # it only once it has waited this long. A busy reactor lets go and takes it back more often
-        # than the default of 5 ms, which starts the wait anew: a commit then took up to 400 ms.
+        # The writer thread must retake the GIL after each SQL statement, and forces a switch only
+        # after waiting this long. A busy reactor releases and retakes the GIL more often than the
+        # default of 5 ms, which restarts that wait: a commit then took up to 400 ms.
         sys.setswitchinterval(SWITCH_SECONDS)
 
     def stopService(self) -> Deferred[None]:
@@ -57,7 +58,7 @@ class ServerService(MultiService):
     async def _stop_in_turn(self) -> None:
         for service in reversed(list(self)):
             stopped = maybeDeferred(service.stopService)
-            if isinstance(service, StoreService):  # What is queued is worth waiting for.
+            if isinstance(service, StoreService):  # No timeout here: queued writes must finish.
                 await stopped
             else:
                 await wait_at_most(self._clock, STOP_SECONDS, "Stopping a service", stopped)
@@ -105,13 +106,13 @@ class StoreService(MultiService):
     def _close(self, _: None) -> None:
         backend = self.database.backend
         if backend.reader:
-            backend.reader.interrupt()  # Nobody is left to hear the answer.
+            backend.reader.interrupt()  # No client is left to receive the result.
         super().stopService()
         backend.close()
 
 
 class ClientsService(Service):
-    """At a stop, tells every client of a factory why, and waits until they have gone."""
+    """At shutdown, tells each client of a factory why, and waits for them to disconnect."""
 
     def __init__(self, factory: GameFactory) -> None:
         self._factory = factory
@@ -123,10 +124,10 @@ class ClientsService(Service):
 
 
 class PortService(Service):
-    """A port that is open already.
+    """Owns a port that is already listening.
 
-    `StreamServerEndpointService` would open it at the start, when twistd may have left the
-    terminal, and would only log that the port is taken.
+    `StreamServerEndpointService` would bind only in `startService`, when twistd may have
+    daemonized, so a port that is in use would be reported only in the log.
     """
 
     def __init__(self, label: str, port: IListeningPort) -> None:

@@ -1,6 +1,7 @@
 """`twistd tlm` and `twistd tlm-stats`: builds each server from its flags.
 
-All that can fail is done here, while twistd still has the terminal, so an error is one line.
+Everything that can fail is done here, before twistd daemonizes, so that an error appears on the
+terminal as one line.
 """
 
 import os
@@ -189,9 +190,12 @@ def _admin_token_file(options: Options) -> AdminTokenFile | None:
 
 
 def _stats_server(reactor: Any, options: StatsOptions) -> MultiService:
-    """Notices come from the database, and sooner from the broker if there is one.
+    """Build the statistics server.
 
-    So none is missed while either is away, and the second copy is known by its id.
+    It polls the database for notices, and also listens to the broker if there is one, which is
+    faster.
+
+    No notice is missed while one source is down, and duplicates are dropped by id.
     """
     store, sources = (
         StoreService(reactor, for_reading(_in_rundir(options, options["db"]))),
@@ -240,7 +244,7 @@ def _file_limit(reactor: Any) -> int:
 
 
 def _port_caps(reactor: Any, options: Any) -> tuple[int, int]:
-    """Connections to the web port and to the gRPC port. Each may have a quarter of the files."""
+    """The connection caps of the web and gRPC ports. Each may use a quarter of the file limit."""
     quarter = _file_limit(reactor) // 4
     return (
         0 if options.get("web") is None else min(MAX_FETCHING, quarter),
@@ -279,8 +283,8 @@ def _errors_in_one_line() -> Iterator[None]:
         sys.exit(f"tlm: Cannot read the database: {error}. Restore it, or choose another --db.")
 
 
-# twistd applies --rundir and --uid only after it has built the service. Files that are opened
-# here must be where, and whose, they would be by then.
+# twistd applies --rundir and --uid only after it has built the service. These two functions apply
+# them early, so that files opened here get the right folder and owner.
 
 
 def _in_rundir(options: Any, name: str | Path) -> str:
@@ -299,7 +303,7 @@ def _in_rundir(options: Any, name: str | Path) -> str:
 @contextmanager
 def _as_server_user(options: Any) -> Iterator[None]:
     uid, gid = ((options.parent or {}).get(key) for key in ("uid", "gid"))
-    migrations()  # They are read now, in case that user may not read the package.
+    migrations()  # Load them now, in case that user cannot read the package.
     with ExitStack() as undo:
         if os.geteuid() == 0 and (uid, gid) != (None, None):
             try:

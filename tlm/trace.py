@@ -69,7 +69,7 @@ class _Direction:
 
 
 def _stars(data: bytes) -> bytes:
-    """Spaces and control characters stay, because they are what a trace is for."""
+    """Mask data with stars. Spaces and control characters stay, since a trace must show them."""
     return re.sub(rb"[^\0- ]", b"*", data)
 
 

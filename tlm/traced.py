@@ -1,4 +1,4 @@
-"""The game port under `--trace`. It is apart from `server.py`, so that it costs others nothing."""
+"""The game port under `--trace`. It is separate so that `server.py` has no tracing overhead."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -45,7 +45,9 @@ def traced_protocol(secrets: Sequence[str | None]) -> type[GameProtocol]:
             return connection
 
         def dataReceived(self, data: bytes) -> None:
-            if data and self._has_input:  # Otherwise it is the server that calls, to go on.
+            # Otherwise the server is calling itself to resume its buffered lines, and nothing was
+            # read.
+            if data and self._has_input:
                 self._trace.read(data)
             super().dataReceived(data)
 

@@ -1,8 +1,9 @@
 """Messages and calls between nodes.
 
-A broker may lose messages, and nothing here sends one again. Instead each node numbers what it
-sends to each other, and sends something every second. After a gap or a silence both sides *reset*:
-calls under way fail as unknown, and whoever listens to `on_reset` starts afresh from the store.
+The broker may lose messages, and nothing here retransmits them. Instead, each node numbers the
+batches that it sends to each peer, and sends a heartbeat every second. After a gap in the numbers
+or a silence, both sides *reset*: pending calls fail with `OutcomeUnknown`, and the `on_reset`
+listeners reload their state from the store.
 """
 
 from collections.abc import Awaitable, Callable, Collection
@@ -25,7 +26,8 @@ from tlm.store.games import RoomMoved
 log = Logger()
 
 SILENCE_SECONDS = 3
-BATCH_SECONDS = 0.003  # Between two sendings. A message costs far more than what is in it.
+# The least time between batches. Most of a broker message's cost is fixed, so batching saves CPU.
+BATCH_SECONDS = 0.003
 
 
 class BusTransport(Protocol):
@@ -43,12 +45,13 @@ class Peer:
 
     heard_at: float
     silent: bool = False
-    stream: str = field(default_factory=codec.new_id)  # A new one tells the peer to reset.
+    stream: str = field(default_factory=codec.new_id)  # A new stream id tells the peer to reset.
     sent: int = 0
     their_stream: str | None = None
     received: int = 0
     unsent: list[Any] = field(default_factory=list)
-    calls: dict[int, Deferred[Any]] = field(default_factory=dict)  # At most one a connection.
+    # Calls that await an answer. Each client connection has at most one.
+    calls: dict[int, Deferred[Any]] = field(default_factory=dict)
 
 
 class NodeBus:
@@ -61,7 +64,8 @@ class NodeBus:
             "answer": self._answered,
         }
         self.on_reset: list[Callable[[str], None]] = []
-        self.on_contact: list[Callable[[], None]] = []  # With a node whose news we may have missed.
+        # Called on contact with a node whose messages this node may have missed.
+        self.on_contact: list[Callable[[], None]] = []
         self._clock = clock
         self.transport: BusTransport | None = None  # Without one, this node is alone.
         self._peers: dict[str, Peer] = {}
@@ -103,7 +107,7 @@ class NodeBus:
             self.tell(node, topic, *arguments)
 
     async def ask(self, node: str, topic: str, *arguments: Any) -> Any:
-        """The handler's result, or its refusal."""
+        """Call a handler on a node. Return its result, or raise its `Refusal`."""
         if node == self.node:
             return await self._handle(node, topic, arguments)
         if not self.can_reach(node):
@@ -114,7 +118,7 @@ class NodeBus:
         return await answer
 
     async def ask_all(self, topic: str, *arguments: Any) -> list[Any]:
-        """Each node's result; None from one that fails, which catches up when it is back."""
+        """Call a handler on every reachable node. A node whose call fails gives None."""
         own = await self.ask(self.node, topic, *arguments)
         asked = [in_background(topic, self.ask(node, topic, *arguments)) for node in self.others]
         return [own, *await gatherResults(asked)]
@@ -150,7 +154,7 @@ class NodeBus:
         if restarted or missed:
             self._reset(node, tell_them=missed)
         for topic, *arguments in messages:
-            if handler := self.handlers.get(topic):  # A newer node may say more than we know.
+            if handler := self.handlers.get(topic):  # A newer version may send unknown topics.
                 with log.failuresHandled("A message from another node failed"):
                     handler(node, *arguments)
 
@@ -183,7 +187,7 @@ class NodeBus:
     # Detecting failure.
 
     def heartbeat(self, live: Collection[str]) -> None:
-        """Every second, with the nodes that have a lease."""
+        """Greet each node in `live` and detect silent peers. Called every second."""
         for node in {*live, *self._peers} - {self.node}:
             peer = self._peer(node)
             quiet_for = self._clock.seconds() - peer.heard_at

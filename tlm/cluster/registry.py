@@ -20,7 +20,7 @@ from tlm.store.backend import Cursor, Job
 from tlm.store.database import OutcomeUnknown
 from tlm.store.games import CodeTaken, RoomMoved
 
-MAX_TRIED = 20  # Rooms that JOIN with a game's name tries before it opens one.
+MAX_TRIED = 20  # How many waiting rooms `JOIN game` tries before it opens a new one.
 
 
 class RoomJustOpened(Refusal):
@@ -57,12 +57,12 @@ class ClusterRoomRegistry(RoomRegistry):
         return self._manager.remote_room(address)
 
     async def wake(self, code: str) -> None:
-        """A room wakes on the node that asks for it."""
+        """Load a sleeping room from the store. The node that asks for it becomes its owner."""
         if self._manager.stopping:
             return
         try:
             await super().wake(code)
-        except OutcomeUnknown:  # The store may say that this node has the room.
+        except OutcomeUnknown:  # The store may already record this node as the room's owner.
             for callback in self.context.on_lost:
                 callback(code)
             raise RoomMoved from None
@@ -103,7 +103,8 @@ class ClusterRoomRegistry(RoomRegistry):
         waiting = partial(listings.oldest_welcoming, kind=game.key, options=options, tried=tried)
 
         def none_is_waiting(cursor: Cursor) -> None:
-            # Or two people who asked at once on two nodes would each wait in a room of their own.
+            # Without this lock, two people who ask at the same moment on different nodes would each
+            # open a room and wait alone.
             cursor.advisory_lock()
             if len(tried) < MAX_TRIED and waiting(cursor):
                 raise RoomJustOpened

@@ -35,7 +35,7 @@ def introduction(player: Player) -> Reply:
 
 
 def spend_chat(clock: IReactorTime, session: Session) -> None:
-    """For each command that puts the caller's words on other people's screens."""
+    """Apply the chat rate limit to a command that shows something on other people's screens."""
     session.chat_limit = session.chat_limit or TokenBucket(CHATS_PER_SECOND, CHAT_BURST)
     if not session.chat_limit.take(clock.seconds()):
         raise Refusal("chat_flood", "You are chatting too fast, so that was not sent. Wait.")
@@ -90,7 +90,7 @@ async def _switch_to(
             state = await room.resume(session.request_for(player))
     except Refusal as refusal:
         if refusal.code in ("store_unavailable", "outcome_unknown", "room_unavailable"):
-            players.detach(session)  # They may have a seat, and must not take a second.
+            players.detach(session)  # The player may have a seat, and must not take a second one.
             raise
         # Otherwise the room has just closed, or they were removed from it.
     state = state or await awaited(session.state())
@@ -158,7 +158,8 @@ async def login(
     hello = introduction(player)
     guest, room = session.player, session.room
     if guest and room and not (guest.registered or room.has_started):
-        with suppress(Refusal):  # They came in by a link, and nobody will want that seat back.
+        # Free the lobby seat that the guest took by following a link before logging in.
+        with suppress(Refusal):
             await room.leave(guest.id)
     reply = await _switch_to(rooms, players, session, player)
     session.gave_password = True

@@ -1,4 +1,4 @@
-"""The operator's commands. What must reach every node goes by the bus."""
+"""The operator's commands. Those that affect every node are sent over the node bus."""
 
 import ipaddress
 import secrets
@@ -103,7 +103,7 @@ async def reset(
 
 
 async def erase(context: RoomContext, bus: NodeBus, session: Session, name: str) -> Reply:
-    """The name goes last, so that an ERASE that was cut short can be sent again."""
+    """Erase a player. The name is deleted last, so an interrupted ERASE can be sent again."""
     run = context.database.run
     row = await run(players.holder_of, name)
     await _replace_password(context, row.id, None)

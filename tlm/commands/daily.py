@@ -47,7 +47,10 @@ class Progress(NamedTuple):
 
 
 def _read_day(cursor: Cursor, own: Sequence[OwnGame]) -> tuple[PuzzleSet, Progress]:
-    """All that was found in the player's game, and what they found in any other of that day."""
+    """A day's puzzle and the player's progress in it.
+
+    This counts every word found in their main game, and their own finds in that day's other games.
+    """
     (puzzle,) = map(_PUZZLES.decode, games.events_of_type(cursor, own[0].id, PuzzleSet.__name__))
     found = dict.fromkeys(
         _FINDS.decode(row).word
@@ -89,7 +92,7 @@ def streak_line(streak: Streak) -> str:
 
 
 async def answers(context: RoomContext, session: Session, typed: str) -> Reply:
-    """Unlike REVEAL, this ends no game and needs no seat."""
+    """Show an earlier daily's answers. Unlike REVEAL, this ends no game and needs no seat."""
     now = context.for_rules()
     day = days.read_day(typed or "yesterday", now)
     if day == days.today(now):
@@ -102,7 +105,8 @@ async def answers(context: RoomContext, session: Session, typed: str) -> Reply:
         letters, center = served["letters"], served["center"]
         words = choosing.answers_of(served, now)
         progress = Progress([], sum(map(scoring.points, words)))
-    if letters == choosing.todays_letters(now):  # They come round again.
+    # An earlier day may have had the same letters as today.
+    if letters == choosing.todays_letters(now):
         raise choosing.todays_secret(now)
     fields = progress.fields
     lines = [
@@ -157,7 +161,7 @@ def _read_month(typed: str) -> date:
 async def share(
     context: RoomContext, web_url: Callable[[bool], str | None], session: Session, typed: str
 ) -> Reply:
-    """The result of the Spelling Bee that the player is in, or else of a daily, with no letters."""
+    """A spoiler-free result of the Spelling Bee that the player is in, or else of a daily."""
     room, player, now = session.room, session.player, context.for_rules()
     if not typed and room and player and room.game is SPELLING_BEE and room.is_seated(player.id):
         view = (await awaited(session.state())).fields["view"]

@@ -1,4 +1,4 @@
-"""A row per player per game, and RESULTS, which gives a host those of their room."""
+"""Result rows, one per player per game, and the RESULTS command, which reports a room's."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ MAX_ROWS = 1000  # The reply is built on the reactor, and is sent whole.
 
 
 class Result(NamedTuple):
-    """The names are the columns of an export."""
+    """One player's result in one game. The field names are the columns of an export."""
 
     when: datetime
     game: str

@@ -64,7 +64,8 @@ async def enter_room(
         try:
             reply = await enter(JoinRequest(guest.id, guest.name, session, create))
         except Refusal as refusal:
-            if session.room is not None:  # The outcome is unknown, and they may be in.
+            # The join's outcome is unknown, so the guest may be in the room.
+            if session.room is not None:
                 players.attach(session, guest)
                 session.hold_pushes()
                 session.push(Push("named", hello.text, hello.fields))
@@ -93,7 +94,8 @@ async def rooms(
 
 def sit(clock: IReactorTime, session: Session, _: str) -> Answer:
     room, player = session.require_room()
-    spend_chat(clock, session)  # The room is told, and nothing stored would bound how often.
+    # SIT is announced to the room, and is not stored, so no storage quota limits it.
+    spend_chat(clock, session)
     return room.sit(player.id)
 
 
@@ -136,7 +138,7 @@ def chat(clock: IReactorTime, session: Session, typed: str) -> Answer:
 
 
 def move(verb: str, session: Session, typed: str) -> Answer:
-    """Any verb that a game declares, such as PLAY, or SUBMIT in a room."""
+    """Run any verb that a game declares, such as PLAY, or SUBMIT in a room."""
     room, player = session.require_room()
     send = room.ask if room.game.verb(verb).asks else room.play
     return send(player.id, Move(verb, typed))

@@ -63,6 +63,6 @@ def unsubscribe(session: Session, _: str) -> Reply:
 
 
 def quit_(session: Session, _: str) -> Reply:
-    """On the statistics port, where there is no game to end."""
+    """QUIT on the statistics port, where there is no game to end."""
     session.dispatcher.close_after_reply = True
     return Reply("Goodbye!")

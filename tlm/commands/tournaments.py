@@ -46,7 +46,7 @@ async def standings(
 ) -> Reply:
     if not code and isinstance(session.room, Participant):
         return (await session.room.lobby.read()).full_standings(context.wall())
-    if not code and session.room:  # A spectator may be at one of its tables.
+    if not code and session.room:  # A spectator may be watching one of a tournament's tables.
         view = (await awaited(session.state())).fields["view"]
         code = view.get("table", {}).get("tournament", "")
     if not code:

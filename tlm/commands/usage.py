@@ -1,4 +1,4 @@
-"""The operator's view of which address holds what, on all nodes together."""
+"""USAGE: the rooms, connections and storage quota that each address uses, over all nodes."""
 
 from collections import Counter
 
@@ -10,7 +10,7 @@ from tlm.rooms.state import RoomState
 from tlm.session.access import AccessControl
 from tlm.session.session import Session
 
-MAX_LISTED = 20  # Addresses, or rooms of one address.
+MAX_LISTED = 20  # The most addresses, or rooms of one address, in a reply.
 LOOPBACK = "loopback"
 
 
@@ -21,7 +21,7 @@ async def usage(bus: NodeBus, session: Session, typed: str) -> Reply:
     for node in filter(None, await bus.ask_all("usage", wanted)):
         rooms.update(node["rooms"])
         connections.update(node["connections"])
-        quota |= Counter(node["quota"])  # Each node keeps its own, so the highest is shown.
+        quota |= Counter(node["quota"])  # Each node keeps its own quotas, so show the highest.
         listed += node["listed"]
     addresses = [wanted] if wanted else _heaviest(quota, rooms, connections)
     rows = [

@@ -50,11 +50,15 @@ def excluded(name: str, lists: Path = _PACKAGE) -> set[str]:
 
 
 def read_lists(paths: Iterable[Path]) -> set[str]:
-    """The words of some of our own lists, where white space parts words and # starts a comment."""
+    """The words in some of this project's lists.
+
+    White space separates words; # starts a comment.
+    """
     words: set[str] = set()
     for path in paths:
         for word in re.sub("#.*", "", path.read_text("utf-8")).split():
-            # The server trusts the built lists without checking them, so a slip must stop here.
+            # The server trusts the built lists without checking them, so a typo must be caught
+            # here.
             if not is_word(word):
                 raise ValueError(f"{path}: write {quote(word)} in the lower-case letters a to z")
             words.add(word)

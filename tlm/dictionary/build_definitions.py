@@ -20,10 +20,12 @@ PARTS = {"noun": "noun", "verb": "verb", "adj": "adjective", "adv": "adverb"}
 SENSES_PER_PART = 4
 SHORT_MEANING = 120  # In characters.
 LONGEST_COMPOUND = 12  # In letters. Longer pairs of words are seldom written as one.
-# Our own glosses have no tag counts. That of a function word ("can", "may") must come first.
+# This project's glosses have no tag counts, so they are given one. A function word's gloss ("can",
+# "may") must sort before its WordNet senses.
 FUNCTION_WORD_COUNT = 99_999
 GLOSS_COUNT = 1
-ANIMAL, ANIMAL_COUNT = "05", 100  # The category of animals, and what puts one first.
+# WordNet's category for animals, and the count added to make an animal sense sort first.
+ANIMAL, ANIMAL_COUNT = "05", 100
 
 # WordNet's usage labels, by the first word of each label's synset.
 OFFENSIVE_LABELS = {"obscenity", "disparagement", "ethnic_slur"}
@@ -99,14 +101,15 @@ def build_forms(wordnet: Path, senses: Iterable[Row]) -> list[tuple[str, str, st
             word, *bases = line.split()
             forms[word] += [(base, part) for base in bases]
     for word, listed in forms.items():
-        # "lives" is also a regular form of "live". WordNet stops that by listing "seed seed".
+        # The suffix rules also make "lives" a form of "live". WordNet turns those rules off for a
+        # word by listing it as its own base, as in "seed seed".
         stopped = {part for base, part in listed if base == word}
         regular = [(base, part) for base, part in regular_bases(word) if part not in stopped]
         forms[word] = [base for base in listed + regular if base in known]
     for words, *bases in read_list("irregular.txt"):
         for word in words.split():
             forms[word] = [(base, part) for base, part in map(str.split, bases)]
-    # A word with no base still needs a row, to keep the suffix rules off it.
+    # A word with no base still needs a row, so that the suffix rules are not applied to it.
     rows = {(word, *base) for word in forms for base in forms[word] or [("-", "-")]}
     return sorted(row for row in rows if is_word(row[0]))
 
@@ -152,13 +155,13 @@ def _read_wordnet(wordnet: Path) -> Iterator[Row]:
                 if word in dict(synset.words) and not _is_offensive(synset, data["noun"]):
                     count = counts.get(_sense_key(word, name, synset, data["adj"]), 0)
                     if word in animals and synset.category == ANIMAL:
-                        animals.remove(word)  # Only its first animal.
+                        animals.remove(word)  # Promote only the word's first animal sense.
                         count += ANIMAL_COUNT
                     yield Row(joined, part, count, synset.meaning)
 
 
 def _is_compound(word: str, name: str) -> bool:
-    """Whether an entry is a short pair of words. Only a noun counts if it has no hyphen."""
+    """Whether an entry is a short pair of words: hyphenated, or for a noun, also spaced."""
     pattern = "[a-z]{2,}[-_][a-z]{2,}" if name == "noun" else "[a-z]{2,}-[a-z]{2,}"
     return bool(re.fullmatch(pattern, word)) and len(word) - 1 <= LONGEST_COMPOUND
 

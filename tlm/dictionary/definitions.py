@@ -61,7 +61,7 @@ def _listed_senses(senses: BinaryIO, forms: BinaryIO, word: str) -> list[Sense]:
     counts = {
         Sense(word, part, meaning): float(count) for part, count, meaning in _rows(senses, word)
     }
-    # For a word that it lists, forms.tsv has every base, so the rules do not apply.
+    # If forms.tsv lists the word, it gives every base, so the suffix rules are not needed.
     for base, base_part in _rows(forms, word) or regular_bases(word):
         for part, count, meaning in _rows(senses, base):
             if part == base_part:

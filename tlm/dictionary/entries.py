@@ -8,7 +8,7 @@ from tlm.dictionary.decoding import Note
 from tlm.dictionary.spelling import fold, is_word, quote
 
 SAMPLE = 1000  # A file's layout is judged from this many lines, and the rest is streamed.
-TOP = 10  # Titles and headings are looked for in this many.
+TOP = 10  # Titles and headings are looked for in this many lines.
 MAX_LETTERS = 64
 _TITLES = ("Word", "Words", "WORD", "WORDS")
 
@@ -33,7 +33,7 @@ def trim(entry: str) -> str:
 
 
 def words_in(entry: str) -> list[str]:
-    """The word that an entry starts with, or both of "grey/gray", or none. Capitals stay."""
+    """The word that an entry starts with, both words of "grey/gray", or none. Case is kept."""
     if not entry.isalpha() and not _GROUP.match(entry):
         entry = trim(MARK.split(trim(entry), maxsplit=1)[0])
     if len(entry) > MAX_LETTERS or len(fold(entry)) > MAX_LETTERS:  # Folding can add letters.
@@ -46,14 +46,20 @@ def words_in(entry: str) -> list[str]:
 
 
 def without_extras(entries: Iterable[str], note: Note, *, named: bool = False) -> Iterator[str]:
-    """The entries, less what only a space sets off from the word. named takes any first token."""
+    """Strip numbers and notes that only a space separates from the word, as in "cat 35".
+
+    With `named` (the user asked for a column), each entry is cut to its first token.
+    """
     entries = _cut_if_most(map(str.strip, entries), _NUMBER_BEFORE, note)
     entries = _cut_if_most(map(trim, entries), _FIRST_TOKEN if named else _NUMBER_AFTER, note)
     return _cut_if_most(entries, CAPITALS, note)
 
 
 def _cut_if_most(entries: Iterator[str], form: re.Pattern[str], note: Note) -> Iterator[str]:
-    """If only a few entries have the form, they are titles such as "Week 1", and stay whole."""
+    """Cut entries down to `form`'s first group, but only if most of them match it.
+
+    If only a few match, they are probably titles such as "Week 1", and stay whole.
+    """
     sample = list(islice(entries, SAMPLE))
     matches = [match for entry in sample if (match := form.match(entry))]
     if len(matches) <= len(sample) / 2:
@@ -63,7 +69,10 @@ def _cut_if_most(entries: Iterator[str], form: re.Pattern[str], note: Note) -> I
 
 
 def without_title(entries: Iterator[str], note: Note) -> Iterator[str]:
-    """Drops a title that would give a word. Any other is skipped, as every phrase is."""
+    """Drop a title that could be mistaken for a word.
+
+    Other titles are skipped later, as phrases.
+    """
     opening = list(islice(entries, TOP))
     for top, (first, second) in enumerate(pairwise([*opening, ""])):
         if words_in(first):

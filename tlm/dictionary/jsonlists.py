@@ -10,7 +10,8 @@ from tlm.dictionary.tables import ALL, headed_columns, table_entries, word_colum
 
 MAX_VALUES = 5_000_000  # The whole document is held in memory.
 NOT_TEXT = "(not text)"  # Stands for null, true or a number, to be counted as skipped.
-_DICTIONARY_KEYS = 20  # An object with this many keys is a dictionary, and no wrapper.
+# An object with this many keys is taken to have words as its keys, not to wrap a list of words.
+_DICTIONARY_KEYS = 20
 
 
 def json_entries(text: str, column: str | None, note: Note) -> Iterator[str]:
@@ -40,7 +41,7 @@ def _entries(value: object, column: str | None, note: Note) -> Iterator[str]:
 
 
 def _word_key(records: list[dict[str, object]], name: str | None, note: Note) -> str:
-    """The key under which records have their words, chosen as a table's column is."""
+    """The key that holds each record's word, chosen in the same way as a table's column."""
     keys = list(dict.fromkeys(key for record in records for key in record))[:SAMPLE] or [""]
     chosen = headed_columns(keys, name)
     if name and not chosen:
@@ -57,7 +58,8 @@ def _word_key(records: list[dict[str, object]], name: str | None, note: Note) ->
 def _object_entries(members: dict[str, object], column: str | None, note: Note) -> Iterator[str]:
     nested = [key for key, value in members.items() if isinstance(value, list | dict)]
     named = [nested[i] for i in headed_columns(nested, column)]
-    # Where all the values are alike, as with definitions, "words" is a word like the others.
+    # If all the values have one type, as in a map of definitions, a key such as "words" is just
+    # another word.
     is_mixed = len(set(map(type, members.values()))) > 1
     wrapped = named if named and (column or is_mixed) else nested
     if column != "keys" and len(wrapped) == 1 and (column or len(members) < _DICTIONARY_KEYS):

@@ -22,7 +22,7 @@ _JSON_START = re.compile(r'\{["}]|\[["{\[\]]')  # The title "[Animals]" does not
 
 
 def find_entries(text: str, suffix: str, column: str | None, note: Note) -> Iterator[str]:
-    """What the file offers as words, not yet checked. suffix is that of its name, like ".csv"."""
+    """The file's entries, not yet checked. `suffix` is the file name's, such as ".csv"."""
     sample = [line.strip() for line in islice(_lines(text), SAMPLE)]
     opening = "".join(line[:100] for line in sample[:2]).replace(" ", "")
     if _JSON_START.match(opening) or (suffix == ".json" and opening.startswith(("[", "{"))):
@@ -56,7 +56,7 @@ def _find_separator(lines: list[str]) -> str | None:
     if separator not in firsts:
         return None
     if headings := find_headings([line.split(separator, SAMPLE) for line in lines[:TOP]]):
-        # Rows that people type may stop at the word, but they must reach its column.
+        # Hand-typed rows may omit trailing cells, but at least half must reach the word's column.
         reach = sum(line.count(separator) >= headings[1][0] for line in lines)
         return separator if reach >= len(lines) / 2 else None
     return separator if firsts.count(separator) >= len(lines) / 2 else None

@@ -19,7 +19,8 @@ class WordList:
             start: "\n".join(self.words[start : start + _BLOCK_WORDS])
             for start in range(0, len(self.words), _BLOCK_WORDS)
         }
-        self._spans: dict[str, tuple[int, int]] = {}  # The first and last word, by their start.
+        # The indexes of the first and last word with each three-letter prefix.
+        self._spans: dict[str, tuple[int, int]] = {}
         first = 0
         while first < len(self.words):
             start = self.words[first][:3]
@@ -73,7 +74,8 @@ class Dictionary(WordList):
     ) -> None:
         super().__init__(words)
         self.bundled = bundled  # Whether it starts from the bundled lists, not from --words.
-        self.blocked = frozenset(blocked)  # By the operator. Names may not use them either.
+        # The words that the operator has blocked. Names may not use them either.
+        self.blocked = frozenset(blocked)
         self.common: WordList = self
         if common is not None:
             self.common = WordList(filter(set(common).__contains__, self.words))

@@ -75,7 +75,7 @@ def _read_bundled(name: str) -> list[str]:
         raise WordFileError(
             f'The bundled list "{name}" is missing; reinstall tlm, or give --words.'
         )
-    # A list as build.py wrote it needs no checks, and they would slow every start.
+    # A list in build.py's exact format needs no checks, which would slow every start.
     with suppress(OSError):  # read_word_file says what is wrong.
         data = path.read_bytes()
         if not data.translate(None, f"{ascii_lowercase}\n".encode()):

@@ -31,7 +31,8 @@ class NameFilter:
         self._words = (listed | operators_words) - allowed
 
     def objects_to(self, name: str) -> bool:
-        # Its keys take off the accents, or the letters of another script, that would hide a word.
+        # A name's keys remove accents and lookalike letters of other scripts, which could hide a
+        # word.
         spellings = [name] if name.isascii() else keys(name)
         readings = [reading for spelling in spellings for reading in _readings(spelling)]
         return not self._words.isdisjoint(readings) or any(
@@ -40,7 +41,7 @@ class NameFilter:
 
 
 def _readings(name: str) -> Iterator[str]:
-    """Its words, as split by case, digits, _ and -, and what spacing or digits would disguise."""
+    """The ways to read a name: as words, as all its letters joined, and with digits as letters."""
     yield from map(str.lower, _WORD.findall(name))
     yield re.sub("[^a-z]", "", name.lower())
     for part in re.split("[_-]", name.lower()):

@@ -10,7 +10,7 @@ from tlm.dictionary.spelling import quote
 
 Row = Sequence[str]
 
-ALL = "all"  # Names every column.
+ALL = "all"  # The column name that selects every column.
 # Best first: a teacher's sheet may have both "Word" and "Term".
 _HEADINGS = (
     r"(head)?words?( ?list| ?\d+)?",
@@ -39,7 +39,8 @@ def find_headings(rows: Sequence[Row], name: str | None = None) -> tuple[int, li
         columns = headed_columns(row, name)
         if name and columns:
             return top, columns
-        # One cell alone above a table is its title. Beside a number, "word" is an entry.
+        # A single cell above a table is a title. "word" next to a number is an entry, not a
+        # heading.
         if columns and _width(row) >= min(2, widest) and not any(map(_NUMBER.fullmatch, row)):
             above = [other for other in rows[:top] if _width(other) >= _width(row)]
             if not any(map(words_in, _column(above, columns[0]))):
@@ -87,7 +88,11 @@ def table_entries(rows: Iterable[Row], column: str | None, note: Note) -> Iterat
 
 
 def _refuse_rivals(body: Sequence[Row], headed: list[int]) -> None:
-    """A heading settles it, unless its column repeats itself, as "Term" does with "autumn"."""
+    """Refuse a table in which two columns could be the words.
+
+    A heading decides between them, unless its column is mostly repeats, as when "Term" holds
+    "autumn" in every row.
+    """
     found = word_columns(body)
     chosen = (headed or found)[0]
     rivals = [i for i in found if i != chosen and _are_words(_column(body, i))]
@@ -106,7 +111,7 @@ def _note_columns(headings: Row, body: Sequence[Row], chosen: list[int], note: N
 
 
 def _sample(rows: Iterator[Row]) -> list[Row]:
-    """The first rows. Fewer are taken of long ones, to bound memory."""
+    """The first rows, for judging the layout. Fewer are taken if they are long, to bound memory."""
     sample, cells = [], 0
     for row in islice(rows, SAMPLE):
         sample.append(row)
@@ -133,7 +138,10 @@ def _is_run(rows: Sequence[Row], headings: tuple[int, list[int]] | None) -> bool
 
 
 def _unknown_headings(rows: Sequence[Row]) -> int:
-    """The index of the first row of several cells, if it has a name above a number, or else -1."""
+    """The index of a heading row whose names are unfamiliar, or -1 if there is none.
+
+    The first row of several cells counts as headings if it has text above a number.
+    """
     for top, (row, below) in enumerate(pairwise(rows[:TOP])):
         if _width(row) > 1:
             above = (a for a, b in zip(row, below, strict=False) if _NUMBER.fullmatch(b))
@@ -146,7 +154,7 @@ def _unknown_headings(rows: Sequence[Row]) -> int:
 
 
 def _without_totals(rows: Iterator[Row], note: Note) -> Iterator[Row]:
-    """Drops a last row such as "Total,6". Only lower case above it shows that it is no word."""
+    """Drop a last row such as "Total,6", if the row above it is in lower case."""
     previous: Row = []
     for row, following in pairwise(chain(rows, [[]])):
         if not following and "Total" in row and "".join(previous).islower():
@@ -156,7 +164,7 @@ def _without_totals(rows: Iterator[Row], note: Note) -> Iterator[Row]:
 
 
 def _cells(rows: Iterable[Row], columns: list[int], known_width: int | None) -> Iterator[str]:
-    """known_width guards a column chosen from the sample against another that starts later."""
+    """The chosen cells. A row with words beyond `known_width`, the sample's width, is refused."""
     for row in rows:
         if known_width and any(map(words_in, row[known_width:])):
             raise Unusable(f"the row {quote(','.join(row))} has extra words; {_FIX.format(1)}")

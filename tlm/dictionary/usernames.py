@@ -34,9 +34,10 @@ def name_key(name: str) -> str:
 
 
 def look_key(name: str) -> str | None:
-    """The name as a reader of Latin letters would see it, or None if it is in those already.
+    """The key of the Latin name that this one looks like, or None if it is Latin already.
 
-    A name in ASCII keeps its one key, so that no two names that are stored come to collide.
+    An ASCII name gets no second key, so that names which are already stored cannot start to
+    collide.
     """
     if name_key(name).isascii():
         return None
@@ -61,5 +62,6 @@ def _lookalike(character: str) -> str:
     for entry in confusables_data.get(character, ()):
         like: str = entry["c"].strip("\N{LEFT-TO-RIGHT MARK}")
         if like.isascii() and like.isalnum():
-            return "I" if like == "l" and character.isupper() else like  # The list has I as l.
+            # The list maps capital I to lower-case l.
+            return "I" if like == "l" and character.isupper() else like
     return character

@@ -22,7 +22,7 @@ from tlm.dictionary.spelling import fold, quote
 from tlm.dictionary.workbooks import SIGNATURES, workbook_entries
 
 MAX_BYTES = 50_000_000  # Some five million words in UTF-8, two million in UTF-16.
-MAX_ENTRIES = 5_000_000  # Different ones. A repeated entry takes no more memory.
+MAX_ENTRIES = 5_000_000  # Distinct entries, because a repeated entry takes no more memory.
 
 _REPEATED = "repeated"
 _NAME = "a name or abbreviation; --keep-names keeps these"
@@ -62,8 +62,9 @@ def read_word_file(
 ) -> WordFile:
     """Read a file of at least one word, or raise WordFileError. The path may end in ":COLUMN".
 
-    A spell checker's list loses its names, unless keep_names or block is set. block also refuses
-    a file that would leave a word unblocked. partial accepts a file however much is skipped.
+    The capitalised names in a spell checker's list are dropped, unless `keep_names` or `block` is
+    set. `block` also refuses a file that would leave a word unblocked. `partial` accepts a file
+    however much of it is skipped.
     """
     notes: dict[str, None] = {}  # A set that keeps its order.
     note: Note = notes.setdefault
@@ -129,7 +130,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _is_spell_checkers(entries: Counter[str]) -> bool:
-    """Whether capitals mark names, as in /usr/share/dict/words. Elsewhere "Apple" is a word."""
+    """Whether this is a list like /usr/share/dict/words, in which a capital marks a proper name."""
     capitalised = [entry for entry in entries if entry[:1].isupper()]
     if len(entries) >= 20_000:
         return 0 < len(capitalised) < len(entries) / 2
@@ -210,7 +211,7 @@ def _check_share(loaded: int, skipped: Skipped, *, block: bool) -> None:
 
 
 def _check_all_blocked(entries: Counter[str], words: frozenset[str]) -> None:
-    """Refuses a wildcard, and a word that only punctuation hides, as in "cat, dog" or "cat!"."""
+    """Refuse a block list with a wildcard, or a word lost to punctuation ("cat, dog" or "cat!")."""
     for entry in entries:
         pieces = (piece.strip(" \"'*.!?:") for piece in re.split("[,;|\t/]", entry))
         missed = [w for piece in pieces for w in words_in(piece) if fold(w) not in words]

@@ -21,11 +21,12 @@ class Verb:
     arguments: str
     summary: str
     example: str = ""
-    asks: bool = False  # It changes nothing, so a spectator may send it too.
+    asks: bool = False  # True for a read-only verb, which a spectator may send too.
     host_only: bool = False
-    may_be_bare: bool = False  # Its rules refuse a missing argument, with the legal choices.
+    # True if the rules handle a missing argument, by refusing it and listing the legal choices.
+    may_be_bare: bool = False
     costly: bool = False  # It searches the dictionary, or has a long reply.
-    # For a verb that asks, and that a view is enough to answer, in place of `Rules.answer`.
+    # Answers a read-only verb from the view alone, in place of `Rules.answer`.
     shows: Callable[[Any], Reply] | None = None
     advises: bool = False  # It asks the game's `Coach` for a move.
 
@@ -41,10 +42,10 @@ class Bot(Protocol[GameView]):
     """A player that sees only its view, and remembers nothing."""
 
     def patience(self, view: GameView, random: Random) -> float | None:
-        """How long it takes over its next move, in units of `pace`; None if it has none."""
+        """The delay before the bot's next move, in units of `pace`; None if it has no move."""
 
     def search(self, view: GameView) -> Search[GameView] | None:
-        """A slow way to a better move, if it has one here. It runs in another process."""
+        """A slow search for a better move, to be run in a worker process; None to use `move`."""
 
     def move(self, view: GameView, context: Context) -> Move | None:
         """A quick move, for when there is no search or no worker is free to run it."""
@@ -65,7 +66,7 @@ class Wording(Protocol[MoveEvent, GameView]):
         """The lines that STATE shows while the game runs."""
 
     def recount(self, event: Event, names: Sequence[str]) -> str | None:
-        """An event as a replay tells it, when nothing is secret any more."""
+        """The text for an event in a replay, where nothing is secret any more."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,11 @@ class Coach:
 
     bot: str  # The level of the bot that advises.
     advise: Callable[[Any, Move], Reply]  # Puts that bot's move into words.
-    # Given a player's moves, each with the view before it: the work to spend on each, if any.
+    # Takes a player's moves, each with the view before it. Returns the search budget for each move,
+    # or None to leave it out of the review.
     select: Callable[[Sequence[tuple[Any, Move]]], list[int | None]]
-    # A verdict in JSON values. Unless the work is 0, it runs in another process.
+    # Judges one move within a budget, and returns JSON values. It runs in a worker process unless
+    # the budget is 0.
     judge: Callable[[Any, Move, int, Random], Fields]
     describe: Callable[[Sequence[Fields]], str]
 
@@ -85,14 +88,16 @@ class Coach:
 class TournamentFormat:
     """How a game is played in a tournament. The defaults suit any game with no hidden luck."""
 
-    table_size: int = 4  # At most. A game's own limits on seats come first.
-    # Completes the options that the organiser gave, once they are settled.
+    # The most players at a table. The game's own limits on seats take priority.
+    table_size: int = 4
+    # Completes the organiser's options, after `Game.settle` has checked them.
     settle: Callable[[Fields], Fields] = lambda options: options
-    # Makes what every table of a round is `served`, from the options and the round's number.
+    # Makes what all tables of a round share, such as a puzzle, from the options and the round's
+    # number. The rules receive it as `served`.
     share: Callable[[Fields, int, Context], Fields] | None = None
     duplicate: bool = False  # A score is compared with those of the same seat at other tables.
-    # An event whose `points` are each seat's for one stage, such as a deal. Two tables are then
-    # compared over the stages that both have finished.
+    # The type of the event that ends a stage, such as a deal, with each seat's `points` for it. If
+    # this is set, two tables are compared over the stages that both have finished.
     stage: type | None = None
 
 
@@ -116,22 +121,25 @@ class Game:
     afresh: Callable[[Fields], Fields] = lambda options: options  # The options of a rematch.
     # The name of an option. A player who asks for the same value again returns to the same game.
     once_per: str | None = None
-    # Makes a day's puzzle, where `once_per` is a date. The server keeps it as it was first served,
-    # and a player's game of that day can be reopened for as long as it is stored.
+    # Makes a day's puzzle, if the `once_per` option is a date. The server stores the puzzle when it
+    # is first played, and a player can reopen that day's game for as long as it is stored.
     daily: Callable[[date, Context], Fields] | None = None
-    shared: bool = False  # All play on one side. It starts at once, and takes players as it runs.
+    # True for a cooperative game, which starts at once and takes players while it runs.
+    shared: bool = False
     rated: bool = False  # Otherwise TOP shows the best scores on its `board`.
     board: Callable[[Context], str] = lambda context: ""  # The leaderboard that TOP shows now.
     abandon_minutes: int = 10
     bare_guesses: bool = False
     summary: Callable[[Any], Sequence[str]] = lambda view: ()  # For STATE, once it is over.
     allows_lookups: bool = True  # False where DEFINE would be a free check of a guess.
-    least_bot_seconds: float = 0  # Without turns, a bot at pace=0 would otherwise never pause.
+    # The least delay between a bot's moves. In a game without turns, a bot at pace=0 would
+    # otherwise never pause.
+    least_bot_seconds: float = 0
     # For a game that needs every seat: the bot that fills one, or plays for an absent person.
     stand_in: str | None = None
-    late_join: bool = False  # Its rules allow for seats that are taken while it runs.
+    late_join: bool = False  # True if players may join while the game runs.
     coach: Coach | None = None
-    glance_has_scores: bool = False  # So STATE does not add the view's.
+    glance_has_scores: bool = False  # True if `glance` shows scores, so STATE adds none.
     tournament: TournamentFormat = TournamentFormat()
 
     @property

@@ -15,14 +15,15 @@ class Option:
     name: str
     default: Any
     usage: str
-    read: Callable[[str], Any] | None = None  # None: a bare key, which means True.
+    read: Callable[[str], Any] | None = None  # None for a flag, which takes no value.
     secret: bool = False  # Kept out of views.
     label: str = ""
     kind: Literal["text", "integer", "number", "choice", "date"] = "text"
     lowest: float | None = None
     highest: float | None = None
     choices: tuple[str, ...] | None = None
-    only_if_given: bool = False  # A room's options leave it out, in place of its default.
+    # If it is not given, it is left out of the room's options instead of defaulting.
+    only_if_given: bool = False
 
 
 def number(
@@ -51,7 +52,7 @@ def number(
 
 
 def choice(name: str, *values: str, label: str = "") -> Option:
-    """The first value is the default."""
+    """An option that takes one of `values`. The first is the default."""
 
     def read(typed: str) -> str:
         if typed not in values:

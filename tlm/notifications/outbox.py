@@ -20,7 +20,7 @@ def outbox_job(
         await publish([])  # Declares the exchange, so that consumers can bind before any notice.
         while is_ours() and (batch := await database.run(notices.unpublished)):
             await publish(list(batch.values()))
-            # A crash just here sends them twice, with the same ids. None is ever skipped.
+            # A crash here sends the batch again, with the same ids: delivery is at least once.
             await database.run(notices.mark_published, list(batch))
 
     return BackgroundJob(clock, "Publishing to RabbitMQ", drain)

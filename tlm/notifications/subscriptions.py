@@ -21,7 +21,8 @@ class Subscriber(Protocol):
 class Subscriptions:
     """Reads new notices from the store, and pushes them to its subscribers.
 
-    If notices also come from a broker, it must `remember` so many ids, to know the repeats.
+    If notices also arrive from a broker, each may arrive twice. `remember` is how many recent ids
+    are kept to detect those duplicates.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Subscriptions:
         self._last: int | None = None
 
     async def _catch_up(self) -> None:
-        if self._last is None:  # What came before this process is old news.
+        if self._last is None:  # Skip the notices from before this process started.
             self._last = await self._database.run(notices.latest)
         while batch := await self._database.run(notices.after, self._last):
             self._last = max(batch)

@@ -2,5 +2,5 @@
 
 import os
 
-# Or gRPC would write a line to the log for each stranger whose TLS handshake fails.
+# Otherwise gRPC would log a line for every failed TLS handshake.
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")

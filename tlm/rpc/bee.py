@@ -1,4 +1,4 @@
-"""Spelling Bee over gRPC: each call is handed to the reactor, and to the same rooms as a line's."""
+"""Spelling Bee over gRPC. Calls run on the reactor, in the same rooms as the line protocol."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -130,9 +130,9 @@ class BeeService:
         try:
             room, view = await self._find(request.game_id, origin)
             total = 0 if view["rematch"] else view["score"]
-            if view["phase"] == "over" or view["rematch"]:  # The id names one game.
+            if view["phase"] == "over" or view["rematch"]:  # A game id does not cover a rematch.
                 raise Refusal("game_over", "The game is over.")
-            word = read_guess(word)  # Before it takes a seat.
+            word = read_guess(word)  # Refuse a malformed word before taking a seat.
             if view["you"] is None:
                 await room.join(_join_request(origin))
             move = (await room.play(NOBODY, Move("SUBMIT", word))).fields
@@ -140,7 +140,8 @@ class BeeService:
             reasons = {
                 "no_such_room": "game not found",
                 "game_over": "game over",
-                "already_started": "game over",  # The only Spelling Bee that takes no newcomer.
+                # A Spelling Bee refuses a newcomer only if it is over, or is a tournament's table.
+                "already_started": "game over",
                 "bad_word": "bad letters" if word else "too short",
             }
             if refusal.code not in reasons:

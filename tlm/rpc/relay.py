@@ -1,7 +1,7 @@
 """Accepts the gRPC port's connections, and copies their bytes to and from gRPC's own server.
 
-gRPC's library tells nobody of a connection, so it could neither count them by address nor close a
-banned one. So it listens on loopback, behind this relay. TLS passes through unread.
+The gRPC library does not expose connections, so they could not be counted by address or closed on a
+ban. It therefore listens on loopback, behind this relay. TLS passes through undecrypted.
 """
 
 from typing import Any
@@ -36,7 +36,7 @@ class CallerSide(Protocol):
 
     def dataReceived(self, data: bytes) -> None:
         assert self.server_side is not None
-        # So the connection that makes room for another is the one that has been silent longest.
+        # Mark the connection as active. At the cap, the longest-idle connection is the one closed.
         self.factory.shares.add(self.transport, self._origin)
         self.server_side.transport.write(data)
 
@@ -74,7 +74,7 @@ class ServerSide(Protocol):
 
     def connectionLost(self, reason: Any = None) -> None:
         self._hosts.pop(self._peer, None)
-        self._caller.transport.unregisterProducer()  # Or it might never close.
+        self._caller.transport.unregisterProducer()  # A transport with a producer may never close.
         self._caller.transport.loseConnection()
 
 
@@ -94,7 +94,7 @@ class ServerSideFactory(ClientFactory[ServerSide]):
 
 
 class Relay(ServerFactory[CallerSide]):
-    """Keeps the callers' connections within the cap, and knows whose each one is."""
+    """Caps the callers' connections, and records each one's address for gRPC's server."""
 
     protocol = CallerSide
     noisy = False
@@ -109,7 +109,10 @@ class Relay(ServerFactory[CallerSide]):
         self._banned: list[CallerSide] = []
 
     def close_banned(self) -> None:
-        """Close those that were found last time. Meanwhile their calls were told of the ban."""
+        """Close the banned connections found by the last check, and look for new ones.
+
+        The delay gives their calls time to be refused with the reason.
+        """
         for caller in self._banned:
             caller.transport.abortConnection()
         self._banned = [caller for caller in self.callers if self._access.is_banned(caller.host)]

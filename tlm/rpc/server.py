@@ -1,7 +1,7 @@
-"""gRPC's server, and what every call must pass: the bans, the cap on calls and the rate limit.
+"""gRPC's server, and the checks on every call: bans, the cap on calls and the rate limit.
 
-It is the asyncio server, in a thread of its own. The ordinary one gives each call a thread from its
-first byte, so a few callers who send nothing more would take them all.
+This uses gRPC's asyncio server, in a thread of its own. The threaded server gives each call a
+thread from its first byte, so a few callers that then send nothing would use up all its threads.
 """
 
 import asyncio
@@ -53,7 +53,7 @@ class _Call:
 
 
 class CallLimits(grpc.aio.ServerInterceptor):
-    """Stands before every method, unknown ones too. Each message from a caller counts as a call.
+    """Applies the limits to every method, even unknown ones. Each message counts as a call.
 
     The rate is for each address, because a proxy may carry many callers on one connection, or open
     a connection for each call.
@@ -68,7 +68,7 @@ class CallLimits(grpc.aio.ServerInterceptor):
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
         handler = await continuation(handler_call_details)
-        # As a stream of bytes both ways, so that nothing is read or parsed before it is counted.
+        # Treat every call as a two-way byte stream, so that nothing is parsed before it is counted.
         return grpc.stream_stream_rpc_method_handler(
             partial(self._serve, handler), None, handler and handler.response_serializer
         )
@@ -78,7 +78,7 @@ class CallLimits(grpc.aio.ServerInterceptor):
         try:
             CALLER_HOST.set(host := self._host_of(context))
             async with call.deadline:
-                # Here loopback has a share too, as it has a rate.
+                # Unlike on the game port, loopback is not exempt from this cap.
                 self._calls.add(call, origin_of(host) or LOOPBACK)
                 await self._admit(host)
                 await _dispatch(handler, self._paced(messages, host), context)
@@ -107,7 +107,7 @@ class CallLimits(grpc.aio.ServerInterceptor):
 
     async def _admit(self, host: str | None) -> None:
         if wait := self.reserve(host):
-            # A refusal waits too, or the caller would only ask faster.
+            # Delay a refusal too, or the caller would just retry faster.
             await asyncio.sleep(min(wait, LONGEST_WAIT))
         if wait > LONGEST_WAIT:
             raise Refusal(
@@ -116,7 +116,10 @@ class CallLimits(grpc.aio.ServerInterceptor):
         self._access.check_address(host)  # Safe in this thread: the bans are replaced whole.
 
     def reserve(self, host: str | None) -> float:
-        """Seconds until this address's next call. One that must wait too long is not counted."""
+        """Reserve this address's next call, and return the seconds to wait for it.
+
+        A call that would wait longer than LONGEST_WAIT is not counted, because it will be refused.
+        """
         if not self._access.limits.rate:
             return 0
         origin, now = origin_of(host), self._now()
@@ -141,7 +144,10 @@ async def _dispatch(handler: Any, messages: AsyncIterator[bytes], context: Any) 
 
 
 class RpcService(MultiService):
-    """Runs gRPC's server. It is made only at the start, as its threads would not follow a fork."""
+    """Runs gRPC's server.
+
+    It is created in `startService`, because threads do not survive a fork.
+    """
 
     def __init__(self, app: Application, relay: Relay, tls: tuple[bytes, bytes] | None) -> None:
         """`tls` is a private key and its certificate chain, as PEM."""
@@ -181,7 +187,7 @@ class RpcService(MultiService):
         with suppress(TimeoutError):  # A watcher that does not read would hold this up.
             await asyncio.wait_for(status.enter_graceful_shutdown(), 0.5)
         await server.stop(GRACE_SECONDS)
-        # The calls that it cancelled must end by themselves, or gRPC prints a traceback for each.
+        # Let the cancelled calls finish, or gRPC prints a traceback for each.
         if ending := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(ending, timeout=0.5)
 
@@ -192,7 +198,8 @@ class RpcService(MultiService):
             "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
             "grpc.server_handshake_timeout_ms": HANDSHAKE_SECONDS * 1000,
             "grpc.max_connection_idle_ms": 30 * 60 * 1000,
-            # For programs on this machine that go round the relay. Some of its own may be closing.
+            # Caps local programs that bypass the relay. The margin is for relay connections that
+            # are still closing.
             "grpc.max_allowed_incoming_connections": self._relay.cap + 100,
         }
         server = grpc.aio.server(interceptors=[self._limits], options=list(options.items()))

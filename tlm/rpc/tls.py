@@ -7,7 +7,7 @@ from tlm.net.endpoints import ListenError
 
 
 def read_key_and_chain(key: Path | None, chain: Path) -> tuple[bytes, bytes]:
-    """They are tried here first, because gRPC would only say that it cannot bind."""
+    """Read and validate the TLS files. Given bad ones, gRPC would only say that it cannot bind."""
     key = key or chain
     for path in (chain, key):
         if not path.is_file():

@@ -50,9 +50,10 @@ class AccessControl(MultiService):
         self._admin_tokens = FailedAttemptLimiter(clock, "bad_admin_token", "tokens")
         self._warnings = TokenBucket(rate=1 / 60, burst=10)
         self.room_codes = FailedAttemptLimiter(clock, "no_such_room", "codes")
-        # A school has one address, so a few pupils' guessing must only delay the others.
+        # A whole school may share one address, so this limiter has short delays and a long queue: a
+        # few pupils' wrong passwords only delay the others.
         self.logins_by_address = FailedAttemptLimiter(clock, "bad_login", "passwords", 5, 32)
-        # This one never refuses, so a stranger who keeps guessing cannot lock the owner out.
+        # This limiter never refuses, so a stranger's guessing cannot lock the owner out.
         self.logins_by_name = FailedAttemptLimiter(
             clock, "bad_login", longest=LONGEST_WAIT_BY_NAME, max_waiting=None
         )
@@ -110,7 +111,7 @@ class AccessControl(MultiService):
         self.set_bans(await self._database.run(bans.targets))
 
     def set_bans(self, targets: Iterable[str]) -> None:
-        """Take the list of bans, and close the connections that it covers, but for operators'."""
+        """Replace the ban list, and close the connections that it covers, except operators'."""
         networks = [target for target in targets if "/" in target]
         if networks == self._ban_list:
             return
@@ -139,7 +140,7 @@ class AccessControl(MultiService):
 async def find_room(
     rooms: RoomFinder, access: AccessControl, typed: str, origin: str | None
 ) -> RoomHandle:
-    """Look up a room's code, slowly for an address that keeps getting them wrong."""
+    """Look up a room by its code. An address that keeps sending wrong codes is delayed."""
     async with access.room_codes.attempt(origin):
         if room := await rooms.find(typed.upper()):
             return room

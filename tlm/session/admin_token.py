@@ -59,7 +59,7 @@ class AdminTokenFile:
             raise self._error("Cannot write", error) from None
 
     def announce(self) -> None:
-        """Standard output and error are the log, so only the controlling terminal is told."""
+        """Show the token only on the controlling terminal, as stdout and stderr are the log."""
         log.info("The operator's token is in {path}.", path=str(self._path))
         text = f"\nTo be this server's operator, send: ADMIN {self.token}\nKeep that secret.\n\n"
         with suppress(OSError):  # A service has no terminal.

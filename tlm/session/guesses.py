@@ -11,7 +11,8 @@ REMINDER = " Here a word alone is a guess; type commands in capitals or with /, 
 
 
 def are_accepted(room: RoomHandle, player: str) -> bool:
-    # This holds after the end too, as a word that was being typed then might be `leave`.
+    # This stays true after the game ends, because a guess that was being typed at that moment might
+    # be a command, such as `leave`.
     return room.game.bare_guesses and room.has_started and room.is_seated(player)
 
 
@@ -22,7 +23,7 @@ def is_guess(typed: str, game: Game, commands: Collection[str]) -> bool:
         return True
     if typed in commands or not typed.isalpha():
         return False
-    # Against an opponent a wrong word costs a point, which a mistyped command must not.
+    # In a competitive game a wrong word costs a point, so a mistyped command is not a guess.
     return game.shared or intended_command(typed, commands) is None
 
 

@@ -29,8 +29,10 @@ class Passwords:
         return await self._run(lambda: self._argon2.hash(_normalize(password)))
 
     async def verify(self, stored: str, password: str, suspect: bool) -> bool:
-        """An address with a recent wrong password is `suspect`. Such addresses may fill only half
-        of the queue, so they cannot lock others out.
+        """Check a password.
+
+        `suspect` is true for an address with a recent wrong password. Such addresses may fill only
+        half of the queue, so they cannot lock others out.
         """
         try:
             return await self._run(
@@ -52,5 +54,5 @@ class Passwords:
 
 
 def _normalize(password: str) -> str:
-    """Keyboards differ in how they write an accented letter."""
+    """Normalize Unicode, because keyboards encode an accented letter in different ways."""
     return unicodedata.normalize("NFKC", password)

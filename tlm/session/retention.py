@@ -18,12 +18,13 @@ log = Logger(namespace="tlm")
 DAY = 24 * 3600
 KEEP_DAYS = 365
 SLEEP_DAYS = 30
-TOURNAMENT_DAYS = 14  # A club can go on with one next week.
+TOURNAMENT_DAYS = 14  # Long enough for a club to continue a tournament next week.
 LEAST_ACCOUNT_DAYS = 730
 SWEEP_SECONDS = 10 * 60
-# More than this between two sweeps is taken for a jump of the system's date, and is not disuse.
+# A gap longer than this between two sweeps is treated as a jump of the system's date, so that it
+# does not make everything look old enough to delete.
 LEAP_DAYS = 20
-LEAP_DAYS_AT_START = LEAST_ACCOUNT_DAYS - 1  # The server may really have been off for long.
+LEAP_DAYS_AT_START = LEAST_ACCOUNT_DAYS - 1  # The server may really have been off for a long time.
 
 
 class RetentionService(MultiService):

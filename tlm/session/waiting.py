@@ -1,4 +1,4 @@
-"""People's own bots that are waiting to be invited into a room, on any node."""
+"""Users' bots that are waiting to be invited into a room, on any node."""
 
 from weakref import WeakKeyDictionary
 
@@ -27,12 +27,12 @@ class WaitingBots:
         self._games[session] = game
 
     async def all(self) -> list[tuple[str, str]]:
-        """Each one's name and game."""
+        """The name and game of each waiting bot, on every node."""
         answers = await self._bus.ask_all("waiting_bots")
         return sorted((name, game) for bots in answers for name, game in bots or ())
 
     async def invite(self, name: str, room: str, host: str) -> bool:
-        """Returns whether it came."""
+        """Invite a bot into a room, and return whether it joined."""
         return any(await self._bus.ask_all("invite_bot", name, room, host))
 
     def _free(self) -> dict[str, Session]:
@@ -47,7 +47,10 @@ class WaitingBots:
         return [(name, self._games[session]) for name, session in self._free().items()]
 
     async def _invite_here(self, node: str, name: str, room: str, host: str) -> bool:
-        """The bot sends the JOIN itself, so that it takes its turn among the bot's commands."""
+        """Push an invitation.
+
+        The bot sends JOIN itself, so the join is ordered with its commands.
+        """
         session = next((s for n, s in self._free().items() if name_key(n) == name_key(name)), None)
         if session is None:
             return False

@@ -16,7 +16,7 @@ SHEET_ROWS = 1_048_576  # The format's limit, with the heading. The library drop
 
 
 def write_xlsx(out: BinaryIO, title: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    # Rows wait in files of the library's, which it would leave behind after a failure.
+    # The library buffers rows in temporary files, which it would leave behind after a failure.
     with TemporaryDirectory(prefix="tlm-") as scratch:
         path = Path(scratch, "book.xlsx")
         options = {"constant_memory": True, "use_zip64": True, "remove_timezone": True}

@@ -1,1 +1,1 @@
-"""Tools that work on a database, beside the server or without it."""
+"""The command-line tools of `python -m tlm`, which need no running server."""

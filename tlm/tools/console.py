@@ -20,7 +20,7 @@ class Failure(Exception):
 
 
 class Misuse(Failure):
-    """A `Failure` with the exit status 2, for a tool whose status 1 is one of its answers."""
+    """A `Failure` with exit status 2, for a tool that uses status 1 for a normal result."""
 
 
 def whole_number(typed: str, highest: int = 1_000_000) -> int:
@@ -75,6 +75,7 @@ def progress(doing: str, total: int, unit: str) -> "tqdm[NoReturn]":
         total=total,
         unit=f" {unit}",
         delay=QUIET_SECONDS,
-        mininterval=0.2 if sys.stderr.isatty() else QUIET_SECONDS * 2,  # A log keeps them all.
+        # A log file keeps every update, so update it less often.
+        mininterval=0.2 if sys.stderr.isatty() else QUIET_SECONDS * 2,
         miniters=1,  # One game may be far longer than those before it.
     )

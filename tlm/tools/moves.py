@@ -1,4 +1,4 @@
-"""A row per move."""
+"""The rows of a moves export, one per move."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -14,7 +14,7 @@ from tlm.store.backend import Cursor
 
 
 class MoveRow(NamedTuple):
-    """The names are the columns of an export."""
+    """One move. The field names are the columns of an export."""
 
     when: datetime
     game: str

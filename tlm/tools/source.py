@@ -14,8 +14,8 @@ from tlm.store.backend import Cursor, Unavailable, is_url
 from tlm.store.opening import for_reading
 from tlm.tools.console import Failure, may_hold_password
 
-# A page is found by walking an index from where the last one ended. Left to choose, PostgreSQL
-# may read a table from its start for every page.
+# Each page is found by walking an index from where the last page ended. These settings force that
+# plan, or PostgreSQL may scan a table from its start for every page.
 _BY_INDEX = "SELECT " + ", ".join(
     f"set_config('enable_{plan}', 'off', true)"
     for plan in ("mergejoin", "hashjoin", "seqscan", "bitmapscan", "sort")
@@ -69,7 +69,7 @@ def snapshot(db: str) -> Iterator[Cursor]:
 
 
 def up_to_date(cursor: Cursor, game: results.Played) -> results.Played:
-    """Only its rules can score a running game, so it is rebuilt as a restart would rebuild it."""
+    """Add a running game's scores. Only its rules know them, so its event log is replayed."""
     if game.outcome is not None or game.room is None:
         return game
     state = eventlog.rebuild(game.room, GAMES[game.kind], game.id, results.log(cursor, game.number))

@@ -16,9 +16,10 @@ from tlm.store.database import Database
 
 # Plain HTTP connections, on the web and metrics ports. A WebSocket counts against --max-clients.
 MAX_FETCHING, MAX_SCRAPING = 4000, 100
-SHARE = 0.75  # Of those, for one address. A school's 500 browsers open six each.
+# The fraction of those that one address may use. A school's 500 browsers open six each.
+SHARE = 0.75
 FETCH_SECONDS = 10  # For a whole connection, so that a trickle of bytes cannot hold it.
-PROBE_SECONDS = 1  # Between two writes for /healthz, however many ask.
+PROBE_SECONDS = 1  # The least time between two test writes for /healthz, however many ask.
 PROBE_TIMEOUT = 5
 
 _HEADERS = {
@@ -27,7 +28,8 @@ _HEADERS = {
     " frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
-    "cache-control": "no-cache",  # Kept, but checked: an upgraded server's page is seen at once.
+    # Browsers revalidate each time, so they see an upgraded server's page at once.
+    "cache-control": "no-cache",
     "server": "tlm",
 }
 
@@ -36,7 +38,7 @@ class Page(resource.Resource):
     """A resource that answers GET and HEAD."""
 
     def render_HEAD(self, request: Any) -> int:
-        """Left to Twisted, each of these would write a warning to the log."""
+        """Answer HEAD here, because Twisted's fallback logs a warning for each request."""
         request.setHeader("content-length", str(len(self.render_GET(request))))
         request.finish()
         return server.NOT_DONE_YET
@@ -46,7 +48,7 @@ class Page(resource.Resource):
 
 
 class Health(Page):
-    """Says whether the store takes a write, from a probe that is at most a moment old."""
+    """Reports whether the store accepts writes, from a recent test write."""
 
     def __init__(self, clock: IReactorTime, database: Database) -> None:
         super().__init__()
@@ -98,7 +100,7 @@ class Missing(Page):
 
 
 class Request(server.Request):
-    """A request that may have no body."""
+    """A request that is aborted if it has a body."""
 
     channel: Any
 
@@ -125,7 +127,7 @@ class Channel(http.HTTPChannel):
         self.factory.fetching.add(self._stream, origin)
 
     def checkPersistence(self, request: Any, version: bytes) -> bool:
-        # Pipelined requests would all be answered into memory, read or not.
+        # Turn off keep-alive, or the replies to pipelined requests could pile up unread in memory.
         request.setHeader("connection", "close")
         return False
 
@@ -165,4 +167,4 @@ class Site(server.Site):
         return self._routes.get(request.path.decode("latin-1"), self.resource)
 
     def log(self, request: Any) -> None:
-        """A line for each file of each visitor tells an operator nothing."""
+        """Write no access log, because a line for each static file would only be noise."""

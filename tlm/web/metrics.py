@@ -44,7 +44,7 @@ class Metrics(Page, Collector):
         self.timers = MultiService()
         self.timers.addService(every(self._clock, LAG_SECONDS, self._measure_lag))
         if app.context.outbox:
-            # Not at each scrape, because the other figures matter most while the store hangs.
+            # Counted on a timer, so that a scrape still answers while the store hangs.
             counter = BackgroundJob(self._clock, "Counting the outbox", self._count_outbox)
             self.timers.addService(every(self._clock, OUTBOX_SECONDS, counter.trigger))
             self.timers.addService(counter)

@@ -24,7 +24,7 @@ _TYPES = {
 
 
 class Asset(Page):
-    """A file, read once at start: no request waits for a disk, or names a path on it."""
+    """A static file, read once at start, so no request waits for the disk or can name a path."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()

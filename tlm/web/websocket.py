@@ -19,13 +19,13 @@ from tlm.ratelimit import TokenBucket
 from tlm.server import GameFactory, GameProtocol
 
 MAX_MESSAGE_BYTES = 64 * 1024  # Far over the line limit, which then gives its usual error.
-MAX_FRAGMENTS = 100  # Of one message. Empty ones would never reach its limit in bytes.
+MAX_FRAGMENTS = 100  # Per message. Empty fragments would never reach the limit in bytes.
 READ_BYTES = 2048  # Frames are parsed in Python: a larger read would hold the reactor.
-PING_SECONDS = 30  # So that a proxy does not take a quiet player for a dead one.
+PING_SECONDS = 30  # So that a proxy does not close a quiet player's connection as idle.
 
 
 class LineTransport:
-    """A WebSocket as a transport. What is not about messages goes to the TCP transport below."""
+    """Adapts a WebSocket to Twisted's transport interface. Other calls go to its TCP transport."""
 
     def __init__(self, websocket: "LineSocket", host: str) -> None:
         self._websocket = websocket
@@ -39,7 +39,8 @@ class LineTransport:
     def write(self, data: bytes) -> None:
         if self._websocket.state == self._websocket.STATE_OPEN:
             for line in data.split(b"\n")[:-1]:
-                # sendMessage would hold our long replies to the limit on what comes in.
+                # Not sendMessage, which would apply the limit on incoming messages to our long
+                # replies.
                 self._websocket.sendFrame(self._websocket.MESSAGE_TYPE_TEXT, line)
 
     def loseConnection(self) -> None:
@@ -63,8 +64,8 @@ class LineSocket(WebSocketServerProtocol):
     def onConnect(self, request: ConnectionRequest) -> None:
         headers, peer = request.headers, self.transport.getPeer().host
         self._host = client_host(peer, headers.get("x-forwarded-for", ""), self.factory.proxies)
-        # Another site's page must not reach, through a visitor's browser, a server that only the
-        # visitor can. A program sends no Origin, and could send any.
+        # Check Origin, or another site's page could use a visitor's browser to reach a server on
+        # their private network. Programs are not checked: they send no Origin, and could forge one.
         own = [headers.get("host", "")]
         if peer in self.factory.proxies:
             own += headers.get("x-forwarded-host", "").split(",")
@@ -77,7 +78,7 @@ class LineSocket(WebSocketServerProtocol):
         self._lines: list[bytes] = []
         self._fragments = 0
         self._controls = TokenBucket(rate=5, burst=100)
-        self.transport.unregisterProducer()  # The HTTP channel's.
+        self.transport.unregisterProducer()  # Remove the HTTP channel's producer.
         *_, stream = sockopts.layers(self.transport)
         stream.bufferSize = READ_BYTES
         sockopts.tune(self.transport)
@@ -86,12 +87,13 @@ class LineSocket(WebSocketServerProtocol):
 
     def dataReceived(self, data: bytes) -> None:
         super().dataReceived(data)
-        if self._game and self._lines:  # As one read, so that it is paced as one.
+        # Pass them on as one read, so flow control treats them like TCP.
+        if self._game and self._lines:
             lines, self._lines = self._lines, []
             self._game.dataReceived(b"".join(lines))
 
     def onFrameBegin(self) -> None:
-        """Frames that make no line escape the rate, so they have limits of their own."""
+        """Limit control frames and fragments, which the limit on lines does not count."""
         frame: Any = self.current_frame
         now = self.factory.game.connections.clock.seconds()
         if frame.opcode > self.MESSAGE_TYPE_BINARY:
@@ -106,9 +108,8 @@ class LineSocket(WebSocketServerProtocol):
         self._lines.append(payload.removesuffix(b"\n") + b"\n")
 
     def onPing(self, payload: bytes) -> None:
-        if (
-            self._game and not self._game.connection.is_behind
-        ):  # Or pongs would pile up without bound.
+        # While the client is not reading, pongs would pile up without bound.
+        if self._game and not self._game.connection.is_behind:
             super().onPing(payload)
 
     def onClose(self, wasClean: bool, code: int | None, reason: str | None) -> None:  # noqa: N803

@@ -12,7 +12,7 @@ Reason: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class PuzzleSet:
-    """It holds the answers, so that a change of dictionary does not change a running game."""
+    """The puzzle is chosen. Its answers are stored, so a new dictionary cannot change the game."""
 
     letters: str
     center: str

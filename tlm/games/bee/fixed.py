@@ -1,4 +1,4 @@
-"""The bundled dictionary's dailies up to LAST_DAY, which must stay the same whatever its words."""
+"""The bundled dictionary's daily puzzles up to LAST_DAY, fixed so that new words change none."""
 
 from datetime import date
 
@@ -10,7 +10,7 @@ def letters_and_centers(day: date) -> tuple[str, str]:
     return entry.lower(), "".join(filter(str.isupper, entry)).lower()
 
 
-# The letters of each day of a cycle. Those in capitals may be the centre.
+# One entry for each day of a repeating cycle. A capital marks a letter that may be the centre.
 _TEXT = """
 AGILORT aCdehLt abelMrU ACDeHTW BEILqRU aeilnOt bdeilNr aCdeMNP ABDGINW ACDEHIK AEHOPRY deiMprU
 BEGINRz afiLquy CEHKMOR cdeHopr aginoPt FGILMNU aeGMnOt EFLNTUy AEhNRWy bchimOp AbghLUy BhlnOru

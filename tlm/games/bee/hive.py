@@ -23,7 +23,7 @@ _BIT = {letter: 1 << place for place, letter in enumerate(ascii_lowercase)}
 
 
 class Puzzle(NamedTuple):
-    letters: str  # In alphabetical order, which gives no pangram away.
+    letters: str  # In alphabetical order, so that the order does not reveal a pangram.
     center: str
 
 
@@ -81,7 +81,7 @@ class Hive:
         return {c: sum(len(words) for mask, words in fitting if mask & _BIT[c]) for c in letters}
 
     def best_center(self, letters: str) -> str:
-        """The centre that comes nearest to a good size, and leaves some word if any does."""
+        """The centre whose number of answers is nearest to a good size, and not 0 if possible."""
         sizes = self._sizes(letters)
         middle = GOOD_SIZE[len(GOOD_SIZE) // 2]
         return min(sizes, key=lambda letter: (not sizes[letter], abs(sizes[letter] - middle)))
@@ -93,7 +93,10 @@ class Hive:
         return self._centers[letters]
 
     def random(self, random: Random, unlike: str | None) -> Puzzle | None:
-        """Any good puzzle; with other letters than `unlike`, if there is one."""
+        """A random good puzzle.
+
+        It avoids the letters `unlike`, unless no others make a good one.
+        """
         start = random.randrange(len(self._candidates) or 1)
         in_turn = self._candidates[start:] + self._candidates[:start]
         letters = next((c for c in in_turn if c != unlike and self._good_centers(c)), unlike)
@@ -112,11 +115,11 @@ class Hive:
         return _mask(letters) not in self._words and pangram in map(set, self._dictionary.blocked)
 
     def _letters_of_day(self, day: int) -> str | None:
-        """Letters that no other day within five years has.
+        """The letters for a day, which no other day within five years has.
 
-        Each set of letters belongs to one day of the calendar, by its hash, so a change to the
-        dictionary moves few dailies. A day takes its first good set. A day with none borrows a
-        spare from the days after it, where a nearer borrower has the first claim.
+        Each set of letters is assigned to one day of the calendar by its hash, so a change to the
+        dictionary moves few dailies. A day takes its first good set. A day with none borrows an
+        unused set from the days after it; the borrower nearest to that set has priority.
         """
         claims = 0  # How many of the next day's sets go to other days before this one gets any.
         for ahead in range(CALENDAR_DAYS):
@@ -125,7 +128,7 @@ class Hive:
             if len(good) > claims:
                 return good[claims]
             claims += 1 - len(good)
-        # A small dictionary has too few to go round.
+        # A small dictionary has fewer good sets than days, so they must repeat.
         good = [letters for letters in self._candidates if self._good_centers(letters)]
         return good[day % len(good)] if good else None
 

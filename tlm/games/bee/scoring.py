@@ -38,4 +38,5 @@ def thresholds(max_score: int) -> dict[str, int]:
 
 def rank(score: int, max_score: int) -> str:
     reached = [name for name, needed in thresholds(max_score).items() if score >= needed]
-    return reached[-1] if score else reached[0]  # In a tiny puzzle, several ranks need nothing.
+    # In a tiny puzzle, several ranks have a threshold of 0.
+    return reached[-1] if score else reached[0]

@@ -1,4 +1,4 @@
-"""What Word Chain says."""
+"""The text of Word Chain's replies and pushes."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ def tell(event: Event, view: ChainView) -> str | None:
         case Played():
             return f'{name_of(event.seat, view)} played "{event.word}": {_cost(event, view)}'
         case Missed():
-            # A wrong guess can be any text, so it is not passed on as chat would be.
+            # A wrong guess can be any text. Showing it to others would get round the chat controls.
             what = f"tried a word that {_fault(event, view)}"
             return f"{name_of(event.seat, view)} {what}: {_cost(event, view)}"
         case TimedOut():

@@ -1,4 +1,4 @@
-"""ADVICE in words. A reason is a fact about the cards that the player can check, or is left out."""
+"""The text of ADVICE. It gives a reason only if the player can check it from the cards."""
 
 from tlm.games.hearts.cards import DECK, SEATS, SUITS, Card, highest, rank, suit
 from tlm.games.hearts.events import SeatView

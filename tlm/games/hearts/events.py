@@ -39,7 +39,7 @@ class Played:
 
 @dataclass(frozen=True, slots=True)
 class TimedOut:
-    """The move that follows was made for this seat."""
+    """This seat ran out of time, so a bot makes the move that follows."""
 
     seat: int
 
@@ -53,7 +53,7 @@ class TrickTaken:
 @dataclass(frozen=True, slots=True)
 class DealScored:
     points: tuple[int, ...]
-    moon: int | None  # Who shot it.
+    moon: int | None  # The seat that shot the moon, if any.
 
 
 class CardInTrick(TypedDict):

@@ -38,7 +38,7 @@ def briefing(level: int | None, deals_before: int, target: int | None) -> str:
 
 
 def trick_note(level_key: int | None, trick: Sequence[Card], before: Collection[Card]) -> str:
-    """How a trick's points add up, unless they are just its hearts. Its taker had `before`."""
+    """Explain any points that are not just hearts. `before` is what the taker had already won."""
     level, parts = LEVELS[level_key], []
     if hearts := sum(suit(card) == "H" for card in trick):
         parts.append(f"{hearts} for {'a heart' if hearts == 1 else 'hearts'}")

@@ -1,4 +1,4 @@
-"""How the four kinds of Hearts differ, and the two rules that depend on it."""
+"""The four variants of Hearts, and the rules for legal cards and points that depend on them."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,12 +12,14 @@ MOON = 26
 class Level:
     title: str
     pass_cards: int = 0
-    pass_offsets: tuple[int, ...] = (1,)  # Seats up that a pass goes, deal by deal; 0 is none.
+    # How many seats along a pass goes, for each deal in turn; 0 means no pass.
+    pass_offsets: tuple[int, ...] = (1,)
     hearts_must_break: bool = False
-    strict_first_trick: bool = False  # 2C leads it, and it takes no points.
+    # 2C leads the first trick, and no penalty may be played to it.
+    strict_first_trick: bool = False
     moon: bool = False
     queen_of_clubs: int = 0
-    both_queens: int = 0  # For taking QH and QS.
+    both_queens: int = 0  # The points added for taking both QH and QS.
 
 
 # The key is a view's `level`, which is None under the standard rules.
@@ -73,7 +75,7 @@ def playable(
 
 
 def points(level: Level, taken: Collection[Card]) -> int:
-    """For the cards that one player has taken in a deal."""
+    """The points for the cards that one player has taken in a deal."""
     return (
         sum(suit(card) == "H" for card in taken)
         + 13 * ("QS" in taken)

@@ -1,7 +1,7 @@
 """Judges a move by what its player could know: each choice is played out on guessed deals.
 
-Whichever choice looks best on one sample has been lucky there. So it is measured against the move
-that was made on a fresh sample, and only that second figure is reported.
+The alternative that looks best on one sample is partly just lucky. So it is compared with the
+actual move again on a fresh sample, and only that second figure is reported.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +21,8 @@ from tlm.messages import Fields, plural
 # The work is counted in cards played in rollouts, so that a review is the same every time.
 WORK = 3_600_000  # For a whole game.
 MOST_WORK = 120_000  # For one move.
-MAX_DEALS = 12  # The last so many of a long match, as each move needs some work.
+# Only the last deals of a longer match are reviewed, so that each move gets enough work.
+MAX_DEALS = 12
 FIRST_LOOK = 0.4  # The share of a move's work that goes to finding its best rival.
 MOST_SAMPLES = 600
 
@@ -72,7 +73,8 @@ def _find_better(
     else:
         choices, trial = [[card] for card in view["legal"]], _play_trial(view, random)
     rivals = [Plan(mask) for mask in dict.fromkeys(map(mask_of, choices)) if mask != made]
-    # The move may have been meant for the moon. No rival is taken to be, as moons often fail.
+    # The player may have been trying to shoot the moon, so that plan is tried too. The alternatives
+    # are not tried as moon shots, because those often fail.
     own = [Plan(made), *([Plan(made, shoots=True)] if _may_shoot(view) else [])]
     if not rivals:
         return None, 0

@@ -1,4 +1,4 @@
-"""What Hearts says. It names a card only when the view holds it."""
+"""The text of Hearts' replies and pushes. It names a card only if the view contains it."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -68,7 +68,7 @@ def tell(event: Event, view: HeartsView) -> str | None:
             got = f"You received {_list(view['received'])} from {giver}."
             return got if you == view["turn"] else f"{got}\n{_hand(view)}"
         case events.TurnBegan(seat) if seat != you and _is_automatic(seat, view):
-            return None  # Its card follows at once.
+            return None  # A bot's card follows at once, so no prompt is needed.
         case events.TurnBegan():
             return "\n".join(_turn_prompt(view))
         case events.Played(seat, card):
@@ -186,7 +186,7 @@ def _hand(view: HeartsFields) -> str:
 
 
 def _tally(view: HeartsView) -> str:
-    """One score for each player. After the last trick, the view's have this deal in them."""
+    """Each player's running total. After the last trick, the view's scores include this deal."""
     pending = view["points"] if len(view["tricks"]) < 13 else [0] * SEATS
     totals = (player["score"] + now for player, now in zip(view["players"], pending, strict=True))
     return f"Scores: {_by_name(totals, view)}."

@@ -1,4 +1,4 @@
-"""What Three Letter Match says of a race, and of a solo game as a whole."""
+"""The text of Three Letter Match's races, and of a solo game's STATE and replay."""
 
 from collections.abc import Sequence
 

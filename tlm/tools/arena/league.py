@@ -64,7 +64,7 @@ class League:
     ) -> None:
         self._reactor, self._contest, self._players = reactor, contest, players
         self._on_game = on_game
-        # The cards have random numbers of their own, so a seed deals the same for any bots.
+        # The cards have their own random generator, so a seed deals the same cards for any bots.
         self._luck = Context(0, Random(contest.seed), contest.dictionary)
         self._context = Context(0, Random(f"{contest.seed} tables"), contest.dictionary)
         self._faults_in_a_row: Counter[int] = Counter()
@@ -80,8 +80,10 @@ class League:
             self._count_faults(table, seated)
             scores = enumerate(zip(seated, table.state.rules.scores, strict=True))
             games.append({who: None if seat in table.faults else n for seat, (who, n) in scores})
-            await deferLater(self._reactor, 0)  # Built-in bots never wait, and Ctrl-C must work.
-        if contest.game.tournament.table_size == 1:  # Everyone is a rival.
+            # Yield to the reactor so that Ctrl-C works: built-in bots never await.
+            await deferLater(self._reactor, 0)
+        # In a game played alone, compare every player with all the others.
+        if contest.game.tournament.table_size == 1:
             games = [{who: score for game in games for who, score in game.items()}]
         own = [[game for game in games if who in game] for who in range(len(self._players))]
         return Round(
@@ -116,7 +118,10 @@ class League:
                 raise Withdrawn(self._players[who].name, fault)
 
     def _points(self, game: dict[int, int | None], who: int) -> float:
-        """In Hearts, the deal's points; or else the percentage of rivals beaten. A tie is half."""
+        """In Hearts, the deal's points.
+
+        Otherwise the percentage of rivals beaten; a tie is half.
+        """
         own = game[who]
         if self._contest.game is HEARTS:
             return MOON if own is None else own

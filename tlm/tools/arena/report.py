@@ -8,7 +8,7 @@ Rounds = Sequence[Sequence[float]]  # For each round, a figure for each of the n
 
 
 def report(names: Sequence[str], points: Rounds, scores: Rounds | None = None) -> str:
-    """Without `scores` it is for Hearts, where the points are the scores and fewer are better."""
+    """The results table. Hearts passes no `scores`: its points are scores, and fewer are better."""
     samples = {name: _of(name, names, points) for name in names}
     lines = [f"{'Bot':<20} Seats  {'Mean score  ' if scores else ''}Mean points  95% interval"]
     for name in sorted(samples, key=lambda name: fmean(samples[name]), reverse=bool(scores)):

@@ -39,7 +39,7 @@ class Setup(NamedTuple):
 
 
 class Table:
-    """Plays one game, or of Hearts one deal. Thinking takes no game time."""
+    """Plays one game, or one deal of Hearts. A bot's thinking takes no game time."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class Table:
         except Refusal as refusal:
             if self._game.stand_in or not isinstance(player, Program):
                 raise BotError(f"{player.name} played illegally. {refusal.text}") from None
-            _reply(player, refusal)  # What is not a word costs nothing, as on a server.
+            _reply(player, refusal)  # As on a server, a malformed word costs nothing.
             player.tell_again()
         else:
             self._apply(events, mover=seat)
@@ -112,7 +112,7 @@ class Table:
         return player.bot.move(view, self._context._replace(random=player.random)) or WAIT
 
     def _delay(self, seat: int, view: View, again: bool = False) -> float:
-        """The game time until a seat's first move in a turn, or its next. It is as on a server."""
+        """The game time until a seat's first move in a turn, or its next, paced as on a server."""
         player = self._players[seat]
         if isinstance(player, Program):
             return math.inf if seat in self.faults else gap_seconds(view) * again
@@ -122,7 +122,7 @@ class Table:
         return min(seconds, left * 0.8) if left and self.state.rules.awaits(seat) else seconds
 
     def _forfeit(self, seat: int, error: BotError) -> None:
-        """The game goes on without this program, which is started again for its next."""
+        """Play on without this program. It is restarted for its next game."""
         player = self._players[seat]
         if self._stop_at_fault or not isinstance(player, Program):
             raise error

@@ -1,1 +1,1 @@
-"""Runs a user's bot program, and puts it on a live server. The arena runs it the same way."""
+"""Runs a user's bot program, for the arena or on a live server."""

@@ -1,4 +1,4 @@
-"""When a bot leaves a room, and when it starts a game. These only look at a view."""
+"""Decides, from a view alone, when a bot leaves a room and when it starts a game."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
 
 
 def code_of(view: Fields) -> str:
-    """At a tournament's table, the tournament's code."""
+    """The room's code, or at a tournament's table, the tournament's code."""
     return str(view["table"]["tournament"] if "table" in view else view["room"])
 
 
@@ -30,7 +30,7 @@ def in_tournament(view: Fields) -> bool:
 
 
 def is_attended(view: Fields) -> bool:
-    """Whether a person is there. A view does not say if a host without a seat is connected."""
+    """Whether a person is in the room. A host without a seat is assumed to be connected."""
     people = (player for player in view["players"] if not player["bot"])
     return view["host"] is None or any(player["connected"] for player in people)
 
@@ -38,7 +38,11 @@ def is_attended(view: Fields) -> bool:
 def reason_to_leave(
     view: Fields, plan: Plan, played: int, idle: float, unattended: float
 ) -> str | None:
-    """`idle` and `unattended` are the seconds since the view changed, and since a person left."""
+    """Why the bot should leave, or None to stay.
+
+    `idle` is the seconds since the view changed, and `unattended` the seconds since a person was
+    last there.
+    """
     if plan.code and code_of(view) != plan.code:
         return "another room was asked for"
     if view["game"] != plan.game:

@@ -18,13 +18,14 @@ from tlm.session import encoding
 from tlm.tools.bot.wakeup import Wakeup
 
 MAX_LINE = 512
-MAX_OUTPUT = 64 * 1024  # Bytes from it that wait. Then we stop reading, and its writes block.
-MAX_INPUT = 4 * 1024 * 1024  # Bytes to it that wait. Then it counts as hung.
+MAX_OUTPUT = 64 * 1024  # Past this much unread output, we stop reading, so its writes block.
+MAX_INPUT = 4 * 1024 * 1024  # Past this much unread input, the program counts as hung.
 STOP_SECONDS = 1
 SECRETS = ("TLM_PASSWORD", "TLM_BOT_PASSWORD")
 
-# In a process group of its own, a program gets no Ctrl-C from the terminal, and what it starts can
-# be ended with it. spawnProcess cannot make a group, so this does, and then becomes the program.
+# In its own process group, a program gets no Ctrl-C from the terminal, and its children can be
+# killed with it. spawnProcess cannot create a group, so this script does, and then execs the
+# program.
 _IN_OWN_GROUP = """
 import os, signal, sys
 os.setpgid(0, 0)
@@ -110,7 +111,7 @@ class BotProcess(ProcessProtocol):
         self._changed.notify()
 
     def processExited(self, reason: Any) -> None:
-        self._kill_group()  # What it has left behind.
+        self._kill_group()  # Kill any children that it has left behind.
         status = reason.value.exitCode if reason.value.signal is None else -reason.value.signal
         self._ending = f"it ended with status {status}"
         self._changed.notify()
@@ -151,7 +152,7 @@ class BotProcess(ProcessProtocol):
             await self._changed.wait(left)
 
     async def stop(self) -> None:
-        """The end of its input asks it to stop. If it does not, it is killed."""
+        """Close the program's input to ask it to stop, and kill it if it does not."""
         self.transport.unregisterProducer()
         self.transport.closeStdin()
         try:
@@ -160,7 +161,7 @@ class BotProcess(ProcessProtocol):
             self.kill()
 
     def kill(self) -> None:
-        if self._ending is None:  # Or its process id may be another program's by now.
+        if self._ending is None:  # Once it has ended, its process id may belong to another program.
             self._kill_group()
             with suppress(OSError):  # It may not have made its group yet.
                 os.kill(self._pid, signal.SIGKILL)

@@ -16,12 +16,12 @@ from tlm.tools.bot.supervisor import Supervisor
 from tlm.tools.bot.wakeup import Wakeup
 from tlm.tools.console import Failure, say
 
-PING_SECONDS = 60  # The server closes a silent connection, and only a reply shows a live one.
+PING_SECONDS = 60  # Pings stop the server from closing an idle connection, and detect a dead one.
 TICK_SECONDS = 1
 LEAVE_SECONDS = 2
 # A restarted server waits 30 seconds for its players, so the longest delay is well under that.
 _reconnect_delay = backoffPolicy(initialDelay=0.1, maxDelay=10, factor=2)
-# Why the server closed the connection, where coming back would be wrong.
+# The reasons for a closed connection after which the bot must not reconnect.
 _FINAL = ("resumed", "banned", "reset", "erased")
 
 
@@ -44,7 +44,7 @@ class Runner:
         self._invitation: str | None = None
         self._dismissal: str | None = None
         self._played = 0
-        self._failures = 0  # To connect or sign in, in a row.
+        self._failures = 0  # Consecutive failures to connect or sign in.
         self._has_connected = self._has_entered = False
 
     async def run(self) -> None:
@@ -80,7 +80,8 @@ class Runner:
                 if not link.is_open:
                     raise TryLater("The connection was lost.")
         except (CancelledError, Failure):
-            # People need not wait for a bot that has stopped. Leaving a tournament costs points.
+            # Leave, so that people need not wait for a stopped bot. But stay in a tournament, where
+            # leaving costs points.
             if link.is_open and self._view and not policy.in_tournament(self._view):
                 await wait_at_most(self._reactor, LEAVE_SECONDS, "Leaving", link.send("LEAVE"))
             raise
@@ -158,7 +159,8 @@ class Runner:
             await self._changed.wait(TICK_SECONDS)
 
     def _on_change(self) -> None:
-        self._changed.notify()  # First, so that no move is asked for in a room that it leaves.
+        # First, so that the runner can leave a room before a move is asked for.
+        self._changed.notify()
         self._supervisor.changed.notify()
 
     def _on_message(self, message: Fields) -> None:
@@ -173,7 +175,7 @@ class Runner:
         if view := message.get("view"):
             self._set_view(view if view["room"] else None)
             if self._view and view["game"] == self._plan.game:
-                # A program acts on pushes, and the replies to JOIN and LOGIN are not its own.
+                # A program acts only on pushes, so pass on a reply's view (JOIN, LOGIN) as a push.
                 refresh = {"event": "refresh", "text": "", "parts": [], "view": view}
                 self._supervisor.tell(message if event else refresh)
 

@@ -14,7 +14,7 @@ from tlm.tools.console import Failure, say
 
 FIRST_RESTART_SECONDS, LONGEST_RESTART_SECONDS = 0.25, 30
 RETRY_SECONDS = 1
-MOST_FAILURES = 4  # In a row. After so many, the program is taken to be broken.
+MOST_FAILURES = 4  # After this many failures in a row, the program is considered broken.
 
 
 class Supervisor:
@@ -39,7 +39,7 @@ class Supervisor:
             self._gap = gap_seconds(push["view"])
 
     async def run(self) -> None:
-        """This ends only if the program has never worked."""
+        """Run the program, restarting it after each failure. Give up only if it has never moved."""
         delay = FIRST_RESTART_SECONDS
         while True:
             try:
@@ -84,7 +84,7 @@ class Supervisor:
         if reply.get("error") in ILLEGAL and program.turns == turn:
             raise BotError(f"{program.name} played illegally. {reason(reply)}")
         program.reply(reply)
-        if not reply["ok"]:  # No push follows a refusal, so the move would never be asked for.
+        if not reply["ok"]:  # No push follows a refusal, so ask for the move again here.
             program.tell_again()
             is_lasting = reply["error"] in (*TEMPORARY, "too_many_moves")
             return RETRY_SECONDS if is_lasting else self._gap

@@ -11,7 +11,7 @@ from tlm.reactor import use_monotonic_clock
 
 
 def _start(work: Awaitable[None], errors: list[BaseException]) -> Deferred[None]:
-    """Its exception is for the caller to raise, and is not logged."""
+    """Start a task. Its exception goes into `errors` for the caller to raise, and is not logged."""
 
     async def run() -> None:
         try:
@@ -28,7 +28,8 @@ async def until_one_ends(*work: Awaitable[None]) -> None:
     """Run them together. When one ends or fails, cancel the others and wait for them."""
     errors: list[BaseException] = []
     tasks = [_start(each, errors) for each in work]
-    # This is what a signal cancels. Each task is then cancelled only once, and so can clean up.
+    # A signal cancels this Deferred, not the tasks. So each task is cancelled only once, and its
+    # clean-up is not interrupted.
     first: Deferred[Any] = Deferred()
     DeferredList(tasks, fireOnOneCallback=True).chainDeferred(first)
     try:

@@ -1,1 +1,1 @@
-"""`python -m tlm check`: tries a student's own Three Letter Match server or client."""
+"""`python -m tlm check`: tests a student's own Three Letter Match server or client."""

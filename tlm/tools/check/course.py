@@ -58,7 +58,8 @@ class ClassRun:
         self._sheet = results / f"results.{sheet_format}"
         if sheet_format == "xlsx":
             with requiring("xlsx", "--format xlsx"):
-                import tlm.sheets.xlsx  # noqa: F401  Now, and not after the first student.
+                # Import it now, so that a missing extra fails before the first student.
+                import tlm.sheets.xlsx  # noqa: F401
 
     def find_students(self, folder: Path) -> list[Path]:
         try:
@@ -102,12 +103,12 @@ class ClassRun:
                 end = program.describe_end() if has_ended else f"took over {BUILD_SECONDS} seconds"
                 submission.build_problem = f"The build {end}.\n{program.last_output()}"
             await program.stop()
-        for name, part in self._parts.items():  # A build that failed may still have made one.
+        for name, part in self._parts.items():  # A failed build may still have made one program.
             submission.reports[name] = await part.run(folder)
         return submission
 
     def _working_folder(self, folder: Path) -> Path:
-        """An archive often unpacks into one more folder. We enter it, unless a command does."""
+        """Descend into the single folder that an archive often adds, unless a command names it."""
         commands = " ".join([self._build or "", *(part.command for part in self._parts.values())])
         entries = _entries(folder)
         if len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink():

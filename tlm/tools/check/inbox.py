@@ -9,7 +9,7 @@ MAX_BYTES = 8 * 1024 * 1024  # More than a list of every English word.
 
 
 class Inbox:
-    """Keeps the first `MAX_BYTES` that have not been taken, so endless output costs no more."""
+    """A buffer that holds at most `MAX_BYTES`, so that endless output cannot exhaust memory."""
 
     def __init__(self, clock: IReactorTime) -> None:
         self._clock = clock
@@ -38,7 +38,7 @@ class Inbox:
             self._waiting.callback(True)
 
     async def wait(self, seconds: float) -> bool:
-        """Wait for more bytes or the end. Returns False after so much silence, or once ended."""
+        """Wait for more bytes or the end. Returns False on a timeout, or if already ended."""
         if self.ended:
             return False
         self._waiting = Deferred()

@@ -37,7 +37,7 @@ class Transcript:
             self._entries.append((event, "" if data is None else excerpt(data)))
 
     def end(self) -> None:
-        """What follows is only tidying up."""
+        """Stop recording, because what follows is only clean-up."""
         self._ended = True
 
     def __str__(self) -> str:
@@ -49,7 +49,7 @@ class Transcript:
 
 @implementer(IHalfCloseableProtocol)
 class Peer(Protocol):
-    """A connection that has no idea of lines, because the program at its other end may not."""
+    """A connection that reads raw bytes, as the program under test may not send whole lines."""
 
     transport: Any
 
@@ -69,12 +69,12 @@ class Peer(Protocol):
             self.transport.abortConnection()
 
     def readConnectionLost(self) -> None:
-        # A reset spares the other end TIME_WAIT. In that state a server without SO_REUSEADDR could
-        # not be restarted on its port for a minute.
+        # Close with a reset, so that the other end does not enter TIME_WAIT. In that state a server
+        # without SO_REUSEADDR could not be restarted on its port for a minute.
         self.transport.abortConnection()
 
     def writeConnectionLost(self) -> None:
-        """We never close only our half."""
+        """Nothing to do, because the checker never half-closes a connection."""
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         self.inbox.end()

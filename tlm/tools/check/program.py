@@ -29,8 +29,8 @@ _SIGNAL_CAUSES: dict[int, str] = {
 class Program(ProcessProtocol):
     """A shell command on a pseudo-terminal.
 
-    That gives it a process group of its own, which can be ended as one. It also makes C's printf
-    write each line at once, where into a pipe it would hold them back and lose them in a crash.
+    The terminal gives it its own process group, which can be killed as a whole. It also makes C's
+    printf line-buffered; into a pipe, printf would buffer lines and lose them in a crash.
     """
 
     transport: Any
@@ -60,14 +60,14 @@ class Program(ProcessProtocol):
         code, number = reason.value.exitCode, reason.value.signal
         # The shell reports a child that a signal ended as 128 plus the signal's number.
         self.status = -number if number else 128 - code if 128 < code < 160 else code
-        self.kill()  # What it has left behind.
+        self.kill()  # Kill any children that it has left behind.
         self._launcher.running.discard(self)
 
     def processEnded(self, reason: Failure) -> None:
         self.output.end()
 
     def _processes(self) -> list[psutil.Process]:
-        """Those of its session, and their descendants that have begun a session of their own."""
+        """The processes in its session, and their descendants that have started a new session."""
         found = []
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):
@@ -104,7 +104,7 @@ class Program(ProcessProtocol):
     async def stop(self) -> None:
         self.kill()
         await self.wait(STOP_SECONDS)
-        if self.transport.connected:  # A process that got away still holds the terminal.
+        if self.transport.connected:  # A process that escaped the kill still holds the terminal.
             self.transport.loseConnection()
 
     @property
@@ -135,8 +135,8 @@ class Launcher:
 
     def start(self, command: str, folder: Path) -> Program:
         program = Program(self)
-        # A dumb terminal has no colours. Our own settings hold passwords, and those of a make that
-        # runs us would change a student's build.
+        # TERM=dumb turns colours off. Our own variables are removed because they hold passwords,
+        # and make's because they would change a student's build.
         environment = {
             name: value
             for name, value in os.environ.items()
@@ -152,5 +152,5 @@ class Launcher:
 
 
 def fill_in(command: str, host: str, port: int) -> str:
-    """Not `str.format`, because a shell command may have other braces."""
+    """Fill in {host} and {port}. `str.format` would fail on a shell command's other braces."""
     return command.replace("{host}", host).replace("{port}", str(port))

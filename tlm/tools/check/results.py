@@ -29,7 +29,8 @@ class Check(Generic[Subject]):
     id: str  # Its group, a hyphen and its name.
     title: str
     cause: str  # What is usually wrong when it fails.
-    needs: tuple[str, ...]  # Checks that must pass first, or this one would fail for their fault.
+    # Checks that must pass first, so that one bug does not fail many checks.
+    needs: tuple[str, ...]
     run: Body[Subject]
 
     @property
@@ -61,7 +62,7 @@ class Group(Generic[Subject]):
 
 
 def with_needs(checks: Sequence[Check[Subject]], chosen: Collection[str]) -> list[Check[Subject]]:
-    """The chosen checks, and those that they need. Each stands after all that it needs."""
+    """The chosen checks and their prerequisites, with each prerequisite before its dependants."""
     wanted = set(chosen)
     for check in reversed(checks):
         if check.id in wanted:
@@ -121,6 +122,6 @@ class Report:
         return all(result.passed for result in self.counted)
 
     def total(self, outcome: bool | None, group: str | None = None) -> int:
-        """How many checks ended so: of those that count, or of one group."""
+        """How many counted checks had this outcome, or with `group`, how many of that group's."""
         results = [r for r in self.results if r.group == group] if group else self.counted
         return sum(result.passed is outcome for result in results)

@@ -42,7 +42,7 @@ def _plays(view: SeatView) -> Iterator[Play]:
 
 
 def _possible(view: SeatView, plays: Sequence[Play]) -> list[Mask]:
-    """For each seat, the cards that no rule says it lacks."""
+    """For each seat, the cards that it could still hold, given the rules and the play so far."""
     level = LEVELS[view["level"]]
     possible = [masks.ALL] * SEATS
     for seat, card, top, _, gathered in plays:

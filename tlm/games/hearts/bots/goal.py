@@ -13,15 +13,15 @@ LAST_LEVEL = 3
 NEAR = 2 * MOON  # The target is near once two deals could take someone to it.
 POINTS_A_DEAL = 8  # How fast the highest total grows.
 LUCK_OF_A_DEAL = 6.5  # In points: one more deal turns a lead this big into odds of about e to 1.
-# What winning is worth, in points. Points count too, so that the bot still plays well once the
-# match is decided.
+# The value of winning the match, in points. Points still count as well, so that the bot keeps
+# playing well once the match is decided.
 WIN = 150
 
 Cost: TypeAlias = Callable[[tuple[int, ...]], float]  # From the points that each seat takes.
 
 
 def chance_to_win(totals: Sequence[int], me: int, target: int | None) -> float:
-    """An estimate, between deals. With no target, the game is over."""
+    """An estimate of a seat's chance to win the match. A `target` of None means it is over."""
     best = min(totals)
     if target is None or max(totals) >= target:
         return (totals[me] == best) / totals.count(best)
@@ -31,7 +31,7 @@ def chance_to_win(totals: Sequence[int], me: int, target: int | None) -> float:
 
 
 def cost_for(view: SeatView) -> Cost:
-    """Costs are scaled to about one for each point, since the search's handicaps are in points."""
+    """The cost function for this seat. One point costs about 1, to match the search's handicaps."""
     me = view["you"]
 
     def margin(points: tuple[int, ...]) -> float:

@@ -20,11 +20,13 @@ from tlm.games.rules import Move
 BUDGET = 22_000
 DEAL_OVERHEAD = 10  # Sampling a deal costs as much as playing this many cards,
 PASS_OVERHEAD = 80  # and guessing the passes in it as much as this many.
-ENOUGH_DEALS = 400  # For one round. Near the end of a deal there are few to tell apart.
+# The most deals to sample in one round. Late in a deal, few different ones are possible.
+ENOUGH_DEALS = 400
 
 # Handicaps, in points. Without them the luckiest plan in a small sample beats the soundest.
 UNUSUAL = 0.2  # For a card that the rollout policy would not have chosen.
-POINTS_FOR_WORTH = 0.15  # For a pass, for each unit of worth that it keeps less than the best.
+# For a pass: per unit by which the hand that it keeps is worth less than the best one.
+POINTS_FOR_WORTH = 0.15
 MOON_DOUBT = 10.0  # For shooting: alert opponents stop it more often than simulated ones.
 
 PASS_SHORTLIST = 7
@@ -104,11 +106,11 @@ def choose_pass(view: SeatView, random: Random) -> list[Card]:
 
 
 def _distinct(level: Level, legal: Mask, others: Mask, usual: Mask) -> list[Mask]:
-    """One card from each run that plays alike: equal in points, with none of `others` between."""
+    """One card from each run of equivalent cards: same points, and none of `others` between."""
     special = QS | prize_at(level) | (masks.QH if level.both_queens else 0)
     runs = {
         (SUIT_OF[card], others & (card - 1), card & special): card
-        for card in [*singles(legal), usual]  # Last, so that it stands for its run.
+        for card in [*singles(legal), usual]  # `usual` goes last, so it represents its run.
     }
     return list(runs.values())
 

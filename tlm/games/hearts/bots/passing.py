@@ -20,7 +20,7 @@ from tlm.games.hearts.bots.masks import (
 from tlm.games.hearts.cards import RANKS
 from tlm.games.hearts.levels import Level
 
-ROWS = {CLUBS: 0, DIAMONDS: 0, HEARTS: 1, SPADES: 2}  # Of the weights.
+ROWS = {CLUBS: 0, DIAMONDS: 0, HEARTS: 1, SPADES: 2}  # Each suit's row in the weights.
 TOP_CLUBS = CLUBS & -QC
 # The weights are for the standard rules. At Level III, QC and each club above her add this much.
 TOP_CLUB_WORTH = 8.0
@@ -41,7 +41,7 @@ def _worth(suit: Mask, held: Mask) -> float:
 
 
 def ranked(level: Level, hand: Mask, count: int) -> list[tuple[float, Mask]]:
-    """Every pass, best first, each after the worth of what it keeps."""
+    """Every possible pass, best first, as (the worth of the cards kept, the cards passed)."""
 
     def worth(kept: Mask) -> float:
         clubs = TOP_CLUB_WORTH * (kept & TOP_CLUBS).bit_count() if level.queen_of_clubs else 0
@@ -61,6 +61,6 @@ def likely(level: Level, hand: Mask, count: int) -> Mask:
 
 
 def for_the_moon(hand: Mask, count: int) -> Mask:
-    """The cards that the most unseen cards can beat."""
+    """A pass for shooting the moon: the cards that the most unseen cards can beat."""
     by_losers = sorted(singles(hand), key=lambda card: -(SUIT_OF[card] & ~hand & -card).bit_count())
     return sum(by_losers[:count])

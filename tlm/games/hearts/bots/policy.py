@@ -31,8 +31,10 @@ from tlm.games.hearts.bots.masks import (
 )
 from tlm.games.hearts.cards import RANKS, SEATS
 
-CACHED = 1 << 15  # Entries in a cache by counts of cards, which bounds a worker's memory.
-RECENT = 1 << 12  # Exact holdings seldom recur after one search, and a small cache is faster.
+CACHED = 1 << 15  # The size of the caches keyed by counts of cards. It bounds a worker's memory.
+# The size of the caches keyed by exact cards. Those seldom recur after one search, and a small
+# cache is faster.
+RECENT = 1 << 12
 
 UNSEEN, HELD, PLAYED = range(3)  # Where QS is, for the player who is choosing.
 NO_RISK, SOME_ABOVE_QUEEN, ALL_ABOVE_QUEEN, LONE_QUEEN = range(4)  # What that player's spades are.
@@ -78,7 +80,7 @@ def _weights(
     void_shown: bool,
     spades: int,
 ) -> tuple[float, float]:
-    """Of playing the lowest card of a suit, and its highest, from counts of cards."""
+    """The weights for playing a suit's lowest card and its highest, from counts of cards."""
     table = (LEAD if leading else DISCARD)[column]
     void = 1 if void_shown or unseen < 3 else 3 * (2 / 3) ** unseen - 3 * (1 / 3) ** unseen
 

@@ -30,7 +30,8 @@ from tlm.games.hearts.cards import DECK, SEATS
 from tlm.games.hearts.events import SeatView
 from tlm.games.hearts.levels import LEVELS, MOON, Level, after_moon
 
-# With no more hearts than this left to take, whoever has every penalty so far tries for the moon.
+# A player who has taken every penalty so far tries to shoot the moon once this many hearts, or
+# fewer, are left.
 MOON_IN_SIGHT = 10
 
 BOTH_QUEENS = QH | QS
@@ -51,7 +52,7 @@ class Position(NamedTuple):
 
     @classmethod
     def of(cls, view: SeatView) -> "Position":
-        """From the view of the seat whose turn it is."""
+        """The position in the view of the seat whose turn it is."""
         taken, voids = [0] * SEATS, [0] * SEATS
         for trick in view["tricks"]:
             taken[trick["winner"]] |= mask_of(trick["cards"])
@@ -66,7 +67,7 @@ class Position(NamedTuple):
         return position
 
     def after(self, card: Mask) -> "Position":
-        """With one more card in the trick. A full trick is left for `play_out` to gather."""
+        """The position after one more card. A full trick is left for `play_out` to gather."""
         level, turn, taken, trick, top, winner, voids = self
         if not trick or card & SUIT_OF[top] > top:
             top, winner = card, turn
@@ -100,7 +101,7 @@ def score(level: Level, taken: Sequence[Mask]) -> list[int]:
 
 
 def draw_noise(random: Random) -> list[float]:
-    """A number for each play of a deal, which picks an opponent's card among the likely ones."""
+    """A random number for each play of a deal, used to pick among an opponent's likely cards."""
     return [random.random() for _ in DECK]
 
 

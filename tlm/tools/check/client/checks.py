@@ -17,7 +17,7 @@ RULES, FRAMING, ERRORS = Group[Script]("rules"), Group[Script]("framing"), Group
 async def sends(script: Script) -> None:
     script.type("SET ate")
     if not await script.has_spoken():
-        script.greets = True  # Its own server must send one.
+        script.greets = True  # The client may be waiting for a greeting, so send one.
         script.send(b"Welcome\n")
     await script.expect_command("SET ate")
 

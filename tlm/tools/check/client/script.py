@@ -14,14 +14,14 @@ PAUSE = 0.2
 
 
 class Script:
-    """One run of the client, with us on all three of its sides."""
+    """One run of the client. The checker types its input, reads its output and acts as server."""
 
     def __init__(self, clock: Any, program: Program, peer: Peer, stdin: int, greets: bool) -> None:
         self._clock, self.program, self._peer = clock, program, peer
         self._stdin: int | None = stdin
         self.greets = greets  # Whether the client needs a greeting before it sends anything.
         self.transcript = Transcript()
-        self._shown = 0  # Bytes of its output that the transcript has.
+        self._shown = 0  # How many bytes of its output are in the transcript.
 
     def _note(self, event: str, data: bytes | None = None) -> None:
         if output := bytes(self.program.output.data[self._shown :]):
@@ -66,7 +66,7 @@ class Script:
         return await self._peer.inbox.wait_until(lambda: self._peer.inbox.data, seconds)
 
     async def receive(self, seconds: float = PATIENCE) -> bytes:
-        """The client's next line. Without a newline, it is all that has come after a pause."""
+        """The client's next line, or if no newline comes, whatever has arrived after a pause."""
         inbox = self._peer.inbox
         if await inbox.wait_until(lambda: inbox.data.strip(b"\0"), seconds):
             await inbox.wait_until(lambda: b"\n" in inbox.data, PAUSE)

@@ -1,1 +1,1 @@
-"""Checking a server. `calibration` learns how it talks, and `runner` then runs each group."""
+"""Checks a server. `calibration` learns its reply format, and `runner` then runs the checks."""

@@ -55,7 +55,10 @@ class Game:
         await deferLater(self._clock, PAUSE_SECONDS)
 
     async def read(self, patience: float, verb: str | None = None) -> bytes:
-        """Read until silence. Without the verb that it answers, any amount may come."""
+        """Read until the server is silent.
+
+        If `verb` is not given, allow for a long reply in parts.
+        """
         inbox, style, began = self._inbox, self._style, self._clock.seconds()
         if await inbox.wait_until(lambda: inbox.data, patience):
             first = last = self._clock.seconds()
@@ -141,14 +144,14 @@ class Game:
         return self._farewell
 
     def mark(self) -> None:
-        """`change` counts from here, which must be just after the game's first valid word."""
+        """Set the baseline for `change`. Call it just after the game's first valid word."""
         self._baseline = self._shown
 
     def has_shown_change(self, points: int) -> bool:
         return self._baseline is not None and self._shown == self._baseline + points
 
     async def score(self) -> int:
-        """It may have to end the game to find out."""
+        """The current score. If only QUIT shows it, this ends the game."""
         style = self._style
         if style.unreadable:
             raise Undecided(style.unreadable)
@@ -207,7 +210,10 @@ class Attempt:
 
     @property
     def gain(self) -> int:
-        """What this server gives for a valid word. Only one check asks whether that is right."""
+        """The points that this server gives for a valid word.
+
+        Only one check requires them to be 1.
+        """
         if self.style.unreadable:
             raise Undecided(self.style.unreadable)
         return self.style.scores[1] - self.style.scores[0]
@@ -230,7 +236,7 @@ class Attempt:
         except Failed as failure:
             if substring or game is not self._games[0]:
                 raise
-            # Just this has worked before, so the fault lies with what an earlier check did.
+            # The same steps worked in calibration, so an earlier check must have broken the server.
             raise Unreachable(str(failure)) from None
         return game
 
@@ -242,7 +248,7 @@ class Attempt:
         return game
 
     async def leave(self) -> None:
-        """End each game with QUIT, because some servers cannot bear a client that just goes."""
+        """End each game with QUIT, because some servers crash if a client just disconnects."""
         for game in self._games:
             if not game.is_closed:
                 with suppress(Failed):
@@ -250,7 +256,7 @@ class Attempt:
                 game.drop()
 
     async def next_client(self) -> None:
-        """Make way for a game that must not depend on those before it."""
+        """End the open games, and restart the server if it carries state from game to game."""
         await self.leave()
         if self.style.needs_restarts:
             await self.target.stop()

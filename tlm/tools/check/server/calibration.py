@@ -45,7 +45,7 @@ class Calibration:
         self._attempt.close()
 
     async def keep_known_words(self) -> None:
-        """Leave out those that get the same reply as something that is no word."""
+        """Drop the words that the server lacks: those that get the same reply as a non-word."""
         style, words = self.style, self.style.words
         style.silence = LEAST_SILENCE
         game = await self._attempt.start_round()
@@ -113,9 +113,9 @@ class Calibration:
         return sample
 
     async def _find_score(self, first: Sample, second: Sample, points: Sequence[int]) -> None:
-        """A number that moves as the rules say is the score, wherever it stands.
+        """Find the score in the replies: it is the number that changes as the rules say.
 
-        If none does, the server's scoring is wrong, and a weaker sign has to do.
+        If no number does, the server's scoring is wrong, so fall back on weaker evidence.
         """
         likely = scores.likely_reader(first.moves, points, first.farewell)
         # "You score 1 point" has a label too, but does not accumulate.
@@ -142,7 +142,8 @@ class Calibration:
         if reader is not scores.LABELLED:
             style.fewest_numbers = min(map(scores.count_numbers, first.moves))
         style.remembers = again != shown[:2]
-        # A score that is carried over still shows each change. Used words do not.
+        # A score that carries over between clients can still be followed by its changes. If the
+        # used words carry over too, the server must be restarted for each game.
         style.needs_restarts |= not again or again[1] - again[0] != shown[1] - shown[0]
         if style.remembers and style.needs_restarts and self._target.can_restart:
             second = await self._play(2)

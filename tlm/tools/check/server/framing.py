@@ -7,7 +7,7 @@ from tlm.tools.check.results import Failed, Group
 from tlm.tools.check.server.attempt import Attempt, Game
 
 FRAMING = Group[Attempt]("framing")
-MAX_MESSAGE = 512  # With its newline, which is the reading that asks least of a server.
+MAX_MESSAGE = 512  # Counting the newline, which is the most lenient reading of the limit.
 
 
 async def _sample_replies(attempt: Attempt) -> list[bytes]:

@@ -33,10 +33,10 @@ BY_ID = {check.id: check for check in CHECKS}
 RUN_SECONDS = 27
 CHECK_SHARE = 1 / 3  # Of that time, the most that one check may take.
 SLOW_SECONDS, VERY_SLOW_SECONDS = 0.12, 0.4  # For a short game.
-AT_ONCE = 10  # Checks, for a slow server that can serve several clients.
+AT_ONCE = 10  # How many checks run at once against a slow server that can serve several clients.
 
-# Without --run a crash ends the run, so the checks that most often cause one come last.
-# So does the wording, which matters least if the time runs out.
+# Without --run a crash ends the run, so the checks that most often cause one come last. The wording
+# checks come late too, because they matter least if the time runs out.
 _FIRST = ("clients-at-once", "clients-one-after-another")
 _LAST = ("errors", "rules-list", "framing-newline", "framing-ascii", "clients-own-round", "wording")
 _VERY_LAST = ("framing-longest-message", "clients-dropped", "framing-garbage")
@@ -87,7 +87,7 @@ class ServerRun:
         return Report(results, self._target.notes + self._notes)
 
     async def _limited(self, work: Callable[[], Awaitable[None]], share: float = 1) -> None:
-        """The work may take this share of the whole run's time, if so much is left."""
+        """Run the work with a timeout: this share of the run's time, or all that is left."""
         clock = self._target.clock
         left = min(self._deadline - clock.seconds(), self._seconds * share)
         try:
@@ -145,7 +145,10 @@ class ServerRun:
         return style.game_seconds > (SLOW_SECONDS if is_safe else VERY_SLOW_SECONDS)
 
     async def _run_together(self, checks: Sequence[Check[Attempt]]) -> None:
-        """Only passes are kept. One check may have disturbed another, so the rest run again."""
+        """Run checks concurrently, and keep only the passes.
+
+        One check may have disturbed another, so the rest are run again alone.
+        """
 
         async def run(check: Check[Attempt]) -> None:
             with suppress(Failed, Undecided):
@@ -201,7 +204,7 @@ class ServerRun:
         self._results[check.id], self._previous = result, (check, attempt)
 
     def _blame_previous(self, crash: str) -> None:
-        """The server was gone before a check had begun, so the check before it did the harm."""
+        """The server died before a check began, so record a failure for the previous check."""
         if self._previous is None:
             if not self._target.can_restart:
                 self._given_up = (

@@ -1,4 +1,4 @@
-"""What is known of how one server talks."""
+"""What calibration has learned about one server's replies and timing."""
 
 import re
 from collections import defaultdict
@@ -12,26 +12,27 @@ MAX_TEMPLATE_BYTES = 2000
 
 @dataclass
 class Style:
-    """Calibration fills this in. Until then the waits are long, to suit any server."""
+    """Calibration fills this in. The default waits are long, to suit any server."""
 
     words: Vocabulary
     greets: bool = True
     prompt: bytes = b""  # What follows the last line of every reply, such as "> ".
-    silence: float = 0.6  # So long without a byte ends a reply.
-    patience: float = 3  # For the first byte of a reply.
+    silence: float = 0.6  # This many seconds without a byte end a reply.
+    patience: float = 3  # Seconds to wait for the first byte of a reply.
     silent_verbs: set[str] = field(default_factory=set)  # They get no reply when they work.
     game_seconds: float = 0  # To connect, SET, SUBMIT twice and QUIT.
 
     shown_score: ScoreReader | None = None  # Reads the reply to SUBMIT.
-    fewest_numbers: int = 0  # In a reply that has the score. With fewer, it is some other reply.
+    fewest_numbers: int = 0  # A reply with fewer numbers than this does not hold the score.
     final_score: ScoreReader | None = None  # Reads the reply to QUIT.
     scores: list[int] = field(default_factory=list)  # After one valid word, and after two.
-    unreadable: str = "No number in its replies moves like a score."  # Or "", if one does.
+    # Why the score cannot be read, or "" if it can.
+    unreadable: str = "No number in its replies moves like a score."
     set_replies: list[bytes] = field(default_factory=list)  # To a good SET. They may vary.
 
     remembers: bool = False  # A client's game depends on those before it.
     serves_once: bool = False  # It stops when its first client leaves.
-    needs_restarts: bool = False  # Before each game, for one of those reasons.
+    needs_restarts: bool = False  # Restart it before each game, for either reason above.
 
     # By verb, the replies that have been seen whole. Each run sends a bounded number of commands.
     templates: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))

@@ -13,7 +13,7 @@ from tlm.tools.check.program import POLL_SECONDS, START_SECONDS, Launcher, Progr
 from tlm.tools.check.results import Failed
 
 CONNECT_SECONDS = 2
-EXIT_SECONDS = 0.2  # From a socket's closing to the news that its process has ended.
+EXIT_SECONDS = 0.2  # How long after a socket closes to wait for its process's exit status.
 
 
 class Unreachable(Failed):
@@ -72,7 +72,7 @@ class StartedTarget(Target):
         command = fill_in(self._command, LOOPBACK, self._port)
         self._program = program = self._launcher.start(command, self._folder)
         deadline = self.clock.seconds() + START_SECONDS
-        # The connection that shows it to be ready is used, since some servers accept only one.
+        # Use the connection that shows it is ready, because some servers accept only one.
         while program.status is None and self.clock.seconds() < deadline:
             ports = program.listening_ports()
             if ports and self._port not in ports and not self._chosen_port:

@@ -9,7 +9,7 @@ from tlm.tools.check.results import Undecided
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The words of one run, each by the part that it plays."""
+    """The words of one run, by the role that each has in the checks."""
 
     substring: str
     valid: tuple[str, ...]  # Two or more words that contain it.
@@ -36,8 +36,8 @@ EXAMPLE = Vocabulary(
     "ate", ("late", "rate", "fate"), "create", "cat", "cat", "xate", ("categor", "pdate")
 )
 
-# For a server that cannot bear "ate", which thousands of words contain. A small dictionary may
-# lack some of these, so calibration keeps those that the server knows.
+# For a server that crashes on "ate", which thousands of words contain. A small dictionary may lack
+# some of these, so calibration keeps those that the server knows.
 _RARER = {
     "upd": "update updated updates",
     "dat": "date update data dates",
