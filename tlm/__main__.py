@@ -17,8 +17,8 @@ def parser() -> console.Parser:
     arena.configure(
         commands.add_parser("arena", help="play bots against each other, with no server")
     )
-    bot.configure(commands.add_parser("bot", help="put an arena's program on a live server"))
-    check.configure(commands.add_parser("check", help="try a student's own server or client"))
+    bot.configure(commands.add_parser("bot", help="run a bot program on a live server"))
+    check.configure(commands.add_parser("check", help="test a student's own server or client"))
     words.configure(commands.add_parser("words", help="show what a word file would load"))
     return parser
 

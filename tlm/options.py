@@ -65,10 +65,17 @@ class _CommonOptions(usage.Options):
         ["interface", None, None, "The address to listen on. [default: all, IPv4 and IPv6]"],
         ["db", None, None, "A SQLite file, or a PostgreSQL URL. [default: $TLM_DB, or tlm.sqlite]"],
         ["amqp", None, None, "RabbitMQ's URL. [default: $AMQP_URL, or none]"],
-        ["password", None, None, "What clients must give. [default: $TLM_PASSWORD, or none]"],
+        ["password", None, None, "The server's password. [default: $TLM_PASSWORD, or none]"],
         _number("max-clients", None, f"Connections at once. [default: {Limits.max_clients}]", 1),
-        _number("max-per-address", Limits.max_per_address, "Loopback is exempt.", 1),
-        _number("rate", Limits.rate, "Commands a second each; 0 is no limit.", 0, kind=float),
+        _number(
+            "max-per-address",
+            Limits.max_per_address,
+            "Connections per address, except loopback.",
+            1,
+        ),
+        _number(
+            "rate", Limits.rate, "Commands a second per connection; 0 is no limit.", 0, kind=float
+        ),
     ]
 
     def __init__(self) -> None:
@@ -96,7 +103,7 @@ class _CommonOptions(usage.Options):
             raise usage.UsageError("--amqp takes a URL such as amqp://user:password@host:5672/")
 
     def parseOptions(self, options: Sequence[str] | None = None) -> None:
-        # Left to twistd, the message would come under two screens of usage.
+        # Exit here, because twistd would print two screens of usage above the message.
         try:
             super().parseOptions(options)
         except usage.UsageError as error:
@@ -104,7 +111,7 @@ class _CommonOptions(usage.Options):
 
 
 def _secret(source: str, given: str | None) -> str | None:
-    """It must be possible to type on a line, and to send as gRPC metadata."""
+    """Check that a secret can be typed on one line and sent as gRPC metadata."""
     if given is not None and not re.fullmatch("[ -~]{1,400}", given := given.strip()):
         raise usage.UsageError(f"{source} takes 1 to 400 printable ASCII characters")
     return given
@@ -134,26 +141,25 @@ class Options(_CommonOptions):
         _port("metrics", None, "A port for Prometheus."),
         ["metrics-interface", None, "127.0.0.1", "The address that --metrics listens on."],
         ["words", None, None, "A word file to use in place of the bundled dictionary.", Path],
-        ["timezone", None, UTC, "Whose midnight turns the daily puzzle, as in Asia/Tokyo.", _zone],
+        ["timezone", None, UTC, "The daily puzzle's time zone, such as Asia/Tokyo.", _zone],
         ["stats-json", None, None, "A file to keep Spelling Bee's statistics in, too.", Path],
         [
             "admin-token-file",
             None,
             None,
-            "A file with the operator's token; made if missing. $TLM_ADMIN_TOKEN wins.",
+            "A file with the operator's token; made if missing. $TLM_ADMIN_TOKEN overrides it.",
             Path,
         ],
-        _number("max-rooms", MAX_ROOMS, "Rooms at once.", 1),
+        _number("max-rooms", MAX_ROOMS, "The most rooms open at once.", 1),
         _number(
             "max-rooms-per-address",
             None,
-            f"[default: half of --max-rooms, at most {MAX_PER_ADDRESS}]",
+            "The most rooms for one address. [default: half of --max-rooms, at most"
+            f" {MAX_PER_ADDRESS}]",
             1,
         ),
-        _number("max-daily-mb", DAILY_MEGABYTES, "What one address may store in a day.", 1),
-        _number(
-            "keep-days", KEEP_DAYS, "How long finished games are kept; 0 is for ever.", 0, 36500
-        ),
+        _number("max-daily-mb", DAILY_MEGABYTES, "Megabytes that one address may store a day.", 1),
+        _number("keep-days", KEEP_DAYS, "Days to keep finished games; 0 is for ever.", 0, 36500),
     ]
     optFlags: ClassVar = [
         ["family", None, "Block obscenities and other words that are unfit for a class."],

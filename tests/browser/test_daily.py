@@ -47,7 +47,7 @@ def test_todays_result_is_on_the_first_page_and_is_copied_without_a_spoiler(site
 
 def test_a_day_to_come_says_so(site):
     page = site.visit("/daily/9999-01-01")
-    expect(page.get_by_text("That day is yet to come.")).to_be_visible()
+    expect(page.get_by_text("That day is in the future.")).to_be_visible()
     page.get_by_role("link", name="Go to today").click()
     expect(heading(page, "Today")).to_be_visible()
 

@@ -215,7 +215,7 @@ class BoardTests(DailyCase):
         self.play(self.ann, 0, leave=False)
         self.later(HOURS_LEFT * 3600)
         late = self.ann.ask(f"SUBMIT {word(self.ann.view, 1)}")["text"]
-        self.assertIn("Its day is over, so this is not for the board. Score: 10", late)
+        self.assertIn("That day is over, so this does not count for TOP. Score: 10", late)
         self.play(self.server.player("Bob"), 0, 1, 2, which="date=yesterday")
         for day in ("yesterday", "2027-01-15", "DATE=2027-01-15"):
             self.assertEqual(self.top(day), ("2027-01-15", [("Ann", 5)]))

@@ -246,7 +246,7 @@ def test_while_rabbitmq_is_away_the_rooms_own_node_plays_on(nodes, rabbit):
     assert bob.ask("SUBMIT date")["valid"]
     assert troll.push("closing")["reason"] == "banned"
     b.kill()
-    assert "RabbitMQ is away" in b.log and "hunter2" not in b.log
+    assert "Cannot reach RabbitMQ" in b.log and "hunter2" not in b.log
 
 
 def test_a_memory_alarm_is_named_and_no_node_is_blamed(nodes, rabbit):
@@ -258,7 +258,7 @@ def test_a_memory_alarm_is_named_and_no_node_is_blamed(nodes, rabbit):
         assert solo.ask("SUBMIT throwaway")["valid"]  # A pangram, which is published.
         bob.push("stalled")
         for node in (a, b):
-            node.wait_for_log("rooms are away: RabbitMQ has a memory or disk alarm")
+            node.wait_for_log("nodes' rooms: RabbitMQ has a memory or disk alarm")
         wait_until(lambda: re.search("Publishing to RabbitMQ failed.*alarm", a.log + b.log))
     finally:
         rabbit.set_memory_limit(0.4)

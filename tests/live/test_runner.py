@@ -108,7 +108,7 @@ def test_a_persons_account_is_left_alone_and_a_program_cannot_end_its_own(serve,
     runner = bot(server, "Rude", "tlm", "--room", ann.room, command=rude, **secrets)
     ann.push("seated")
     assert ann.ask("START")["ok"]
-    runner.wait_for_log('Rude sent "LOGOUT", which is no move')
+    runner.wait_for_log('Rude sent "LOGOUT", which is not a move')
     assert mistake.finish() == 1
     assert mistake.log.startswith("tlm: Ann is a person's name on this server.")
     assert ann.ask("PROFILE")["bot"] is False

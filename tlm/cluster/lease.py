@@ -26,11 +26,12 @@ log = Logger()
 
 BEAT_SECONDS = 1
 LEASE_SECONDS = 5
-# After the database was away, every lease is over. Their holders get this long to renew.
+# A database outage expires every lease. Nodes get this long to renew before any takeover begins.
 GRACE_SECONDS = 3
 AUDIT_SECONDS = 30
 FORGET_SECONDS = 60
-ROOMS_AT_ONCE = 50  # So that several nodes share a takeover, and none holds its reactor for long.
+# Rooms are taken in batches, so that several nodes share a takeover and none blocks its reactor.
+ROOMS_AT_ONCE = 50
 
 
 def fingerprint(dictionary: Dictionary) -> str:
@@ -48,7 +49,7 @@ class Lease(MultiService):
     def __init__(self, registry: RoomRegistry, bus: NodeBus) -> None:
         super().__init__()
         self.on_beat: list[Callable[[], None]] = []
-        self.nodes: dict[str, str] = {}  # The live ones' dictionaries, as last read.
+        self.nodes: dict[str, str] = {}  # Each live node's dictionary fingerprint, by node id.
         self._registry, self._bus, self._node = registry, bus, bus.node
         self._clock, self._run = registry.context.clock, registry.context.database.run
         self._dictionary = fingerprint(registry.context.dictionary)
@@ -63,7 +64,10 @@ class Lease(MultiService):
 
     @property
     def is_first(self) -> bool:
-        """For work that one node should do for all, and that does no harm if two do it."""
+        """Whether this node has the lowest id, and so does the cluster's shared jobs.
+
+        Two nodes may briefly both think so, so such a job must be safe to run twice.
+        """
         return min(self.nodes, default=self._node) == self._node
 
     def beat(self) -> None:
@@ -73,7 +77,7 @@ class Lease(MultiService):
     async def _renew(self) -> None:
         def renew(cursor: Cursor) -> tuple[bool, dict[str, str]]:
             was_running = leases.renew(cursor, self._node, self._dictionary, LEASE_SECONDS)
-            # With no broker this server holds the database alone, so any other node is dead.
+            # Without a broker there can be only one server, so any other node is dead.
             leases.forget_others(
                 cursor, self._node, FORGET_SECONDS if self._bus.transport else -LEASE_SECONDS
             )
@@ -88,7 +92,8 @@ class Lease(MultiService):
             if nodes[node] != self._dictionary:
                 log.warn(
                     "This node's dictionary ({ours}) differs from that of node {node} ({theirs}),"
-                    " so words and daily puzzles will too. Give every node the same word files.",
+                    " so they may accept different words and choose different daily puzzles."
+                    " Give every node the same word files.",
                     ours=self._dictionary,
                     node=node,
                     theirs=nodes[node],
@@ -104,7 +109,7 @@ class Lease(MultiService):
         self._clock.callLater(0, self._takeover.trigger)
 
     def _taken(self, node: str, epochs: dict[str, int]) -> None:
-        """A node that cannot reach the database would not otherwise learn of it."""
+        """Drop the rooms that another node has taken, even if the database is unreachable."""
         for code, epoch in epochs.items():
             if (room := self._registry.rooms.get(code)) and room.state.epoch < epoch:
                 _give_up(room)
@@ -117,7 +122,8 @@ class Lease(MultiService):
             except Exception:
                 self._audit_due = 0
                 raise
-        # Other nodes' players could not reach a room here, so those nodes get the first chance.
+        # A node that is cut off from the broker could not serve other nodes' players, so it lets
+        # those nodes take over first.
         if self._bus.is_cut_off and len(self.nodes) > 1:
             waiting = await self._run(leases.orphans, limit=1)
             if waiting and not self._has_deferred:
@@ -137,12 +143,12 @@ class Lease(MultiService):
             log.info("Took over {rooms}.", rooms=plural(taken, "room"))
 
     def _take_orphans(self, cursor: Cursor) -> tuple[dict[str, str | None], list[LiveRoom]]:
-        # Not if this node's own lease has run out since its last beat, as after an outage.
+        # Take nothing if this node's own lease has expired, as it does after an outage.
         owners = leases.orphans(cursor, ROOMS_AT_ONCE) if self._node in leases.live(cursor) else {}
         return owners, leases.take(cursor, self._node, list(owners))
 
     async def _audit(self) -> None:
-        """Drop the rooms that another node has taken, and rebuild those that were in doubt."""
+        """Drop rooms that another node has taken, and reload owned rooms that are not in memory."""
         owned, rooms = await self._run(leases.owned, self._node), self._registry.rooms
         stale = [r for r in rooms.values() if r.state.seq and owned.get(r.code) != r.state.epoch]
         await gatherResults([_give_up(room) for room in stale])
@@ -165,7 +171,7 @@ class Lease(MultiService):
         self._takeover.stopService()
         rooms = list(self._registry.rooms.values())
         await gatherResults([_give_up(room) for room in rooms])
-        with suppress(Refusal):  # Then they move when the lease is over.
+        with suppress(Refusal):  # If this fails, the rooms move when the lease expires.
             await self._run(leases.resign, self._node)
             self._bus.tell_others("resigned")
             log.info("Handed over {rooms}.", rooms=plural(len(rooms), "room"))

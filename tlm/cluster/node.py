@@ -19,7 +19,8 @@ from tlm.rooms.registry import RoomRegistry
 
 log = Logger(namespace="tlm")
 
-PARTING_SECONDS = 0.3  # To refuse the calls that are on their way, whose fate would be unknown.
+# At shutdown, wait this long to refuse calls in flight, so that their callers know the outcome.
+PARTING_SECONDS = 0.3
 
 
 class Node(Service):
@@ -54,7 +55,7 @@ class Node(Service):
 
     def startService(self) -> None:
         rooms = plural(len(self.rooms.rooms), "room")
-        detail = f"this is node {self.bus.node}" if self.lease else f"{rooms} carried on"
+        detail = f"this is node {self.bus.node}" if self.lease else f"{rooms} restored"
         where = self._context.database.backend.where
         log.info("Saving to {where}; {detail}.", where=where, detail=detail)
         if self.lease:

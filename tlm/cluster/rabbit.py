@@ -27,7 +27,7 @@ class RabbitTransport:
         self._unsent: deque[tuple[str, bytes]] = deque(maxlen=MAX_UNSENT)
         self._has_work = asyncio.Event()
         self._is_open = self._in_alarm = False
-        broker.keep_connected(self._run, "RabbitMQ is away, so other nodes' rooms are too: {why}")
+        broker.keep_connected(self._run, "Cannot reach RabbitMQ or other nodes' rooms: {why}")
 
     @property
     def is_connected(self) -> bool:
@@ -67,14 +67,17 @@ class RabbitTransport:
             self._unsent.clear()
 
     async def _watch_for_alarms(self, connection: AbstractConnection) -> None:
-        """In an alarm the connection stays open, so the other nodes would only seem dead."""
+        """Poll for a RabbitMQ resource alarm, which blocks publishing but closes nothing.
+
+        Without this check, the other nodes would wrongly seem to be dead.
+        """
         on_reactor = self._broker.reactor.callFromThread
         while True:
             await asyncio.sleep(CHECK_ALARM_SECONDS)
             if await is_blocked(connection) != self._in_alarm:
                 self._in_alarm = not self._in_alarm
                 if self._in_alarm:
-                    on_reactor(log.warn, "Other nodes' rooms are away: {why}.", why=ALARM)
+                    on_reactor(log.warn, "Cannot reach other nodes' rooms: {why}.", why=ALARM)
                 else:
                     on_reactor(log.info, "RabbitMQ's alarm is over.")
 

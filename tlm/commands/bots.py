@@ -1,4 +1,4 @@
-"""DECLARE, BOTS and BOT: people's own bots, and seating a bot of either kind."""
+"""DECLARE, BOTS and BOT: bot accounts, and seating a built-in bot or a user's bot."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,7 @@ async def declare(
         case ["READY", key]:
             game = find_game(games, key)
             if not session.require_name().is_bot:
-                raise Refusal("not_a_bot", "Only a bot's account can wait. See HELP BOTS.")
+                raise Refusal("not_a_bot", "Only a bot's account can DECLARE READY. See HELP BOTS.")
             waiting.add(session, game.key)
             text = f"Whenever you are in no room, hosts of {game.title} can invite you."
             return Reply(text, {"game": game.key})
@@ -41,7 +41,8 @@ async def _declare_bot(database: Database, session: Session) -> Reply:
     if not player.is_bot:
         if not player.registered:
             raise Refusal("not_registered", "Only an account can be a bot's. REGISTER first.")
-        if not session.gave_password:  # Whoever is next at the keyboard has the token too.
+        # A saved token is not enough, because the next user of a shared computer has it too.
+        if not session.gave_password:
             raise Refusal("login_first", "This cannot be undone, so LOGIN with the password first.")
         require_no_room(session)
         await database.run(players.declare_bot, player.id)
@@ -77,5 +78,7 @@ async def bot(waiting: WaitingBots, session: Session, typed: str) -> Reply:
         code = "room_full" if view["phase"] == "lobby" else "already_started"
         raise Refusal(code, f"There is no seat for {name} now.")
     if not await waiting.invite(name, view.get("tournament", view)["room"], player.name):
-        raise Refusal("no_such_player", f"{name} did not come. BOTS lists those that are waiting.")
+        raise Refusal(
+            "no_such_player", f"{name} did not join. BOTS lists the bots that are waiting."
+        )
     return Reply(f"Added {name}.")

@@ -16,7 +16,8 @@ async def define(dictionary: Dictionary, session: Session, typed: str) -> Reply:
     def is_shown(word: str) -> bool:
         return word in dictionary or not (word in dictionary.blocked or word in slurs())
 
-    # The lookup follows any regular ending, so it alone would take "gooses" for a word.
+    # `definitions.define` strips any regular ending, so it would accept "gooses" unless the
+    # dictionary is checked first.
     is_known = word in dictionary or (not dictionary.bundled and is_shown(word))
     senses = [s for s in definitions.define(word) if is_shown(s.word)] if is_known else []
     lines = [
@@ -38,4 +39,6 @@ async def _check_allowed(session: Session) -> None:
     if room and player and not room.game.allows_lookups and room.is_seated(player.id):
         view = (await awaited(session.state())).fields["view"]
         if view["phase"] == "playing":
-            raise Refusal("in_race", "DEFINE would check a guess for free. Ask after the game.")
+            raise Refusal(
+                "in_race", "DEFINE is off during this game, because it could test a guess."
+            )

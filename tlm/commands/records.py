@@ -36,7 +36,9 @@ async def top(
     if game.rated:
         found = await context.database.read(session.origin, leaderboards.by_rating, game.key, bots)
         title = f"{game.title}: ratings"
-        empty = "Nobody is rated yet. That takes two registered players and default options."
+        empty = (
+            "Nobody is rated yet. A rated game needs two registered players and default options."
+        )
     else:
         found = await context.database.read(
             session.origin, leaderboards.by_score, game.key, board, bots
@@ -150,7 +152,7 @@ async def review(
     session: Session,
     typed: str,
 ) -> Reply:
-    """With no id, it is of the latest game that can be reviewed."""
+    """Review a game. With no id, review the player's latest game that supports reviews."""
     player, origin = session.require_name(), session.origin
     keys = [word for word in typed.split() if word.upper() != "POLL"]
     if len(keys) > 1:
@@ -169,7 +171,7 @@ async def review(
 async def _ended_game(
     context: RoomContext, rooms: RoomFinder, access: AccessControl, origin: str | None, key: str
 ) -> stored.PastGame:
-    """By its id, or by the code of its room."""
+    """Find a finished game by its id, or by the code of its room."""
     if len(key) == CODE_LENGTH:
         room = await find_room(rooms, access, key, origin)
         past = await context.database.read(origin, stored.latest_in_room, room.code)
@@ -178,7 +180,7 @@ async def _ended_game(
     if past is None or past.ended_at is None:
         raise Refusal("not_over", "That game is not over. Ask again once it is.")
     if await context.database.read(origin, tournaments.is_in_running_round, past.id):
-        raise Refusal("not_over", "Other tables are still playing its round. Ask after that.")
+        raise Refusal("not_over", "That game's tournament round is not over. Ask again once it is.")
     return past
 
 

@@ -1,4 +1,4 @@
-"""The days of a daily puzzle, which turn at midnight in the server's time zone."""
+"""The days of a daily puzzle, which change at midnight in the server's time zone."""
 
 import re
 from contextlib import suppress
@@ -33,5 +33,5 @@ def read_day(typed: str, context: Context, error: str = "bad_arguments") -> date
     if day is None:
         raise Refusal(error, f"{quoted(typed)} is not a date. Write YYYY-MM-DD, or yesterday.")
     if day > now:
-        raise Refusal(error, f"That day is yet to come. It is {now} in {context.zone}.")
+        raise Refusal(error, f"That day is in the future. Today is {now} in {context.zone}.")
     return day

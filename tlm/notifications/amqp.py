@@ -39,7 +39,7 @@ BACKLOG = 10_000  # Messages that the broker holds for a consumer that has falle
 
 _OUTAGES = (OSError, AMQPError, ChannelInvalidStateError, asyncio.CancelledError)
 
-# Is given a connection, and a function to call once it is set up. It returns if the link breaks.
+# Takes a connection, and a function to call once it is set up. Returns when the connection breaks.
 Consumer: TypeAlias = Callable[[AbstractConnection, Callable[[], None]], Awaitable[None]]
 
 
@@ -48,7 +48,7 @@ class BrokerError(ConnectionError):
 
 
 class Broker(Service):
-    """The way to RabbitMQ. Its methods are called on the reactor, and never block."""
+    """The RabbitMQ client. Its methods are called on the reactor, and never block."""
 
     def __init__(self, reactor: Any, url: str) -> None:
         self.reactor = reactor
@@ -74,7 +74,7 @@ class Broker(Service):
         return self._in_loop(self._publish(notices))
 
     def keep_connected(self, consumer: Consumer, warning: str) -> None:
-        """From the start on, run the consumer on a connection of its own, and again if it fails."""
+        """Once started, run the consumer on its own connection, and reconnect whenever it fails."""
         self._consumers.append((consumer, warning))
 
     def consume(self, receive: Callable[[Notice], None]) -> None:
@@ -94,7 +94,7 @@ class Broker(Service):
             while not channel.is_closed:
                 await asyncio.sleep(RETRY_SECONDS)
 
-        self.keep_connected(listen, "RabbitMQ is away and will be retried: {why}")
+        self.keep_connected(listen, "Cannot reach RabbitMQ, and will keep trying: {why}")
 
     def _in_loop(self, work: Coroutine[Any, Any, None]) -> Deferred[None]:
         done: Deferred[None] = Deferred()
@@ -138,8 +138,8 @@ class Broker(Service):
         await _close(connection)
 
     async def _publish(self, notices: Sequence[Notice]) -> None:
-        # A blocked connection is kept. The broker would not notice its closing, so they would
-        # pile up there.
+        # Keep a blocked connection open. The broker is not reading from it and would not notice a
+        # close, so reconnecting would pile up connections there.
         if self._open and not self._open[0].is_closed and await is_blocked(self._connection):
             raise BrokerError(ALARM)
         try:
@@ -149,7 +149,7 @@ class Broker(Service):
                     self._connection = await aio_pika.connect(self._url)
                     self._open = await _open_exchange(self._connection)
                 _, exchange = self._open
-                # Together, or a distant broker could never confirm a whole batch in time.
+                # Publish concurrently, or a distant broker could never confirm the batch in time.
                 await asyncio.gather(
                     *(exchange.publish(_to_message(n), n.topic, mandatory=False) for n in notices)
                 )
@@ -204,7 +204,7 @@ def _to_message(notice: Notice) -> aio_pika.Message:
 
 
 def _to_notice(message: AbstractIncomingMessage) -> Notice:
-    """Anyone with access to the broker may have sent it, so it is made safe for a terminal."""
+    """Decode a message. Anyone on the broker may have sent it, so make it safe for a terminal."""
     headers = message.headers
     until = headers.get("veiled_until")
     return Notice(

@@ -62,8 +62,12 @@ def take_over(cursor: Cursor, path: Path, figures: dict[str, int]) -> None:
         try:
             shutil.copyfile(path, f"{path}.bak")
         except OSError as error:
-            raise Unusable(f"Cannot copy {path} to {path}.bak: {error}. Move that away.") from None
-        log.warn("{path} is ahead of the database; a copy is kept as .bak.", path=str(path))
+            raise Unusable(
+                f"Cannot copy {path} to {path}.bak: {error}. Move the .bak file away."
+            ) from None
+        log.warn(
+            "{path} has higher figures than the database; a copy is kept as .bak.", path=str(path)
+        )
 
 
 def writer_job(
@@ -86,7 +90,7 @@ def writer_job(
 
 
 def _replace(path: Path, figures: dict[str, int]) -> None:
-    """A reader, or a crash, finds the old file or the new one and never half of one."""
+    """Replace the file atomically, so that it is never seen half written, even after a crash."""
     draft = path.with_name(f".{path.name}.tmp")
     draft.unlink(missing_ok=True)
     with draft.open("x") as file:

@@ -25,7 +25,9 @@ from tlm.store.backend import Job, in_one_transaction
 
 NAME_DAYS = 30
 AUDIT_PLAYERS = 500  # In one query.
-MOVE_SECONDS = 1  # A node that takes longer to let a player go may be dead, and is fenced anyway.
+# How long to wait for another node to release a player. A slower node may be dead, and the store
+# refuses its writes for that player anyway.
+MOVE_SECONDS = 1
 
 _GUESTS = (
     *("Badger", "Finch", "Fox", "Gecko", "Heron", "Koala", "Lark", "Lemur", "Lynx", "Moose"),
@@ -64,12 +66,12 @@ class PlayerRegistry:
         self.auditor = BackgroundJob(context.clock, "Catching up with other nodes", self._audit)
 
     def read_name(self, typed: str, own: str | None = None) -> str:
-        if typed == own:  # It may be from before a rule that would refuse it.
+        if typed == own:  # A player's current name stays valid even if newer rules would refuse it.
             return typed
         if (name := usernames.normalised(typed)) is None:
             raise Refusal("bad_name", "A name is 2 to 20 letters, digits, _ or -, as in NAME Ann.")
         if usernames.is_reserved(name):
-            raise Refusal("bad_name", "That name is kept for the server. Choose another.")
+            raise Refusal("bad_name", "That name is reserved for the server. Choose another.")
         if self._filter.objects_to(name):
             raise Refusal("bad_name", "That name has a word that is blocked here. Choose another.")
         return name
@@ -109,7 +111,8 @@ class PlayerRegistry:
                 if old in self._bus.others:
                     asked = self._bus.ask(old, "shut_out", row.id, "resumed")
                     await wait_at_most(self._context.clock, MOVE_SECONDS, "Moving a player", asked)
-                # Our copy is out of date. It is not awaited, as its session may be the one asking.
+                # This node's copy of the player is stale. Dropping it is not awaited, because its
+                # session may be the one that is running this command.
                 in_background("Dropping a stale player", self.shut_out(row.id, "resumed"))
                 return await self.find(token)
         empty = SoloLog(self._context, row.id, SoloMatch())
@@ -137,7 +140,10 @@ class PlayerRegistry:
         session.player, session.match, player.session = player, player.solo.match, session
 
     def detach(self, session: Session, replaced: bool = False) -> None:
-        """If the session is `replaced` by another, the player's room sees no gap."""
+        """Detach a session's player.
+
+        If another session has `replaced` it, the room sees no absence.
+        """
         player, room = session.player, session.room
         if player is None:
             return
@@ -162,13 +168,15 @@ class PlayerRegistry:
         return done
 
     async def shut_out(self, player_id: str, reason: str) -> str | None:
-        """End a player's token on this node. Returns the address that they were connected from."""
+        """Invalidate a player's token on this node, and disconnect them. Returns their address."""
         host = None
         if player := self._players.pop(player_id, None):
             player.token = ""
             if session := player.session:
                 closed, host = self.evict(session, player, reason), session.host
-                if not session.operator:  # Its command may be this one, or be waiting for it.
+                # An operator's session may be running this very command, so waiting for it could
+                # deadlock.
+                if not session.operator:
                     await closed
         if reason == "erased":
             self._rooms.erase(player_id)
@@ -179,11 +187,12 @@ class PlayerRegistry:
     # After a commit whose outcome is unknown, memory may differ from the store.
 
     def reload(self, session: Session) -> None:
-        if session.room is None or not session.room.is_reconnecting:  # That sends a view itself.
+        # A reconnecting room will send a fresh view itself.
+        if session.room is None or not session.room.is_reconnecting:
             in_background("Reloading a player", self._reload_session(session))
 
     async def _reload_session(self, session: Session) -> None:
-        """Read the player again as soon as the store is back, and show how things stand."""
+        """Reload the player once the store is back, and push their current state."""
         session.reloading = True
         while (player := session.player) and not session.connection.closed:
             try:
@@ -202,7 +211,8 @@ class PlayerRegistry:
             session.push(Push("refresh", state.text, {"view": state.fields["view"]}))
 
     async def _reload_player(self, player: Player) -> None:
-        # This waits for the row's lock, which the commit in question holds until it is decided.
+        # This waits for the row lock, which the commit with the unknown outcome holds until it has
+        # committed or rolled back.
         await self._run(players.check_node, player.id, self._context.node)
         row = await self._run(players.find, hash_token(player.token))
         if row is None:
@@ -212,7 +222,7 @@ class PlayerRegistry:
         player.name, player.registered = row.name, row.password_hash is not None
 
     async def _audit(self) -> None:
-        """Shut out those whom another node has shut out, in case its message was lost."""
+        """Apply the bans, resets and moves made on other nodes, in case a message was lost."""
         ids = list(self.in_use()) if self._context.node else []
         for start in range(0, len(ids), AUDIT_PLAYERS):
             some = ids[start : start + AUDIT_PLAYERS]

@@ -21,7 +21,7 @@ def todays_letters(context: Context) -> str | None:
 
 
 def todays_secret(context: Context) -> Refusal:
-    return Refusal("daily_secret", f"These are today's letters. Try after midnight {context.zone}.")
+    return Refusal("daily_secret", f"Today's answers are secret until midnight {context.zone}.")
 
 
 def read_letters(typed: str) -> str:
@@ -65,13 +65,13 @@ def settle(options: Fields, context: Context) -> Fields:
     if typed is None:
         return options
     if "seconds" in options:
-        raise Refusal("bad_option", "A daily puzzle has no time limit, so it cannot be raced.")
+        raise Refusal("bad_option", "A daily puzzle has no time limit. Leave out seconds=.")
     day = read_day(typed, context, "bad_option")
     return options | {"daily": True, "date": day.isoformat(), "private": True}
 
 
 def afresh(options: Fields) -> Fields:
-    """A rematch is a new puzzle: the answers to the old one have just been shown."""
+    """The options for a rematch, which needs a new puzzle because the old answers were shown."""
     return options | {option.name: option.default for option in OPTIONS if option.name != "seconds"}
 
 
@@ -94,18 +94,20 @@ def daily(day: date, context: Context) -> Fields:
 
 def against_the_clock(options: Fields) -> Fields:
     if options["date"]:
-        raise Refusal("bad_option", "Anyone can play a daily beforehand. Leave it out.")
+        raise Refusal(
+            "bad_option", "A tournament cannot use a daily, because anyone can play it beforehand."
+        )
     return {"seconds": TOURNAMENT_SECONDS} | options
 
 
 def shared_puzzle(options: Fields, number: int, context: Context) -> Fields:
-    """For every player of a tournament's round. Chosen letters are for the first alone."""
+    """The puzzle for all players in a tournament round. Chosen letters apply only to round 1."""
     puzzle = puzzle_for(options if number == 1 else afresh(options), context)
     return {**puzzle._asdict(), "answers": hive_of(context.dictionary).answers(puzzle)}
 
 
 def answers_of(served: Fields, context: Context) -> tuple[str, ...]:
-    """A served puzzle changes in one way only: it loses words that the operator has blocked."""
+    """A stored puzzle's answers, without any words that the operator has since blocked."""
     return tuple(word for word in served["answers"] if word not in context.dictionary.blocked)
 
 

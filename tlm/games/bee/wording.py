@@ -1,4 +1,4 @@
-"""What Spelling Bee says."""
+"""The text of Spelling Bee's replies and pushes."""
 
 import textwrap
 from collections import Counter
@@ -29,7 +29,7 @@ def reply(event: Found | Missed | Revealed, view: BeeView) -> Reply:
         fields |= {"valid": False, "pangram": False, "reason": event.reason}
         return Reply(text, fields | held_by(event.holder, view))
     is_late = view["options"]["date"] and not view["daily_secret"]
-    note = " Its day is over, so this is not for the board." if is_late else ""
+    note = " That day is over, so this does not count for TOP." if is_late else ""
     text = (
         f'"{event.word}" is {"a pangram" if event.pangram else "valid"}!'
         f" {signed_points(event.points)}.{_promotion(event, view)}{note} Score: {view['score']}"

@@ -19,7 +19,9 @@ STANDARD_TARGET = 100
 def _settle(options: Fields, context: Context) -> Fields:
     if options["rules"] != "standard":
         if options["target"]:
-            raise Refusal("bad_option", "Only rules=standard has a target. Add that, or drop it.")
+            raise Refusal(
+                "bad_option", "target= needs rules=standard. Add that, or leave out target=."
+            )
         return options
     if options["level"]:
         raise Refusal("bad_option", "rules=standard has no levels. Give one or the other.")

@@ -52,27 +52,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_entry,
         default=[Entry("hard"), Entry("easy")],
         metavar="BOT",
-        help="easy, hard or NAME=COMMAND; the last fills the table (default: hard easy)",
+        help="easy, hard or NAME=COMMAND; the last one fills any empty seats (default: hard easy)",
     )
-    flag("--game", type=str.lower, choices=GAMES, default="hearts", help="(hearts)")
+    flag(
+        "--game", type=str.lower, choices=GAMES, default="hearts", help="the game to play (hearts)"
+    )
     flag(
         "--deals",
         "--rounds",
         dest="rounds",
         type=whole_number,
         metavar="N",
-        help="each is played from every seat (20 deals of Hearts, or 10 rounds)",
+        help="how many to play, each from every seat (20 deals of Hearts, or 10 rounds)",
     )
-    flag("--level", choices=_LEVELS, help="of Hearts (standard)")
-    flag("--options", default="", help="of a word game, as in 'target=30 seconds=10'")
+    flag("--level", choices=_LEVELS, help="the level of Hearts (standard)")
+    flag("--options", default="", help="a word game's options, as in 'target=30 seconds=10'")
     flag("--words", type=Path, metavar="FILE", help="a dictionary in place of the bundled one")
-    flag("--seed", type=int, help="to play the same deals again")
-    flag("--seconds", type=whole_number, default=5, help="for a program's move (5)")
-    flag("--logs", type=Path, metavar="FOLDER", help="write each game to a file there")
+    flag("--seed", type=int, help="a random seed, to play the same deals again")
+    flag("--seconds", type=whole_number, default=5, help="the time limit for a program's move (5)")
+    flag("--logs", type=Path, metavar="FOLDER", help="write each game to a file in this folder")
     flag(
         "--keep-going",
         action="store_true",
-        help="play on after a program fails, also at a single table of Hearts",
+        help="play on after a program fails, which otherwise stops a single table of Hearts",
     )
     parser.set_defaults(run=run)
 
@@ -91,7 +93,7 @@ def _entry(typed: str) -> Entry:
 def run(arguments: argparse.Namespace) -> None:
     game, entries = GAMES[arguments.game], arguments.bots
     if len({entry.name for entry in entries}) != len(set(entries)):
-        raise Failure("Two different bots have one name. Give each its own.")
+        raise Failure("Two different bots have the same name. Give each its own.")
     if any(not entry.command and entry.name not in game.bots for entry in entries):
         raise Misuse(f"{game.title} has no easy or hard bot. Name your own, as NAME=COMMAND.")
     contest = _contest(arguments, game)
@@ -137,7 +139,7 @@ def _contest(arguments: argparse.Namespace, game: Game) -> Contest:
 async def _results(
     reactor: Any, contest: Contest, entries: list[Entry], seconds: int, logs: Logs | None
 ) -> str:
-    """Play the league, and again without any program that has to be withdrawn."""
+    """Play the league. If a program has to be withdrawn, start again without it."""
     game, notes = contest.game, []
     forfeits: Counter[str] = Counter()
 

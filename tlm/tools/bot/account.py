@@ -22,7 +22,8 @@ class Account:
     def __init__(self, address: Address, name: str, given_password: str) -> None:
         self.name = name
         self._address, self._given = address, given_password
-        self._token = ""  # Only if this run took the name. It finishes an interrupted registration.
+        # Set only if this run took the name. It lets an interrupted registration finish.
+        self._token = ""
 
     async def sign_in(self, link: Link) -> None:
         profile = await self._look_up(link)
@@ -34,12 +35,13 @@ class Account:
         elif self._token and not profile["registered"]:
             await self._register(link, f"RESUME {self._token}")
         elif profile["registered"] and (self._token or self._saved_password()):
-            # An earlier attempt stopped just after REGISTER. No person has a password made here.
+            # An earlier attempt stopped just after REGISTER. This is not a person's account,
+            # because only this tool saves passwords here.
             await self._log_in(link, self._given if self._token else self._saved_password())
-        else:  # Even LOGIN would do harm: it signs the person out.
+        else:  # Do not even try LOGIN, which would sign the person out.
             raise Failure(
                 f"{profile['name']} is a person's name on this server. Choose another --name,"
-                " or if it is yours and is to be a bot's for good, LOGIN and DECLARE BOT yourself."
+                " or LOGIN and DECLARE BOT yourself to make it a bot's account permanently."
             )
         require(await link.send("DECLARE BOT"))
 
@@ -56,7 +58,7 @@ class Account:
         return profile
 
     async def _register(self, link: Link, take_name: str) -> None:
-        # The password is on disk first, so that no account is ever left without one.
+        # Save the password first, so that a crash cannot leave an account that nobody can enter.
         password = self._given or self._saved_password() or self._save_new_password()
         # Both are sent at once, so that stopping between them cannot leave the name taken.
         named, registered = link.send(take_name), link.send(f"REGISTER {password}")

@@ -22,7 +22,7 @@ _SEEK_OPTIONS = {"bee": "seconds=300"}  # Without a time limit, a Spelling Bee n
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s HOST PORT --name NAME --game GAME [options] -- COMMAND ..."
     parser.description = (
-        "Puts a program that was written for the arena on a live server. It waits there until a"
+        "Runs a bot program, like those of the arena, on a live server. The bot waits until a"
         " room's host seats it with BOT NAME, and plays until you stop it."
     )
     parser.epilog = (
@@ -34,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flag("host", metavar="HOST")
     flag("port", metavar="PORT", type=partial(whole_number, highest=65535))
     flag("command", metavar="COMMAND", nargs="+", help="the program and its arguments, after --")
-    flag("--name", required=True, type=_word, help="its account, which the first run registers")
+    flag(
+        "--name", required=True, type=_word, help="the bot's account, which the first run registers"
+    )
     flag("--game", required=True, type=str.lower, choices=GAMES)
     where = parser.add_mutually_exclusive_group().add_argument
     where(
@@ -43,12 +45,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="code",
         type=_word,
         metavar="CODE",
-        help="play only there, and stop when it is over",
+        help="play only in this tournament or room, and stop when it is over",
     )
     where("--seek", action="store_true", help="look for games against other bots")
-    flag("--options", help="of the games that --seek looks for, as in 'target=30 pace=0'")
-    flag("--games", type=whole_number, metavar="N", help="stop after so many games")
-    flag("--seconds", type=whole_number, default=20, help="for a move, before a restart (20)")
+    flag("--options", help="options for the games that --seek looks for, as in 'target=30 pace=0'")
+    flag("--games", type=whole_number, metavar="N", help="stop after N games")
+    flag(
+        "--seconds",
+        type=whole_number,
+        default=20,
+        help="restart the program if a move takes longer (20)",
+    )
     flag("--tls", action="store_true", help="encrypt, and check the certificate")
     flag("--ca-file", type=Path, help="trust this certificate; implies --tls")
     parser.set_defaults(run=run)
@@ -61,7 +68,7 @@ def _word(typed: str) -> str:
 
 
 def _one_line(what: str, text: str) -> str:
-    """A line break would begin another command."""
+    """Check that a value fits on one line, because a line break would begin another command."""
     if not text.strip().isprintable() or len(text.encode()) > 400:
         raise Misuse(f"{what} must be one line of printable text, of at most 400 bytes.")
     return text.strip()

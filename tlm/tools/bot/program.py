@@ -12,12 +12,12 @@ from tlm.games.rules import Move
 from tlm.messages import Fields, quoted
 from tlm.tools.bot.process import BotError, BotProcess
 
-START_SECONDS = 10  # On top of a move's time, for the first.
+START_SECONDS = 10  # Extra time for a program's first move, so that it can start up.
 LEAST_GAP_SECONDS = 0.1
-WAIT = Move("WAIT")  # A word game's program has no word. It is not asked again in this turn.
+WAIT = Move("WAIT")  # Sent by a program that has no word. It is not asked again in this turn.
 # A program that makes one of these mistakes would only repeat it if it were asked again.
 ILLEGAL = ("bad_card", "card_not_held", "illegal_card", "bad_pass", "no_pass")
-# A bot written for the server opens with these. Here they need no more than an answer.
+# A bot written for the server sends these. Here they are just answered with OK.
 _IGNORED = ("MODE", "NAME", "JOIN", "NEW", "START", "PING", "SAY")
 
 
@@ -56,14 +56,15 @@ class Program:
         on_exit: Callable[[], None] = lambda: None,
     ) -> None:
         self.name = name
-        self.turns = 0  # It grows whenever one of its turns begins or ends.
+        self.turns = 0  # A counter that grows whenever one of its turns begins or ends.
         self._reactor, self._command, self._seconds = reactor, command, seconds
         self._on_exit = on_exit
         self._process: BotProcess | None = None
         self._spare = 0
         self._view: Fields | None = None  # The latest, while a game runs.
         self._held: Fields | None = None  # The push that will ask for its next move.
-        self._is_new_game = True  # To this process.
+        # True until this process has been sent a view of the current game.
+        self._is_new_game = True
         self._seq = 0
 
     def start(self) -> None:
@@ -120,7 +121,8 @@ class Program:
             self.tell({"event": "refresh", "text": "", "parts": [], "view": self._view})
 
     def _tell_last(self, push: Fields) -> None:
-        # A program may stop when it sees `over`, and it has to go on from game to game.
+        # Show the last view as still playing, because a program may exit when it sees `over`, and
+        # it must go on to the next game.
         view = push["view"] | {"phase": "playing"}
         if turn_of(view) is None:
             event = "played" if view["game"] == "hearts" else push["event"]
@@ -138,7 +140,7 @@ class Program:
         self._process.send(push | {"view": view | {"seq": self._seq}})
 
     def reply(self, reply: Fields) -> None:
-        """Answer its move. A push that came while it chose is out of date now."""
+        """Send the reply to its move, and drop any push that arrived while it was choosing."""
         self._held = None
         self._send(reply)
 
@@ -150,7 +152,7 @@ class Program:
             self._process.send(reply)
 
     async def move(self) -> Move:
-        """Ask for the move that is due. Nothing else that it says goes any further."""
+        """Ask the program for its move. Any other command is answered here, not by the server."""
         assert self._process and self._held
         push, self._held, process = self._held, None, self._process
         game = GAMES[push["view"]["game"]]
@@ -181,6 +183,6 @@ class Program:
         if verb in _IGNORED:
             return reply
         raise BotError(
-            f"{self.name} sent {quoted(typed)}, which is no move."
+            f"{self.name} sent {quoted(typed)}, which is not a move."
             " Its standard output is for commands; print anything else to standard error."
         )

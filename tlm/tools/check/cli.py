@@ -31,13 +31,13 @@ from tlm.tools.console import Misuse, whole_number
 
 T = TypeVar("T")
 
-_STATUSES = "Exit status: 0 if all that counts passed, 1 if not, 2 for bad use."
-_NO_SANDBOX = "This is no sandbox: the command runs as you."
+_STATUSES = "Exit status: 0 if every counted check passed, 1 if not, 2 for a usage error."
+_NO_SANDBOX = "It is not sandboxed: it runs with your permissions."
 _port = partial(whole_number, highest=65535)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Tries a student's own Three Letter Match server or client."
+    parser.description = "Tests a student's own Three Letter Match server or client."
     kinds = parser.add_subparsers(required=True, metavar="WHAT")
 
     def add(name: str, run: Any, summary: str, example: str) -> argparse.ArgumentParser:
@@ -48,7 +48,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     server = add("server", _server, "a server", "--run './server {port}'")
     server.usage = "%(prog)s [[HOST] PORT] [--run COMMAND] [options]"
-    server.add_argument("address", nargs="*", metavar="[HOST] PORT", help="(HOST: localhost)")
+    server.add_argument(
+        "address", nargs="*", metavar="[HOST] PORT", help="HOST defaults to localhost"
+    )
     _command(server, "--run", "starts the server on {port}, and again after a crash.")
 
     client = add("client", _client, "a client", "--run './client {host} {port}'")
@@ -60,17 +62,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _command(course, "--client", "starts their client for {host} and {port}.")
     _command(course, "--build", "is run first, such as make.")
     course.add_argument(
-        "--output", type=Path, default="check-results", metavar="FOLDER", help="(check-results)"
+        "--output",
+        type=Path,
+        default="check-results",
+        metavar="FOLDER",
+        help="the folder for the reports (check-results)",
     )
-    course.add_argument("--format", choices=("csv", "xlsx"), default="csv", help="(csv)")
+    course.add_argument(
+        "--format",
+        choices=("csv", "xlsx"),
+        default="csv",
+        help="the format of the results sheet (csv)",
+    )
 
     for kind in (server, client):
-        kind.add_argument("--format", choices=FORMATS, default="text", help="(text)")
+        kind.add_argument(
+            "--format", choices=FORMATS, default="text", help="the report's format (text)"
+        )
     for kind in (client, course):
-        kind.add_argument("--port", type=_port, help="for a client that has a fixed one")
+        kind.add_argument(
+            "--port", type=_port, help="the port to listen on, if the client has a fixed one"
+        )
     for kind in (server, course):
         kind.add_argument("--words", type=Path, metavar="FILE", help="the server's dictionary")
-        kind.add_argument("--strict", action="store_true", help="count the example's wording too")
+        kind.add_argument(
+            "--strict", action="store_true", help="also require the example's exact wording"
+        )
         kind.add_argument(
             "--seconds",
             type=partial(whole_number, highest=3600),
@@ -177,11 +194,13 @@ def _address(typed: Sequence[str]) -> tuple[str, int | None]:
 
 
 def _check_is_free(port: int) -> None:
-    """Otherwise we would be checking whatever has it."""
+    """Refuse a port that is in use, or the checks would run against the wrong program."""
     try:
         socket.create_server((LOOPBACK, port)).close()
     except OSError as error:
-        raise Misuse(f"Port {port} is not free ({error.strerror}). Stop what has it.") from None
+        raise Misuse(
+            f"Port {port} is not free ({error.strerror}). Stop what is using it."
+        ) from None
 
 
 def _check_client_command(command: str, port: int | None) -> None:
@@ -227,7 +246,7 @@ def _finish(arguments: argparse.Namespace, report: Report, start_status: int | N
 
 
 def _on_reactor(work: Callable[[Launcher], Awaitable[T]]) -> T:
-    """However this ends, so do the programs that the work has started."""
+    """Run the work on the reactor. However it ends, kill every program that it started."""
     reactor = use_monotonic_clock()  # The default one: macOS's kqueue cannot watch a terminal.
     launcher = Launcher(reactor)
     outcome: list[Any] = []

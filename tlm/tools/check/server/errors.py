@@ -5,7 +5,7 @@ from tlm.tools.check.results import Failed, Group
 from tlm.tools.check.server.attempt import Attempt, Game
 
 ERRORS = Group[Attempt]("errors")
-SET_SAMPLES = 20  # Enough to have seen each reply of a server that picks one of a few at random.
+SET_SAMPLES = 20  # Enough to see every reply of a server that picks one of a few at random.
 
 
 async def _sample_good_sets(attempt: Attempt) -> None:
@@ -27,7 +27,9 @@ async def _expect_error(attempt: Attempt, game: Game, line: str) -> None:
     # A server may echo what it was sent, or the three letters that it cut from it.
     echoed = [part for word in line.lower().split()[1:] for part in (word, word[:3])]
     if style.template(reply, *echoed) in {style.template(r, *echoed) for r in style.set_replies}:
-        raise Failed(f"Expected an error for {command}, but the reply is that to a good SET.")
+        raise Failed(
+            f"Expected an error for {command}, but the reply is the same as for a valid SET."
+        )
 
 
 async def _expect_errors(attempt: Attempt, *lines: str) -> None:
@@ -61,7 +63,7 @@ async def before_set(attempt: Attempt) -> None:
 @ERRORS.check(
     "a substring that is too short or too long is refused",
     'Test that the length is exactly 3 before you keep it. sscanf("%3s") and strncpy() cut a longer'
-    " one short without a word.",
+    " one short silently.",
 )
 async def wrong_length(attempt: Attempt) -> None:
     await _sample_good_sets(attempt)
@@ -71,7 +73,7 @@ async def wrong_length(attempt: Attempt) -> None:
         await _expect_error(attempt, game, f"SET {substring}")
         await game.submit(word)
         if attempt.can_follow_score and attempt.has_passed("rules-missing-substring"):
-            await game.expect_no_gain(f'for "{word}", as "{substring}" is no substring')
+            await game.expect_no_gain(f'for "{word}", as "{substring}" is not a valid substring')
         await attempt.next_client()
 
 

@@ -8,7 +8,7 @@ from tlm.tools.check.server.attempt import Attempt
 from tlm.tools.check.server.scores import plain_text
 
 RULES = Group[Attempt]("rules")
-MAX_HEADING_WORDS = 25  # That a list may have besides its entries.
+MAX_HEADING_WORDS = 25  # How many words a list may have besides its entries, as in a heading.
 
 
 @RULES.check(
@@ -17,7 +17,7 @@ MAX_HEADING_WORDS = 25  # That a list may have besides its entries.
     " a buffer: flush it.",
 )
 async def replies(attempt: Attempt) -> None:
-    """Calibration gives the verdict, since it cannot go on without these replies."""
+    """Calibration decides this check's result, because it needs these same replies."""
     await attempt.start_game()
 
 
@@ -53,7 +53,7 @@ async def not_a_word(attempt: Attempt) -> None:
     for word in (attempt.words.not_a_word, *attempt.words.parts_of_words):
         game = await attempt.start_game()
         await game.submit(word)
-        await game.expect_change(-1, f'for "{word}", which is no word')
+        await game.expect_change(-1, f'for "{word}", which is not a word')
         await attempt.next_client()
 
 
