@@ -78,7 +78,7 @@ def test_a_word_of_a_chain_is_defined_only_afterwards_and_in_its_replay(site):
     bob.ask("SUBMIT eye")
     guess(page, "eye", "was already played by Bob")
     button(page, "geese").click()
-    expect(page.locator("#toast")).to_contain_text("until the game is over")
+    expect(page.locator("#toast")).to_contain_text("until the game or round is over")
     guess(page, "elephant")
     expect(results(page)).to_be_visible()
     button(page, "Replay").click()
