@@ -12,6 +12,7 @@ from statistics import median
 from benchmarks.baselines import WORDS
 from benchmarks.crowd import PLAYERS, Crowd
 from benchmarks.rig import Player, serving
+from tlm.store import gamelog
 
 MOVES_A_ROOM = 20
 LAUNCHES = 3
@@ -34,6 +35,7 @@ def with_rooms(path: Path, rooms: int) -> None:
 def add_history(path: Path, games: int) -> None:
     """Copies of the one finished game."""
     with closing(sqlite3.connect(path)) as db, db:
+        gamelog.fold_until(db.cursor(), left=0)
         db.execute(
             "CREATE TEMP TABLE copies AS WITH RECURSIVE n(i) AS"
             " (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"

@@ -13,6 +13,7 @@ from twisted.internet.task import Clock, deferLater
 from twisted.internet.testing import StringTransport
 from twisted.python.failure import Failure
 
+from tests.faults.logs import ALL_EVENTS
 from tlm.application import Application, Settings
 from tlm.dictionary.lexicon import Dictionary
 from tlm.dictionary.load import load_dictionary
@@ -21,6 +22,7 @@ from tlm.net.limits import Limits
 from tlm.rooms.context import RoomContext
 from tlm.server import GameFactory
 from tlm.session.passwords import Passwords
+from tlm.store import gamelog, sqlite
 from tlm.store.backend import migrations
 from tlm.store.database import Database
 from tlm.store.reads import ReadQueue
@@ -31,6 +33,8 @@ EPOCH = 1_800_000_000
 UPTIME = 1_000_000
 PASSWORD = "correct Horse 9"
 TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(migrations()))
+# Fold often, so that the short games of the tests have events in both tables, as real ones do.
+gamelog.MAX_RECENT = sqlite.COUNT_EVERY = 8
 QUICK_ARGON2 = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
 
@@ -117,8 +121,13 @@ class Server:
 
     def query(self, sql, *parameters):
         with self.store.transaction() as cursor:
+            if sql.startswith("SELECT"):
+                whole = re.sub(r"FROM events\b", f"FROM {ALL_EVENTS}", sql)
+                return cursor.execute(whole, parameters).fetchall()
+            if re.search(r"\bevents\b", sql):
+                gamelog.fold_until(cursor, left=0)
             cursor.execute(sql, parameters)
-            return cursor.fetchall() if sql.startswith("SELECT") else []
+            return []
 
     def dump(self):
         """All that is stored, as text."""

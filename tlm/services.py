@@ -15,6 +15,7 @@ from twisted.python.threadpool import ThreadPool
 from tlm.background import BackgroundJob, every, in_background, wait_at_most
 from tlm.net import endpoints
 from tlm.server import GameFactory
+from tlm.store import gamelog
 from tlm.store.backend import Backend
 from tlm.store.database import Database
 from tlm.store.reads import ReadQueue
@@ -25,6 +26,7 @@ log = Logger(namespace="tlm")
 STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can delay a stop.
 GATHER_SECONDS = 0.003  # The least time between two group commits.
 CHECK_FILES_SECONDS = 0.5
+FOLD_SECONDS = 5
 GC_THRESHOLDS = (5000, 10, 5)
 SWITCH_SECONDS = 0.0001
 
@@ -96,9 +98,17 @@ class StoreService(MultiService):
             check = BackgroundJob(reactor, "Checking the database's files", self._check_files)
             self.addService(check)
             self.addService(every(reactor, CHECK_FILES_SECONDS, check.trigger))
+            fold = BackgroundJob(reactor, "Folding recent events", self._fold)
+            self.addService(fold)
+            self.addService(every(reactor, FOLD_SECONDS, fold.trigger))
 
     async def _check_files(self) -> None:
         await self.database.run(lambda cursor: None)
+
+    async def _fold(self) -> None:
+        """Keeps the table of recent events short on a quiet server too, which speeds up reads."""
+        while await self.database.run(gamelog.fold) >= gamelog.FOLD_GAMES:
+            pass
 
     def stopService(self) -> Deferred[None]:
         return self.database.flush(STOP_SECONDS).addCallback(self._close)

@@ -119,8 +119,13 @@ def _hosts(logs: list[Log]) -> Iterator[str]:
 
 
 def _statistics(database, logs: list[Log]) -> Iterator[str]:
-    rows = database.execute("SELECT kind, name, value FROM statistics WHERE value <> 0")
-    stored = {(kind, name): value for kind, name, value in rows}
+    rows = database.execute(
+        "SELECT kind, name, CASE WHEN name LIKE 'highest%' THEN MAX(value) ELSE SUM(value) END"
+        " FROM (SELECT kind, name, value FROM statistics"
+        " UNION ALL SELECT kind, name, value FROM node_statistics) AS parts"
+        " WHERE value <> 0 GROUP BY kind, name"
+    )
+    stored = {(kind, name): int(value) for kind, name, value in rows}
     yield from _differences("statistics", stored, implied.statistics(logs))
 
 

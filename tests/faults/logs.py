@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+ALL_EVENTS = "(SELECT * FROM events UNION ALL SELECT * FROM recent_events) AS events"
 _GAME = "number, kind, room, outcome, ended_at"
 _EVENT = "game, seq, type, data, at, player"
 
@@ -47,6 +48,11 @@ def keep_deleted_games(database) -> None:
             action = f"EXECUTE FUNCTION keep_{table}()"
         trigger = f"CREATE TRIGGER keep_{table} AFTER DELETE ON {table} FOR EACH ROW"
         database.execute(f"{trigger} {action}")
+    if isinstance(database, sqlite3.Connection):  # A recent event that was only folded is not lost.
+        database.execute(
+            "CREATE TRIGGER keep_recent AFTER DELETE ON recent_events WHEN NOT EXISTS"
+            f" (SELECT 1 FROM events WHERE game = OLD.game AND seq = OLD.seq) {action}"
+        )
 
 
 def read_logs(database, deleted: bool = False) -> list[Log]:
@@ -54,7 +60,9 @@ def read_logs(database, deleted: bool = False) -> list[Log]:
     prefix = "deleted_" if deleted else ""
     games = f"SELECT {_GAME} FROM {prefix}games ORDER BY number"
     logs = {row[0]: Log(*row) for row in database.execute(games)}
-    events = f"SELECT {_EVENT} FROM {prefix}events ORDER BY game, seq"
+    events = (
+        f"SELECT {_EVENT} FROM {'deleted_events' if deleted else ALL_EVENTS} ORDER BY game, seq"
+    )
     for game, seq, kind, data, at, player in database.execute(events):
         if game in logs:  # Events that were deleted without their game are simply missing.
             logs[game].events.append(Event(seq, kind, json.loads(data), at, player))

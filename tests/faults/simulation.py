@@ -20,6 +20,7 @@ from twisted.logger import LogLevel, formatEvent, globalLogPublisher
 from tests.faults.audit import audit, coverage, describe
 from tests.faults.in_memory import MemoryServer
 from tests.faults.ledger import Ledger
+from tests.faults.logs import ALL_EVENTS
 from tests.faults.parties import PARTIES, Party
 
 # In each round every player takes a step. These chances are for each round.
@@ -140,7 +141,7 @@ class Simulation:
 
 
 _ASLEEP = "SELECT code FROM rooms WHERE asleep_at IS NOT NULL"
-_ROOM_EVENTS = "FROM games JOIN events ON game = number WHERE room"
+_ROOM_EVENTS = f"FROM games JOIN {ALL_EVENTS} ON game = number WHERE room"
 _LAST_SEQ = f"SELECT room, MAX(seq) {_ROOM_EVENTS} IS NOT NULL GROUP BY room"
 _PLAY_SINCE = (
     f"SELECT 1 {_ROOM_EVENTS} = ? AND seq > ? AND seq <= ? AND type NOT IN {PRESENCE_EVENTS}"

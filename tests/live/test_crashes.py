@@ -10,6 +10,7 @@ from tests.faults.audit import audit, compare, coverage
 from tests.faults.ledger import Move
 from tests.faults.levels import Sample
 from tests.faults.single import Single
+from tlm.store import gamelog
 
 # The last move of a solo game: to lose it or repeat it leaves no gap to give it away.
 LAST_MOVE = (
@@ -71,6 +72,7 @@ def test_the_audit_sees_damage(survivor, kind, damage):
     server, ledger = survivor
     with closing(server.read()) as whole, closing(sqlite3.connect(":memory:")) as copy:
         whole.backup(copy)
+        gamelog.fold_until(copy.cursor(), left=0)
         assert copy.execute(damage).rowcount
         assert kind in {problem.partition(":")[0] for problem in audit(copy, ledger)}
 

@@ -202,7 +202,7 @@ def test_no_server_starts_unnoticed_in_mid_move(path, url, monkeypatch):
 
 
 def test_a_room_that_cannot_be_rebuilt_is_named_and_the_rest_moves(path, url, monkeypatch):
-    change(path, "UPDATE events SET data = '{' WHERE game = 1")
+    change(path, "UPDATE recent_events SET data = '{' WHERE game = 1")
     monkeypatch.setattr(console, "QUIET_SECONDS", 0)
     said = migrate(path, url)
     for words in ("Copying: 100%", "Checking: 100%", "cannot be rebuilt", "2 games, 0 live rooms"):

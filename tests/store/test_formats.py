@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
+from tests.faults.logs import ALL_EVENTS
 from tests.harness import PASSWORD, Server
 from tests.store.scratch import FolderCase
 from tlm.store import totals
@@ -35,7 +36,8 @@ class FormatTests(FolderCase):
             fixture = FIXTURES / f"format-{version}.sqlite"
             path = Path(shutil.copy(fixture, self.folder))
             with closing(sqlite3.connect(path)) as old:
-                events = old.execute("SELECT game, seq, data FROM events").fetchall()
+                tables = ALL_EVENTS if version >= 7 else "events"
+                events = old.execute(f"SELECT game, seq, data FROM {tables}").fetchall()
             server = Server(path=path)
             self.addCleanup(server.store.close)
             yield server, json.loads(fixture.with_suffix(".json").read_text()), events

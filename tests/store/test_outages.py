@@ -60,6 +60,15 @@ class LostFileTests(ServedCase):
         self.assertEqual(self.ann.ask("SUBMIT date")["score"], 2)
         self.assertEqual(self.score_after_a_kill(), 2)
 
+    def test_a_move_that_was_refused_after_its_commit_is_never_stored_twice(self):
+        self.file("-wal").write_bytes(b"")
+        full_disk = self.patch(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1000))
+        self.assertRefused("free space")
+        full_disk.restore()
+        self.assertEqual(self.ann.error("SUBMIT date"), "internal")
+        self.assertEqual(len(self.flushLoggedErrors(sqlite3.IntegrityError)), 1)
+        self.assertEqual(self.score_after_a_kill(), 2)
+
     def test_a_checkpoint_by_another_program_is_no_loss(self):
         with closing(sqlite3.connect(self.path)) as other:
             other.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -20,8 +20,8 @@ class RecordTests(SynchronousTestCase):
         bob.ask("SUBMIT ezz")
         self.assertEqual(
             self.server.query(
-                "SELECT e.game, p.name, e.at, e.response, e.points"
-                " FROM events e JOIN players p ON p.id = e.player ORDER BY seq"
+                "SELECT game, p.name, at, response, points"
+                " FROM events JOIN players p ON p.id = player ORDER BY seq"
             ),
             [(1, "Ann", EPOCH + 1.5, 1.5, 7), (1, "Bob", EPOCH + 8.5, 7, -1)],
         )

@@ -18,7 +18,7 @@ from tlm.dictionary.lexicon import Dictionary
 from tlm.messages import Refusal, plural
 from tlm.rooms.registry import RoomRegistry
 from tlm.rooms.room import Room
-from tlm.store import leases
+from tlm.store import leases, statistics
 from tlm.store.backend import Cursor
 from tlm.store.games import LiveRoom
 
@@ -81,6 +81,7 @@ class Lease(MultiService):
             leases.forget_others(
                 cursor, self._node, FORGET_SECONDS if self._bus.transport else -LEASE_SECONDS
             )
+            statistics.absorb_former_nodes(cursor)
             return was_running, leases.live(cursor)
 
         was_running, nodes = await self._run(renew)

@@ -18,7 +18,7 @@ from tlm.rooms.context import RoomContext
 from tlm.rooms.dailies import puzzle_of
 from tlm.rooms.interfaces import awaited
 from tlm.session.session import Session
-from tlm.store import dailies, games
+from tlm.store import dailies, gamelog
 from tlm.store.backend import Cursor
 from tlm.store.dailies import OwnGame, Streak
 
@@ -51,11 +51,11 @@ def _read_day(cursor: Cursor, own: Sequence[OwnGame]) -> tuple[PuzzleSet, Progre
 
     This counts every word found in their main game, and their own finds in that day's other games.
     """
-    (puzzle,) = map(_PUZZLES.decode, games.events_of_type(cursor, own[0].id, PuzzleSet.__name__))
+    (puzzle,) = map(_PUZZLES.decode, gamelog.of_type(cursor, own[0].id, PuzzleSet.__name__))
     found = dict.fromkeys(
         _FINDS.decode(row).word
         for game in own
-        for row in games.events_of_type(cursor, game.id, Found.__name__)
+        for row in gamelog.of_type(cursor, game.id, Found.__name__)
         if game is own[0] or row.player == game.player
     )
     return puzzle, Progress(list(found), puzzle.max_score)

@@ -15,7 +15,7 @@ from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Opened
 from tlm.rooms.state import RoomState
-from tlm.store import games
+from tlm.store import gamelog
 
 MAX_UNDER_WAY = 8  # Reviews. They share the workers, so more would make each of them too slow.
 REVIEWS_KEPT = 100
@@ -126,7 +126,7 @@ class Reviewer:
         """By `seq`, each with the view that the player had before it."""
         decoder, moves, seq = codec.decoder_for(game.rules), {}, 0
         read = self._context.database.read
-        while rows := await read(origin, games.events_after, game_id, seq, EVENTS_AT_ONCE):
+        while rows := await read(origin, gamelog.after, game_id, seq, EVENTS_AT_ONCE):
             for row in rows:
                 if isinstance(event := decoder.decode(row), Opened):
                     state = RoomState("", game, game_id, event)

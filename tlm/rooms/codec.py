@@ -10,7 +10,7 @@ import orjson
 from tlm.games.match.rules import SOLO_EVENTS, SoloEvent
 from tlm.games.rules import Event, Rules
 from tlm.rooms.events import ROOM_EVENTS
-from tlm.store.games import EventRow
+from tlm.store.gamelog import EventRow
 
 # When an event's fields must change, raise this and upgrade the older rows in `decode`.
 VERSION = 1

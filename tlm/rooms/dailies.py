@@ -12,7 +12,7 @@ from tlm.rooms import budget, codec, eventlog, listing
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import HostLeft, Left
 from tlm.rooms.state import RoomState
-from tlm.store import dailies, games, quota
+from tlm.store import dailies, gamelog, quota
 from tlm.store.backend import Cursor
 
 FIRST_KEPT = date(2000, 1, 1)  # Earlier days are not stored, which bounds the table.
@@ -35,7 +35,7 @@ async def reopen(
 ) -> None:
     """Give a closed game a room that is asleep and empty, to be woken and joined like any other."""
     run = context.database.run
-    if not (log := await run(games.events_after, game_id, 0, budget.MAX_EVENTS)):
+    if not (log := await run(gamelog.after, game_id, 0, budget.MAX_EVENTS)):
         return  # It has just been deleted for its age.
     code = await run(dailies.free_code, game_id) or new_code()
     state = eventlog.rebuild(code, game, game_id, log)
@@ -46,7 +46,7 @@ async def reopen(
 
     def write(cursor: Cursor) -> None:
         if dailies.reopen(cursor, game_id, seq, code, origin, now):
-            games.append(cursor, game_id, rows)
+            gamelog.append(cursor, game_id, rows)
             if save_listing:
                 save_listing(cursor)
 

@@ -15,7 +15,17 @@ from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import MEMBER_EVENTS, Opened, Seated
 from tlm.rooms.state import NOBODY, RoomState
-from tlm.store import dailies, games, leaderboards, meta, notices, quota, retention, statistics
+from tlm.store import (
+    dailies,
+    gamelog,
+    games,
+    leaderboards,
+    meta,
+    notices,
+    quota,
+    retention,
+    statistics,
+)
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 # Who moved (a seat, and the person in it unless a bot did), and the seconds that they took.
@@ -54,7 +64,7 @@ async def append(
             reseated = any(isinstance(event, MEMBER_EVENTS) for event in events)
             jobs.append(listing.save_job(after, reseated))
     if figures or news:
-        jobs.append(_stats_job(state, figures, news, context.outbox))
+        jobs.append(_stats_job(state, figures, news, context.outbox, context.node))
     await context.database.run(in_one_transaction(*jobs))
     if payer is not None:
         context.quota.spend(payer, quota.size_of(rows) + sum(map(_size_beside_log, events)))
@@ -71,7 +81,7 @@ def _size_beside_log(event: Event) -> int:
 
 
 def _events_job(
-    state: RoomState, rows: list[games.EventRow], now: float, node: str | None
+    state: RoomState, rows: list[gamelog.EventRow], now: float, node: str | None
 ) -> Job[None]:
     code, kind, game_id, origin = state.code, state.game.key, state.game_id, state.origin
     epoch, seq, last_seq = state.epoch, state.seq, state.seq + len(rows)
@@ -86,7 +96,7 @@ def _events_job(
         if options is not None:
             games.open_game(cursor, game_id, kind, code, options, now)
             games.seat_game(cursor, code, game_id, last_seq, now, node, origin)
-        games.append(cursor, game_id, rows)
+        gamelog.append(cursor, game_id, rows)
         if not rows:  # A stalled room is asking whether the store takes a write again.
             meta.put(cursor, "probe", str(now))
         if best:
@@ -97,7 +107,7 @@ def _events_job(
     return write
 
 
-def _best_score(state: RoomState, move: games.EventRow) -> tuple[str, str, str, int] | None:
+def _best_score(state: RoomState, move: gamelog.EventRow) -> tuple[str, str, str, int] | None:
     board, points = state.rules.board, move.points or 0
     if board is None or points <= 0 or move.seat is None or move.player in (None, NOBODY):
         return None
@@ -130,13 +140,13 @@ def _seats_job(
 
 
 def _stats_job(
-    state: RoomState, figures: dict[str, int], news: list[Notice], outbox: bool
+    state: RoomState, figures: dict[str, int], news: list[Notice], outbox: bool, node: str | None
 ) -> Job[None]:
     kind, game_id = state.game.key, state.game_id
     news = [notice._replace(id=codec.new_id()) for notice in news]
 
     def write(cursor: Cursor) -> None:
-        statistics.add(cursor, kind, figures)
+        statistics.add(cursor, kind, figures, node)
         for notice in news:
             notices.post(cursor, game_id, notice, outbox)
 
@@ -179,7 +189,7 @@ def _seat_rows(state: RoomState, scores: Sequence[int], places: list[int]) -> li
 
 
 def rebuild(
-    code: str, game: Game, game_id: str, rows: Iterable[games.EventRow], epoch: int = 0
+    code: str, game: Game, game_id: str, rows: Iterable[gamelog.EventRow], epoch: int = 0
 ) -> RoomState:
     """A room's state, from its present game's events."""
     decoder, state = codec.decoder_for(game.rules), None

@@ -12,7 +12,7 @@ from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
 from tlm.rooms.events import Kicked, Left, Opened, Seated
 from tlm.rooms.state import RoomState
-from tlm.store import games
+from tlm.store import gamelog
 from tlm.store.history import PastGame
 
 PAGE_EVENTS = 500
@@ -29,7 +29,7 @@ class RoomReplay:
         self._decoder = codec.decoder_for(game.rules)
         self._state: RoomState  # Made by the first event.
 
-    def step(self, row: games.EventRow, shown: bool) -> Fields | None:
+    def step(self, row: gamelog.EventRow, shown: bool) -> Fields | None:
         event = self._decoder.decode(row)
         if isinstance(event, Opened):
             self._state = RoomState("", self._game, self._past.id, event)
@@ -70,7 +70,7 @@ class SoloReplay:
         self._name = past.names[0]
         self._match = SoloMatch()
 
-    def step(self, row: games.EventRow, shown: bool) -> Fields | None:
+    def step(self, row: gamelog.EventRow, shown: bool) -> Fields | None:
         self._match.apply(event := codec.SOLO.decode(row))
         if not shown:
             return None
@@ -94,9 +94,7 @@ async def replay(
     replayer = RoomReplay(context, game, past) if past.room else SoloReplay(past)
     first, steps = (page - 1) * PAGE_EVENTS, []
     seq = read = 0
-    while rows := await context.database.read(
-        origin, games.events_after, past.id, seq, EVENTS_AT_ONCE
-    ):
+    while rows := await context.database.read(origin, gamelog.after, past.id, seq, EVENTS_AT_ONCE):
         if read == first + PAGE_EVENTS:
             break
         await wait_turn()

@@ -9,7 +9,7 @@ from tlm.games.match.rules import SoloEvent, SoloMatch
 from tlm.messages import Refusal, Reply
 from tlm.rooms import codec
 from tlm.rooms.context import RoomContext
-from tlm.store import games, leaderboards, players, quota, statistics
+from tlm.store import gamelog, games, leaderboards, players, quota, statistics
 from tlm.store.backend import Cursor, Job, in_one_transaction
 
 MAX_STORED_MOVES = 100_000  # It bounds the time to rebuild a game.
@@ -45,7 +45,7 @@ class SoloLog:
 
     async def _replay_page(self, game_id: str) -> None:
         match = self.match
-        for row in await self._context.database.run(games.events_after, game_id, match.seq, PAGE):
+        for row in await self._context.database.run(gamelog.after, game_id, match.seq, PAGE):
             match.apply(codec.SOLO.decode(row))
             match.seq = row.seq
             self._moves += 1
@@ -84,7 +84,7 @@ class SoloLog:
         return job
 
     def _job(
-        self, game_id: str, row: games.EventRow, event: SoloEvent, origin: str | None
+        self, game_id: str, row: gamelog.EventRow, event: SoloEvent, origin: str | None
     ) -> Job[None]:
         player, node, tally = self._player, self._context.node, self.match.tally(event)
         first = self._game_id is None
@@ -95,10 +95,10 @@ class SoloLog:
             players.check_node(cursor, player, node)
             if first:
                 players.begin_solo_game(cursor, player, game_id, "tlm", row.at)
-            games.append(cursor, game_id, [row])
+            gamelog.append(cursor, game_id, [row])
             best = tally.get("highest_score", 0)
             leaderboards.note_score(cursor, player, "tlm", "", best, row.at)
-            statistics.add(cursor, "tlm", {**tally, "games": 1} if first else tally)
+            statistics.add(cursor, "tlm", {**tally, "games": 1} if first else tally, node)
 
         return write
 

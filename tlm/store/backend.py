@@ -16,6 +16,7 @@ class Cursor(Protocol):
     """The part of a DB-API cursor that jobs use, with two ways to lock."""
 
     later: Bulk
+    new_events_table: str  # See gamelog.py.
 
     @property
     def rowcount(self) -> int: ...

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from tlm.store import games, totals
+from tlm.store import gamelog, games, totals
 from tlm.store.backend import Cursor
 
 _EPOCH = date(1970, 1, 1)
@@ -59,7 +59,7 @@ def own_games(cursor: Cursor, player: str, kind: str, first: str, last: str) -> 
 
 
 def _has_event(test: str) -> str:
-    return f"EXISTS (SELECT 1 FROM events WHERE game = s.game AND {test})"
+    return f"EXISTS (SELECT 1 FROM {gamelog.log_of('s.game')} WHERE {test})"
 
 
 def own_game(cursor: Cursor, player: str, kind: str, day: str) -> OwnGame | None:
@@ -89,7 +89,7 @@ def reopen(
     cursor.advisory_lock()  # Two of its players may ask at once, on two nodes.
     cursor.execute(
         "SELECT number, outcome FROM games g WHERE id = ?"
-        " AND (SELECT MAX(seq) FROM events WHERE game = g.number) = ?"
+        f" AND {gamelog.last_seq_of('g.number')} = ?"
         " AND NOT EXISTS (SELECT 1 FROM rooms WHERE game = g.number)",
         (game_id, seq),
     )

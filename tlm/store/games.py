@@ -1,41 +1,20 @@
-"""Games, their seats and their logs, and the rooms that are live."""
+"""Games and their seats, and the rooms that are live."""
 
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from tlm.messages import Refusal
-from tlm.store import totals
+from tlm.store import gamelog, totals
 from tlm.store.backend import Cursor
-from tlm.store.bulk import Insert
+from tlm.store.gamelog import NUMBER, EventRow
 
-# Callers know a game by its id, which they can make up before anything is stored.
-_NUMBER = "(SELECT number FROM games WHERE id = ?)"
 # The games of the live room with a code, which is given twice. A code may have been used before,
 # and a daily that is reopened keeps the code that it was first played under.
 IN_LIVE_ROOM = (
     "g.number IN (SELECT first_game FROM rooms WHERE code = ? UNION SELECT number FROM rooms r"
     " JOIN games ON room = r.code AND number > r.first_game WHERE r.code = ?)"
 )
-_EVENT = "e.seq, e.version, e.type, e.data, e.at, e.clock, e.seat, e.player"
-_APPEND = Insert(
-    "events",
-    "game, seq, version, type, data, at, clock, seat, player, response, points",
-    f"{_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?",
-)
-
-
-class EventRow(NamedTuple):
-    seq: int
-    version: int
-    type: str
-    data: str
-    at: float
-    clock: float
-    seat: int | None = None
-    player: str | None = None
-    response: float | None = None
-    points: int | None = None
 
 
 class SeatRow(NamedTuple):
@@ -103,31 +82,11 @@ def save_seats(
 ) -> None:
     cursor.executemany(
         "INSERT INTO seats (game, seat, player, name, bot, score, place, left_early, day)"
-        f" VALUES ({_NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game, seat) DO UPDATE SET"
+        f" VALUES ({NUMBER}, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game, seat) DO UPDATE SET"
         " name = excluded.name, score = excluded.score, place = excluded.place,"
         " left_early = excluded.left_early",
         [(game_id, *seat, day) for seat in seats],
     )
-
-
-def append(cursor: Cursor, game_id: str, events: Sequence[EventRow]) -> None:
-    cursor.later[_APPEND] += [(game_id, *event) for event in events]
-
-
-def events_after(cursor: Cursor, game_id: str, seq: int, limit: int) -> list[EventRow]:
-    cursor.execute(
-        f"SELECT {_EVENT} FROM events e WHERE game = {_NUMBER} AND seq > ? ORDER BY seq LIMIT ?",
-        (game_id, seq, limit),
-    )
-    return [EventRow(*row) for row in cursor.fetchall()]
-
-
-def events_of_type(cursor: Cursor, game_id: str, name: str) -> list[EventRow]:
-    cursor.execute(
-        f"SELECT {_EVENT} FROM events e WHERE game = {_NUMBER} AND type = ? ORDER BY seq",
-        (game_id, name),
-    )
-    return [EventRow(*row) for row in cursor.fetchall()]
 
 
 def check_code(cursor: Cursor, code: str) -> None:
@@ -167,7 +126,7 @@ def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) 
     """Returns the number of its first game; None if it has since changed owner or game."""
     row = cursor.execute("SELECT first_game FROM rooms WHERE code = ?", (code,)).fetchone()
     cursor.execute(
-        f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {_NUMBER}",
+        f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {NUMBER}",
         (code, epoch, game_id),
     )
     if not cursor.rowcount:
@@ -180,25 +139,28 @@ def live_rooms(cursor: Cursor, codes: Sequence[str] = (), awake: bool = False) -
     """Returns the rooms with these codes, or all rooms if none are given."""
     only = f"AND r.code IN ({', '.join('?' * len(codes))})" if codes else ""
     only += " AND r.asleep_at IS NULL" if awake else ""
-    # CROSS JOIN fixes the order of the search, which must start from the rooms, not the history.
-    cursor.execute(
-        f"SELECT r.code, g.id, g.kind, r.epoch, r.origin, {_EVENT}"
-        " FROM rooms r CROSS JOIN games g CROSS JOIN events e"
-        f" WHERE g.number = r.game AND e.game = r.game {only} ORDER BY r.game, e.seq",
-        codes,
-    )
-    return [
-        LiveRoom(code, game_id, kind, [EventRow(*row[5:]) for row in rows], *rest)
-        for (code, game_id, kind, *rest), rows in groupby(cursor.fetchall(), lambda row: row[:5])
-    ]
+    rooms: dict[int, LiveRoom] = {}
+    for table in gamelog.TABLES:
+        # CROSS JOIN makes the search start from the few live rooms, not from all the history.
+        cursor.execute(
+            f"SELECT r.game, r.code, g.id, g.kind, r.epoch, r.origin, {gamelog.REPLAYED}"
+            f" FROM rooms r CROSS JOIN games g CROSS JOIN {table} e"
+            f" WHERE g.number = r.game AND e.game = r.game {only} ORDER BY r.game, e.seq",
+            codes,
+        )
+        for (game, code, game_id, kind, *rest), rows in groupby(cursor.fetchall(), lambda r: r[:6]):
+            room = rooms.setdefault(game, LiveRoom(code, game_id, kind, [], *rest))
+            room.events.extend(EventRow(*row[6:]) for row in rows)
+    return [rooms[game] for game in sorted(rooms)]
 
 
 def seq_after_solo_games(cursor: Cursor, player_id: str) -> int:
     """Where a player's next solo game begins counting, so that `seq` never goes back."""
     cursor.execute(
-        "SELECT COALESCE(MAX(seq) + 1, 0) FROM events WHERE game = (SELECT s.game FROM seats s"
+        f"SELECT COALESCE({gamelog.last_seq_of('s.game')} + 1, 0) FROM seats s"
         " JOIN games g ON g.number = s.game WHERE s.player = ? AND g.room IS NULL"
-        " ORDER BY s.game DESC LIMIT 1)",
+        " ORDER BY s.game DESC LIMIT 1",
         (player_id,),
     )
-    return int(cursor.fetchone()[0])
+    row = cursor.fetchone()
+    return int(row[0]) if row else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tlm.store import games
+from tlm.store import gamelog, games
 from tlm.store.backend import Cursor
 
 _NOW = "EXTRACT(EPOCH FROM clock_timestamp())::float8"
@@ -64,7 +64,7 @@ def take(
     cursor.execute("SELECT 1 FROM rooms WHERE code = ANY(?) FOR UPDATE", (list(codes),))
     cursor.execute(
         "UPDATE rooms SET owner = ?, epoch = epoch + 1,"
-        " seq = (SELECT MAX(seq) FROM events WHERE game = rooms.game)"
+        f" seq = {gamelog.last_seq_of('rooms.game')}"
         " WHERE code = ANY(?) AND (owner = ? OR NOT ?) RETURNING code",
         (node, list(codes), node, own),
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tlm.dictionary.usernames import keys, look_key, name_key
 from tlm.messages import Refusal, quoted
-from tlm.store import bans, games
+from tlm.store import bans, gamelog, games
 from tlm.store.backend import Cursor
 
 
@@ -167,7 +167,7 @@ def begin_solo_game(cursor: Cursor, player_id: str, game_id: str, kind: str, now
 def end_solo_game(cursor: Cursor, player_id: str, outcome: str, now: float) -> None:
     """End the player's solo game, if there is one. Its score is the sum of its moves."""
     cursor.execute(
-        "SELECT p.name, g.id, (SELECT COALESCE(SUM(points), 0) FROM events WHERE game = g.number)"
+        f"SELECT p.name, g.id, (SELECT COALESCE(SUM(points), 0) FROM {gamelog.log_of('g.number')})"
         " FROM players p JOIN games g ON g.id = p.solo_game WHERE p.id = ?",
         (player_id,),
     )

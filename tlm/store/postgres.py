@@ -34,6 +34,8 @@ class BatchingCursor:
     idle, so a node that froze there would hold its locks for ever.
     """
 
+    new_events_table = "events"
+
     def __init__(self, connection: psycopg.Connection[Any], begin: str) -> None:
         self.later = Bulk()
         self.has_written = False

@@ -6,7 +6,7 @@ from twisted.internet.interfaces import IReactorTime
 
 from tlm.messages import Refusal
 from tlm.ratelimit import TokenBuckets
-from tlm.store.games import EventRow
+from tlm.store.gamelog import EventRow
 
 DAILY_MEGABYTES = 1000
 DAY = 24 * 3600

@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from tlm.store.backend import Cursor
-from tlm.store.games import IN_LIVE_ROOM, EventRow, SeatRow
+from tlm.store.gamelog import EventRow, log_of
+from tlm.store.games import IN_LIVE_ROOM, SeatRow
 
 PAGE = 1000
 
@@ -18,7 +19,7 @@ _SEATS = (
     f" COALESCE(CASE WHEN {_SOLO} THEN (SELECT name FROM players WHERE id = s.player) END, s.name),"
     " COALESCE(s.bot, (SELECT 'declared' FROM players WHERE id = s.player AND bot = 1)),"
     f" CASE WHEN {_SOLO}"
-    " THEN (SELECT COALESCE(SUM(points), 0) FROM events WHERE game = g.number) ELSE s.score END,"
+    f" THEN (SELECT COALESCE(SUM(points), 0) FROM {log_of('g.number')}) ELSE s.score END,"
     " s.place, s.left_early FROM games g"
     " LEFT JOIN tournament_tables t ON t.game = g.id CROSS JOIN seats s WHERE s.game = g.number"
 )
@@ -128,11 +129,11 @@ def log(
 ) -> Iterator[EventRow]:
     sql = (
         "SELECT seq, version, type, data, at, clock, seat, player, response, points"
-        f" FROM events WHERE game = ? AND seq > ? {test} ORDER BY seq LIMIT ?"
+        f" FROM {log_of('?')} WHERE seq > ? {test} ORDER BY seq LIMIT ?"
     )
     seq = -1
     while True:
-        page = cursor.execute(sql, (game, seq, *values, PAGE)).fetchall()
+        page = cursor.execute(sql, (game, game, seq, *values, PAGE)).fetchall()
         yield from (EventRow(*row) for row in page)
         if len(page) < PAGE:
             return

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 
 from tlm.messages import Fields
-from tlm.store import meta, players, totals
+from tlm.store import gamelog, meta, players, totals
 from tlm.store.backend import Cursor
 
 ERASED = "(erased)"  # No player can take this name.
@@ -21,7 +21,7 @@ _NAMING = "('Opened', 'Seated', 'Left', 'Renamed', 'Kicked')"
 
 def _delete_games(cursor: Cursor, numbers: Sequence[tuple[int]]) -> bool:
     totals.remove_games(cursor, numbers)
-    cursor.executemany("DELETE FROM events WHERE game = ?", numbers)
+    gamelog.delete(cursor, numbers)
     cursor.executemany("DELETE FROM seats WHERE game = ?", numbers)
     cursor.executemany("DELETE FROM games WHERE number = ?", numbers)
     return bool(numbers)
@@ -42,7 +42,8 @@ def delete_unplayed(cursor: Cursor, code: str, first_game: int) -> None:
     cursor.execute(
         "SELECT number FROM (SELECT number FROM games WHERE room = ? AND number >= ?"
         " ORDER BY number DESC LIMIT ?) AS latest"
-        " WHERE NOT EXISTS (SELECT 1 FROM events WHERE game = latest.number AND seat IS NOT NULL)",
+        " WHERE NOT EXISTS"
+        f" (SELECT 1 FROM {gamelog.log_of('latest.number')} WHERE seat IS NOT NULL)",
         (code, first_game, GAMES_SEARCHED),
     )
     numbers = cursor.fetchall()
@@ -89,6 +90,7 @@ def erase_name(cursor: Cursor, player: str, after: int) -> int | None:
     The games stay, as they are other people's too. All are searched, because a lobby that the
     player left has no row for them in `seats`.
     """
+    gamelog.fold_until(cursor, left=0)  # Then there is only one table to search and change.
     cursor.execute(
         "SELECT MAX(number) FROM"
         " (SELECT number FROM games WHERE number > ? ORDER BY number LIMIT ?) AS batch",

@@ -1,6 +1,6 @@
 """Rooms that no server is running, as their player is away. They are only rows until woken."""
 
-from tlm.store import games
+from tlm.store import gamelog, games
 from tlm.store.backend import Cursor
 
 
@@ -21,7 +21,7 @@ def wake(cursor: Cursor, code: str, node: str | None) -> list[games.LiveRoom]:
         return []
     cursor.execute(
         "UPDATE rooms SET asleep_at = NULL, sleeper = NULL, owner = ?, epoch = epoch + 1,"
-        " seq = (SELECT MAX(seq) FROM events WHERE game = rooms.game)"
+        f" seq = {gamelog.last_seq_of('rooms.game')}"
         " WHERE code = ? AND asleep_at IS NOT NULL",
         (node, code),
     )

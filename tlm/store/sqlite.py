@@ -12,6 +12,7 @@ from twisted.logger import Logger
 
 from tlm.locks import try_lock
 from tlm.messages import Refusal
+from tlm.store import gamelog
 from tlm.store.backend import Cursor, Unavailable, Unreachable, Unusable, check_format, migrations
 from tlm.store.bulk import Bulk
 from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, log_was_emptied, write_back
@@ -19,6 +20,7 @@ from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, log_was_emp
 log = Logger()
 
 LOCK_SECONDS = 4  # How long a commit waits for another program's write lock.
+COUNT_EVERY = 256  # Changed rows, between two counts of the recent events.
 
 _APPLICATION_ID = b"tlm!"  # Four bytes of the file's header say which program owns it.
 _DIALECT = {
@@ -31,6 +33,8 @@ _DIALECT = {
 
 class _Cursor(sqlite3.Cursor):
     """A cursor that writes buffered rows before any statement that names their table."""
+
+    new_events_table = "recent_events"
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection)
@@ -69,6 +73,8 @@ class SQLite:
         self._connection: sqlite3.Connection | None = None
         self.files: FileIds = {}  # Those that the connection has open.
         self._is_lost = self._is_locked_out = False
+        self._has_refused_moves = False  # Moves that were refused after their commit are stored.
+        self._uncounted_rows = 0
 
     @cached_property
     def reader(self) -> "SQLite | None":
@@ -135,14 +141,25 @@ class SQLite:
                 changes = connection.total_changes
                 self._begin(connection)
                 cursor = connection.cursor(_Cursor)
+                if self._has_refused_moves:
+                    # Their `seq` will be used again, and only `events` has a key to prevent that.
+                    gamelog.fold_until(cursor, left=0)
+                    cursor.new_events_table = "events"
                 yield cursor
                 cursor.flush()
+                self._limit_recent_events(cursor, connection.total_changes - changes)
             if self.path and connection.total_changes != changes and log_was_emptied(self.path):
-                self._check_files()  # It shows only after a write, which is not yet acknowledged.
+                self._check_files_after_commit()  # An emptied log shows only after a write.
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # These are programming errors, not outages.
         except sqlite3.DatabaseError as error:
             raise Unavailable(str(error)) from error
+
+    def _limit_recent_events(self, cursor: Cursor, changed_rows: int) -> None:
+        self._uncounted_rows += changed_rows
+        if self._uncounted_rows >= COUNT_EVERY:
+            self._uncounted_rows = 0
+            gamelog.fold_until(cursor, left=gamelog.MAX_RECENT)
 
     def _begin(self, connection: sqlite3.Connection) -> None:
         """Takes the write lock. If it cannot, jobs that write fail, and those that read work."""
@@ -175,6 +192,13 @@ class SQLite:
         except (OSError, sqlite3.Error) as error:
             cause = f"the database's files are gone, and cannot be written back: {_cause_of(error)}"
             raise Unreachable(cause) from error
+
+    def _check_files_after_commit(self) -> None:
+        try:
+            self._check_files()
+        except Unreachable:
+            self._has_refused_moves = True
+            raise
 
     def _write_back(self, path: Path, lost: list[str]) -> None:
         if not self._is_lost:

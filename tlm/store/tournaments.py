@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from tlm.messages import Fields, Refusal
+from tlm.store import gamelog
 from tlm.store.backend import Cursor, T
 from tlm.store.retention import ERASED
 
@@ -179,7 +180,7 @@ def seats_at_end(cursor: Cursor, game_id: str) -> dict[int, tuple[int, bool]]:
     """Each seat's score, and whether a person had it and then left or made no move."""
     cursor.execute(
         "SELECT s.seat, COALESCE(s.score, 0), s.player IS NOT NULL AND (s.left_early = 1"
-        " OR NOT EXISTS (SELECT 1 FROM events WHERE game = s.game AND player = s.player))"
+        f" OR NOT EXISTS (SELECT 1 FROM {gamelog.log_of('s.game')} WHERE e.player = s.player))"
         " FROM games g JOIN seats s ON s.game = g.number WHERE g.id = ?",
         (game_id,),
     )

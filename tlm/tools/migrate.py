@@ -17,7 +17,7 @@ from tlm.extras import requiring
 from tlm.games.catalogue import GAMES
 from tlm.messages import plural
 from tlm.rooms import eventlog, listing
-from tlm.store import backend, games
+from tlm.store import backend, gamelog, games
 from tlm.store.backend import Cursor, InDoubt, Unavailable, Unusable, is_url
 from tlm.store.bulk import Row
 from tlm.store.sqlite import SQLite, lock
@@ -140,7 +140,7 @@ class Original:
 
     def live_rooms(self) -> Iterator[games.LiveRoom]:
         """Yields the rooms one at a time, in the order of their last change."""
-        changed = "(SELECT MAX(at) FROM events WHERE game = rooms.game)"
+        changed = f"(SELECT MAX(at) FROM {gamelog.log_of('rooms.game')})"
         for code in self._column(f"SELECT code FROM rooms ORDER BY {changed}"):
             yield from games.live_rooms(cast(Cursor, self._connection.cursor()), [code])
 
@@ -165,6 +165,9 @@ def _move(original: Original, loader: "BulkLoader") -> str:
                     f" {counts[table]:,}), so nothing was moved. Look in it for a value of the"
                     " wrong type."
                 )
+    # PostgreSQL has no use for the table of recent events, and would never empty it.
+    loader.cursor.execute("INSERT INTO events SELECT * FROM recent_events ON CONFLICT DO NOTHING")
+    loader.cursor.execute("DELETE FROM recent_events")
     loader.restart_identities(original.counters())
     rooms = _list_rooms(original, loader, counts["rooms"])
     return (

@@ -7,7 +7,7 @@ import orjson
 from tlm.dictionary.usernames import name_key
 from tlm.games.game import Game
 from tlm.messages import Fields, Refusal, quoted
-from tlm.store import games, tournaments
+from tlm.store import gamelog, tournaments
 from tlm.store.backend import Cursor, Job
 from tlm.store.tournaments import Entrant, Header, SeatKey, Status, Table
 from tlm.tournaments.pairing import Seats
@@ -137,7 +137,7 @@ def _scores(cursor: Cursor, game: Game, game_id: str) -> dict[int, tuple[list[in
     seats = tournaments.seats_at_end(cursor, game_id)
     if (stage := game.tournament.stage) is None:
         return {seat: ([score], forfeited) for seat, (score, forfeited) in seats.items()}
-    rows = games.events_of_type(cursor, game_id, stage.__name__)
+    rows = gamelog.of_type(cursor, game_id, stage.__name__)
     stages = [orjson.loads(row.data)["points"] for row in rows]
     return {seat: ([s[seat] for s in stages], forfeited) for seat, (_, forfeited) in seats.items()}
 
