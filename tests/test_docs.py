@@ -33,7 +33,9 @@ class ManualTests(SynchronousTestCase):
         self.assertEqual(missing, [])
 
     def test_the_reference_has_no_other_command_and_shows_the_same_arguments(self):
-        table = page("docs/protocol.md").partition("## Commands")[2].split("\n\n")[1]
+        tables = re.findall(r"(?ms)^\| Command \|.*?\n\n", page("docs/protocol.md"))
+        self.assertNotEqual(tables, [])
+        table = "".join(tables)
         cells = "".join(row.split(" | ")[0] for row in table.replace("\\|", "|").splitlines())
         commands = Server().app.commands.commands
         for usage in re.findall("`(.*?)`", cells):
