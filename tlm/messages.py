@@ -27,6 +27,8 @@ class Push:
     fields: Fields = field(default_factory=dict)
     redundant: bool = False  # A reply has said it in words; only a program needs the fields.
     speaker: str | None = None  # The id of the player whose words these are.
+    # Its bytes in each encoding so far, so that all who are sent it share the work.
+    encoded: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def muted(self) -> "Push":
         """The same change to the view, with no words."""

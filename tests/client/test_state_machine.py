@@ -59,7 +59,7 @@ class StateMachineCase(SynchronousTestCase):
 
     def connect(self):
         self.link = self.server.connect()
-        self.link.send("MODE JSON")
+        self.link.send("MODE JSON PATCH")
         self.machine.connected()
         self.pump()
 

@@ -1,19 +1,24 @@
-"""Blocking clients in JSON mode."""
+"""Blocking clients in JSON mode. Every other one asks for patches."""
 
 import json
 import logging
 import socket
 import struct
+from itertools import cycle
 
 from tests.faults.server import PATIENCE
+from tlm import patches
+
+_MODES = cycle(["MODE JSON", "MODE JSON PATCH"])
 
 
 class Client:
     def __init__(self, port: int) -> None:
         self._connect(port)
         self.seen: dict[str, int] = {}  # The highest seq that each room has shown.
+        self._view: dict = {}
         try:
-            self.ask("MODE JSON")
+            self.ask(next(_MODES))
         except OSError:
             self.close()
             raise
@@ -39,6 +44,9 @@ class Client:
                 return message
 
     def _note(self, message: dict) -> dict:
+        if "event" in message and "patch" in message:
+            message["view"] = patches.apply(self._view, message["patch"])
+        self._view = message.get("view", self._view)
         if (view := message.get("view")) and view["room"]:
             self.seen[view["room"]] = max(view["seq"], self.seen.get(view["room"], 0))
         return message

@@ -5,6 +5,7 @@ from itertools import product
 from random import Random
 from string import ascii_lowercase
 
+import jsonpatch
 import pytest
 
 WORDS = [f"ate{a}{b}" for a, b in product(ascii_lowercase, repeat=2)]
@@ -20,7 +21,12 @@ class Racer:
 
     def listen(self):
         for message in map(json.loads, self.client.read()):
+            if "patch" in message:
+                message["view"] = jsonpatch.apply_patch(self.view, message["patch"])
             if "view" in message:
+                assert message["view"]["found"][: len(self.view["found"])] == self.view["found"]
+                scores = [player["score"] for player in message["view"]["players"]]
+                assert sum(scores) == len(message["view"]["found"])
                 assert message["view"]["seq"] >= self.view["seq"]
                 self.view = message["view"]
             self.owed_view &= message.get("event") != "refresh"
@@ -40,7 +46,9 @@ class Racer:
 def test_every_answer_is_true_and_everyone_catches_up(twins, seed):
     server, random, words = twins(WORDS), Random(seed), iter(WORDS)
     names = ("Ann", "Bob", "Cy", "Di")
-    racers = [Racer(client) for client in server.room("NEW TLM substring=ate seconds=3600", *names)]
+    mode = "JSON PATCH" if seed % 2 else "JSON"
+    clients = server.room("NEW TLM substring=ate seconds=3600", *names, mode=mode)
+    racers = [Racer(client) for client in clients]
     server.wire.loses = lambda node, body: random.random() < 0.05
     for _ in range(250):
         if (racer := random.choice(racers)).sent is None:

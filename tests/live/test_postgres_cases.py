@@ -21,6 +21,7 @@ from tests.rooms import (
     test_hosts,
     test_identity,
     test_latecomers,
+    test_patches,
     test_recovery,
     test_rooms,
     test_sleeping,
@@ -65,6 +66,7 @@ ACROSS_NODES = (
     test_daily,
     test_chain,
     test_race,
+    test_patches,
 )
 # These expect one node's limits, or one node's order of events.
 ONE_NODE_ONLY = (
@@ -75,6 +77,7 @@ ONE_NODE_ONLY = (
     "test_the_queue_is_bounded_and_holds_up_nobody_else",
     "test_guessing_codes_is_slowed_across_an_addresss_connections",
     "test_the_cap_on_rooms",
+    "test_those_who_see_the_same_share_one_encoding",
     "test_a_crowd_at_once_fills_rooms_in_turn",
     "test_a_word_goes_to_whoever_claims_it_first",
     "test_no_other_bee_gives_away_the_answers_of_a_running_round",

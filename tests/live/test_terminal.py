@@ -302,6 +302,23 @@ def test_over_tls(serve, open_terminal, tmp_path):
     terminal.see("Welcome back, Ann")
 
 
+def test_it_plays_on_a_server_that_has_no_patches(serve, open_terminal, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/sitecustomize.py").write_text(
+        "from tlm.commands import general\n"
+        "mode = general.mode\n"
+        "general.mode = lambda session, typed: mode(session, typed.replace('PATCH', 'WHAT'))"
+    )
+    path = os.pathsep.join([str(tmp_path / "old"), *filter(None, [os.getenv("PYTHONPATH")])])
+    server = serve(env=os.environ | {"PYTHONPATH": path})
+    with socket.create_connection(("127.0.0.1", server.port)) as netcat:
+        netcat.sendall(b"MODE JSON PATCH\n")
+        assert b"is no mode" in netcat.recv(200)
+    terminal = open_terminal(server.port)
+    terminal.type("NEW TLM substring=ate\r", "Type START")
+    terminal.type("START\r", "Words with +ATE")
+
+
 def test_it_keeps_reconnecting_until_it_is_banned(serve, open_terminal):
     server = serve()
     port = server.port
@@ -312,7 +329,7 @@ def test_it_keeps_reconnecting_until_it_is_banned(serve, open_terminal):
         refused = f"Error: {TURNED_AWAY}: go away."
         for reply in ("", "Error: What?\n", f"{refused} [server_full]\n", f"{refused} [banned]\n"):
             with stand_in.accept()[0] as connection:
-                assert connection.recv(100) == b"MODE JSON\n"
+                assert connection.recv(100) == b"MODE JSON PATCH\n"
                 connection.sendall(reply.encode())
     terminal.see("go away")
     terminal.assert_ends_tidily(1)

@@ -66,8 +66,7 @@ class TimeShareTests(SynchronousTestCase):
 
 class PlayedWordsTests(SynchronousTestCase):
     def test_it_is_the_list_as_it_was_when_the_view_was_made(self):
-        positions = {"late": 0, "ate": 1}
-        words = PlayedWords(positions)
-        positions["date"] = 2
+        words = PlayedWords(["late", "ate"])
+        self.assertIn("date", words.plus("date"))
         self.assertEqual(words, ["late", "ate"])
         self.assertEqual([word in words for word in ("ate", "date", "zz")], [True, False, False])

@@ -5,6 +5,7 @@ from collections import deque
 from enum import Enum
 from typing import Protocol
 
+from tlm import patches
 from tlm.client.answers import AnswerPages
 from tlm.client.connection import Exit
 from tlm.client.games import GameInfo, read_games
@@ -72,6 +73,7 @@ class StateMachine:
         self.dialog: Dialog | None = None
         self.is_stalled = False  # The server has stopped the game's clock.
         self._effects = effects
+        self._sent_view: Fields | None = None  # As the server last sent it, for the next patch.
         self._password = password  # The server's password, not an account's.
         self._awaits_answer = False  # Whether the open connection is waiting for the user.
         self._unanswered: deque[tuple[str, bool]] = deque()  # Pairs of (verb, by_user).
@@ -145,6 +147,7 @@ class StateMachine:
     def received(self, line: str) -> None:
         try:
             message = json.loads(line)
+            self._track_view(message)
             if "ok" in message:
                 self._on_reply(message, *self._unanswered.popleft())
             else:
@@ -155,6 +158,17 @@ class StateMachine:
             else:
                 self._resync()
         self._send_typed()
+
+    def _track_view(self, message: Fields) -> None:
+        """Give a push the view that its patch leads to."""
+        if "event" in message and "patch" in message:
+            # After a patch that does not fit, no other is applied until a whole view has come.
+            before, self._sent_view = self._sent_view, None
+            if before is None:
+                raise ValueError("a patch with no view before it")
+            message["view"] = patches.apply(before, message["patch"])
+        if "view" in message:
+            self._sent_view = {**message["view"]}  # A copy, because SHUFFLE changes our own.
 
     def _on_reply(self, reply: Fields, verb: str, by_user: bool) -> None:
         if reply.get("error") == "password_required" or (verb == "PASSWORD" and not by_user):

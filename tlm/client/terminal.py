@@ -33,7 +33,9 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
 
 
 async def _enter_json_mode(server: ServerConnection) -> bool:
-    reply = await server.request("MODE JSON")
+    reply = await server.request("MODE JSON PATCH")
+    if "is no mode" in reply:  # A release from before patches says this.
+        reply = await server.request("MODE JSON")
     with suppress(ValueError, TypeError, LookupError):
         return json.loads(reply)["ok"] is True
     return False

@@ -14,6 +14,7 @@ from typing import Any
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
+from tlm import patches
 from tlm.background import in_background
 from tlm.cluster.bus import NodeBus
 from tlm.games.game import Game, name_of
@@ -52,7 +53,9 @@ class RemoteRoom:
         self.is_inside = False
         self.lost_at: float | None = None
         self.waiting: list[Deferred[None]] = []
-        self._view: View | None = None  # The latest.
+        self._view: View | None = None  # The latest, from a reply or a push.
+        self._pushed_view: Fields = {}  # The latest from a push: the next patch is against it.
+        self._pushed_number: int | None = None
         self._asking = False
         self._pushed_stalled = False
         self._closed = False
@@ -258,10 +261,10 @@ class RemoteRoom:
     def receive(self, news: str, *details: Any) -> None:
         assert self._listener is not None
         match news:
+            case "local":
+                self._pass_on(*details)
             case "push":
-                push = Push(*details)
-                self._view = push.fields.get("view", self._view)
-                self._listener.push(push)
+                self._rebuild_view(details[0], Push(*details[1:]))
             case "hold" if self._asking:
                 self._listener.hold_pushes()
             case "in":
@@ -272,6 +275,24 @@ class RemoteRoom:
                 self._listener.left()
             case "lost":
                 self.reconnect()
+
+    def _rebuild_view(self, number: int | None, push: Push) -> None:
+        """`number` is that of the push's view, which may have come as a patch."""
+        if number is not None:
+            if (patch := push.fields.pop("patch", None)) is not None:
+                if self._pushed_number != number - 1:  # A message was lost, so start afresh.
+                    if not self.is_reconnecting:
+                        self.reconnect()
+                    return
+                view = patches.apply(self._pushed_view, patch, snapshots=True)
+                push.fields = {"view": view, **push.fields}
+            self._pushed_number, self._pushed_view = number, push.fields["view"]
+        self._pass_on(push)
+
+    def _pass_on(self, push: Push) -> None:
+        assert self._listener is not None
+        self._view = push.fields.get("view", self._view)
+        self._listener.push(push)
 
     def reconnect(self) -> None:
         if not self._closed:

@@ -1,11 +1,13 @@
 """The owner's side: lets sessions on any node into this node's rooms."""
 
+import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from twisted.internet.interfaces import IReactorTime
 
+from tlm import patches
 from tlm.cluster.bus import NodeBus
 from tlm.games.rules import Move
 from tlm.messages import Fields, Push, Refusal, Reply
@@ -19,7 +21,13 @@ _PLAIN_CALLS = ("kick", "set_chat", "add_bot", "start", "again", "sit", "glance"
 
 
 class RemoteClient:
-    """Listens to a room on behalf of a session, and passes all on to its `RemoteRoom`."""
+    """Listens to a room on behalf of a session, and passes all on to its `RemoteRoom`.
+
+    Another node is sent each view after the first as a patch. Views are numbered, so that it can
+    tell if it has missed the one that a patch is against.
+    """
+
+    wants_views = True  # The proxy answers some questions from its latest view.
 
     def __init__(
         self,
@@ -35,12 +43,24 @@ class RemoteClient:
         self.room = room
         self.player = player
         self.origin = origin
+        self._view: Fields | None = None  # The last that was pushed.
+        self._view_number = secrets.randbits(48)  # At random, so that no other sender has it.
 
     def tell(self, news: str, *details: Any) -> None:
         self._server.bus.tell(self.node, "link", self.proxy, news, *details)
 
     def push(self, push: Push) -> None:
-        self.tell("push", push.event, push.text, push.fields, push.redundant, push.speaker)
+        if self.node == self._server.bus.node:
+            self.tell("local", push)  # The object itself, so that its encodings are shared.
+            return
+        fields, number = push.fields, None
+        if (view := fields.get("view")) is not None:
+            number = self._view_number = self._view_number + 1
+            if self._view is not None:
+                fields = fields | {"patch": patches.diff(self._view, view)}
+                del fields["view"]
+            self._view = view
+        self.tell("push", number, push.event, push.text, fields, push.redundant, push.speaker)
 
     def hold_pushes(self) -> None:
         self.tell("hold")

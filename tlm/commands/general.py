@@ -26,10 +26,13 @@ def ping(session: Session, _: str) -> Reply:
 
 
 def mode(session: Session, typed: str) -> Reply:
-    if (wanted := typed.upper()) not in ("JSON", "TEXT"):
+    wanted = " ".join(typed.upper().split())
+    if wanted not in ("JSON", "JSON PATCH", "TEXT"):
         raise Refusal("bad_arguments", f"{quoted(typed)} is no mode. Use MODE JSON or MODE TEXT.")
-    session.dispatcher.json = wanted == "JSON"
-    return Reply(f"Mode set to {wanted}", {"mode": wanted.lower()})
+    name, _, patch = wanted.partition(" ")
+    session.dispatcher.set_mode(json=name == "JSON", patch=bool(patch))
+    fields = {"mode": name.lower(), "patch": True} if patch else {"mode": name.lower()}
+    return Reply(f"Mode set to {wanted}", fields)
 
 
 async def password(access: AccessControl, session: Session, given: str) -> Reply:

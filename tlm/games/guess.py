@@ -1,15 +1,16 @@
 """What the word games share: reading a player's guess, counting it, and making a bot's."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from tlm.dictionary.spelling import fold, is_word
 from tlm.games.game import SUBMIT, name_of
 from tlm.games.rules import Move, View
 from tlm.messages import Fields, Refusal, quoted
+from tlm.snapshots import ListSnapshot
 
 WORD_STATISTICS = ("valid_words", "highest_score")
 CONSIDERED = 60  # A bot picks from a sample of this many words, to bound its work and vary play.
@@ -45,18 +46,21 @@ def word_tally(score: int, words: int = 1) -> dict[str, int]:
     return {"valid_words": words, "highest_score": max(0, score)}
 
 
-class PlayedWords(list[str]):
-    """A view's list of the words played so far, in which `in` takes the same time at any length.
+class PlayedWords(ListSnapshot[str]):
+    """The different words played so far, in order. `in` takes the same time at any length."""
 
-    `positions` belongs to the game and goes on growing, so only the part that is listed counts.
-    """
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        super().__init__(words)
+        # Later snapshots share this and add to it, so only the positions within this one count.
+        self._positions = {word: position for position, word in enumerate(self)}
 
-    def __init__(self, positions: Mapping[str, int]) -> None:
-        super().__init__(positions)
-        self._positions = positions
+    def plus(self, item: str) -> Self:
+        longer = super().plus(item)
+        longer._positions.setdefault(item, self._length)
+        return longer
 
     def __contains__(self, word: Any) -> bool:
-        return self._positions.get(word, len(self)) < len(self)
+        return self._positions.get(word, self._length) < self._length
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,11 @@ class Rules(ABC):
     events: ClassVar[tuple[type, ...]]
     unsent_moves: ClassVar[tuple[type, ...]] = ()  # Moves that the server may make for a seat.
     fresh_starts: ClassVar[tuple[type, ...]] = ()  # After these, such moves are no longer news.
+    # These three only save time, and their defaults are right for any game.
+    # Nothing in a view is changed by a later `apply`, so the room need not copy the view.
+    views_are_snapshots: ClassVar[bool] = False
+    seats_see_alike: ClassVar[bool] = False  # `view` and `censor` give every seat the same fields.
+    told_alike: ClassVar[tuple[type, ...]] = ()  # Every seat is told these in the same words.
 
     def __init__(self, options: Fields) -> None:
         self.options = options

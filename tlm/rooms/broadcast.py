@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tlm.games.rules import NO_SEAT, Ended, Event, Started, View
 from tlm.messages import Fields, Push, Refusal
@@ -28,6 +28,11 @@ from tlm.rooms.views import Views
 PAST_VISITORS = 50
 
 _HOST_EVENTS = (HostChanged, HostKept, HostEntered, HostLeft)
+_STARTS = frozenset({Opened, Started})
+
+# Those who share a view: a `RoomState.viewer`, and whether they are queued for the next game.
+_Audience: TypeAlias = tuple[int | None, bool]
+_Told: TypeAlias = tuple[Push, list[str | None]]  # A push, and its words for each event.
 
 
 class Visitor(NamedTuple):
@@ -102,10 +107,18 @@ class Broadcaster(dict[str, Listener]):
 
     def push_views(self, push: Push, views: Views, exclude: str | None) -> None:
         """The same words to all, each with their own view."""
+        made: dict[_Audience, Push] = {}
         for player, listener in list(self.items()):
-            if player != exclude:
-                fields = push.fields | {"view": views.of(player, player in self.queued)}
-                listener.push(replace(push, fields=fields))
+            if player == exclude:
+                continue
+            if not listener.wants_views:
+                listener.push(push)
+                continue
+            audience = views.state.viewer(player), player in self.queued
+            if audience not in made:
+                view = views.of(player, audience[1])
+                made[audience] = replace(push, fields=push.fields | {"view": view})
+            listener.push(made[audience])
 
     def announce(
         self,
@@ -123,21 +136,29 @@ class Broadcaster(dict[str, Listener]):
             waiting &= not (actor == state.host and state.can_start)  # Or it is about to start.
         if isinstance(first, Kicked):
             events = [event for event in events if not isinstance(event, Left)]
-        reply_covers_first = not any(isinstance(event, (Opened, Started)) for event in events)
         speaker = self._renamer(first, actor)
-        told: dict[tuple[int | None, bool], tuple[Push, list[str | None]]] = {}
+        is_alike = state.rules.told_alike and all(type(e) in state.rules.told_alike for e in events)
+        told: dict[_Audience, _Told] = {}
+        to_seats: _Told | None = None  # Without a view, if every seat is told the same words.
         for player, listener in list(self.items()):
             if player == exclude:
                 continue
-            kind = state.viewer(player), player in self.queued  # Spectators share a push.
-            if kind not in told:
-                view = views.of(player, kind[1])
+            if to_seats and (seat := state.people.get(player)) is not None:
+                push, lines = to_seats
+                if listener.wants_views:
+                    push = Push(push.event, push.text, {"view": views[seat], **push.fields})
+            elif (audience := (state.viewer(player), player in self.queued)) in told:
+                push, lines = told[audience]
+            else:
+                view = views.of(player, audience[1])
                 lines = _lines(state, events, view, waiting)
-                told[kind] = _push(events, lines, view), lines
-            push, lines = told[kind]
+                push = _push(events, lines, view)
+                told[audience] = push, lines
+                if is_alike and view["you"] is not None:
+                    to_seats = Push(push.event, push.text, {"parts": push.fields["parts"]}), lines
             if player == actor:
                 listener.hold_pushes()
-                if reply_covers_first:
+                if _STARTS.isdisjoint(map(type, events)):  # The reply tells of the first event.
                     rest = "\n".join(filter(None, lines[1:]))
                     push = Push(push.event, rest or push.text, push.fields, redundant=not rest)
             elif speaker:

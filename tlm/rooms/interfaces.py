@@ -28,6 +28,10 @@ class Listener(Protocol):
 
     origin: str | None
 
+    @property
+    def wants_views(self) -> bool:
+        """False if it shows only a push's text, so that a push may come without its view."""
+
     def push(self, push: Push) -> None: ...
     def hold_pushes(self) -> None: ...
     def entered(self, room: "RoomHandle") -> None: ...

@@ -25,7 +25,7 @@ from tlm.rooms.interfaces import JoinRequest, RoomClosed
 from tlm.rooms.state import NOBODY, RoomState
 from tlm.rooms.timers import ARRIVAL_SECONDS, WARNING_SECONDS, GameClock, RoomTimer, TimerKind
 from tlm.rooms.timeshare import Work
-from tlm.rooms.views import Views
+from tlm.rooms.views import CommonFields, Views
 from tlm.store import players, sleeping
 from tlm.store.backend import Job
 from tlm.store.database import OutcomeUnknown, StoreRefusal
@@ -48,6 +48,7 @@ class RoomRuntime:
         self._on_seating = on_seating  # Called when people come or go, and at the close.
         self._lock = DeferredLock()  # Each connection waits for it at most once.
         self.listeners = Broadcaster()
+        self._common_fields = CommonFields()
         self.clock = GameClock(context.clock)
         self.timer = RoomTimer(context, self.clock, self._on_timer)
         self.turnover = budget.TurnoverLimit()
@@ -235,8 +236,9 @@ class RoomRuntime:
             self.timer.seconds_left(state),
             paused=clock.is_stopped and state.rules.deadline is not None,
             chat=self._context.chat,
-            watchers=list(self.listeners.watchers.values()),
-            queued=list(self.listeners.queued.values()),
+            watchers=self.listeners.watchers.values(),
+            queued=self.listeners.queued.values(),
+            common=self._common_fields,
         )
 
     # What the room does by itself. If the store refuses it, the timer brings it round again.

@@ -9,7 +9,7 @@ from twisted.python.failure import Failure
 from tlm.messages import Push, Refusal, Reply
 from tlm.meters import Meters
 from tlm.net.connection import Connection
-from tlm.session.encoding import as_json, as_text
+from tlm.session.encoding import PatchEncoder, as_json, as_text, push_as_json, push_as_text
 
 log = Logger()
 
@@ -20,12 +20,20 @@ class Dispatcher:
     def __init__(self, connection: Connection, meters: Meters | None) -> None:
         self._connection = connection
         self._meters = meters
-        self.json = False
+        self.set_mode(json=False)
         self.close_after_reply = False
-        self._held: list[Push] | None = None  # For as long as one commit takes.
+        self._held: list[Push] | None = None  # Pushes that wait for a reply: one commit's.
         self._after_reply: list[Callable[[], object]] | None = None  # While a command is under way.
         self._timed: tuple[str, float] | None = None  # That command, and when it began.
         self._hurry: Deferred[None] | None = None
+
+    def set_mode(self, json: bool, patch: bool = False) -> None:
+        self.json = json
+        self._encode_reply: Callable[[Reply | Refusal], bytes] = as_json if json else as_text
+        self._encode_push: Callable[[Push], bytes] = push_as_json if json else push_as_text
+        if patch:
+            encoder = PatchEncoder()
+            self._encode_reply, self._encode_push = encoder.reply, encoder.push
 
     def begin(self, command: str) -> None:
         if self._meters:
@@ -67,13 +75,13 @@ class Dispatcher:
         return self._hurry
 
     def reply(self, message: Reply | Refusal) -> None:
-        encode = as_json if self.json else as_text
+        encode = self._encode_reply
         try:
             data = encode(message)
         except Exception as error:
             data = encode(message := as_refusal(error))
         if self._held is not None:  # They follow in the same packet.
-            data += b"".join(map(self._encode_push, self._held))
+            data += b"".join(map(self._encoded, self._held))
             self._held = None
         self._connection.send_reply(data)
         if meters := self._meters:
@@ -88,18 +96,16 @@ class Dispatcher:
     def push(self, push: Push) -> None:
         if self._held is not None:
             self._held.append(push)
-        elif data := self._encode_push(push):
+        elif data := self._encoded(push):
             self._connection.send_push(data)
 
     def hold_pushes(self) -> None:
         """Keep pushes back until the next reply has gone."""
         self._held = self._held or []
 
-    def _encode_push(self, push: Push) -> bytes:
+    def _encoded(self, push: Push) -> bytes:
         try:
-            if self.json:
-                return as_json(push)
-            return as_text(push) if push.text and not push.redundant else b""
+            return self._encode_push(push)
         except Exception:
             log.failure("A push could not be sent")
             return b""

@@ -1,13 +1,17 @@
-"""From the bytes of a line to its text, and from a message to bytes in either mode."""
+"""From the bytes of a line to its text, and from a message to bytes in each mode."""
 
 import json
+from typing import Any
 
 import orjson
 
-from tlm.messages import Push, Refusal, Reply
+from tlm import patches
+from tlm.messages import Fields, Push, Refusal, Reply
 from tlm.net.telnet import ERASE_LINE
+from tlm.snapshots import as_list
 
 _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
+_AFTER_A_GAP = ("refresh", "moved")  # These pushes always have the whole view.
 
 
 def decode(line: bytes) -> str:
@@ -48,13 +52,73 @@ def as_text(message: Reply | Push | Refusal) -> bytes:
 
 def as_json(message: Reply | Push | Refusal) -> bytes:
     if isinstance(message, Reply):
-        fields = {"ok": True, "text": message.text, **message.fields}
-    elif isinstance(message, Push):
-        fields = {"event": message.event, "text": message.text, **message.fields}
-        if message.redundant:
-            fields["redundant"] = True
-    else:
-        fields = {"ok": False, "error": message.code, "text": f"Error: {message.text}"}
-    line = orjson.dumps(fields, option=_AS_LINE)
+        return _json_line({"ok": True, "text": message.text, **message.fields})
+    if isinstance(message, Push):
+        return _json_line(_push_fields(message))
+    return _json_line({"ok": False, "error": message.code, "text": f"Error: {message.text}"})
+
+
+def _push_fields(push: Push) -> Fields:
+    fields = {"event": push.event, "text": push.text, **push.fields}
+    if push.redundant:
+        fields["redundant"] = True
+    return fields
+
+
+def _json_line(fields: Fields) -> bytes:
+    line = orjson.dumps(fields, as_list, _AS_LINE)
+    if line.isascii():
+        return line
     # Chat is escaped, for clients that read bytes, or split lines at more than LF.
-    return line if line.isascii() else f"{json.dumps(fields, separators=(',', ':'))}\n".encode()
+    return f"{json.dumps(fields, separators=(',', ':'), default=as_list)}\n".encode()
+
+
+def push_as_text(push: Push) -> bytes:
+    """It is empty if the push has nothing to say in words."""
+    data: bytes | None = push.encoded.get("text")
+    if data is None:
+        data = push.encoded["text"] = as_text(push) if push.text and not push.redundant else b""
+    return data
+
+
+def push_as_json(push: Push) -> bytes:
+    data: bytes | None = push.encoded.get("json")
+    if data is None:
+        data = push.encoded["json"] = as_json(push)
+    return data
+
+
+class PatchEncoder:
+    """JSON for one connection, in which a push has a patch in place of its view.
+
+    A patch is against the last view that the connection was sent. So this must be given every
+    message, in the order in which they are sent.
+    """
+
+    def __init__(self) -> None:
+        self._view: Any = None
+
+    def reply(self, message: Reply | Refusal) -> bytes:
+        data = as_json(message)
+        if isinstance(message, Reply):
+            self._view = message.fields.get("view", self._view)
+        return data
+
+    def push(self, push: Push) -> bytes:
+        if "view" not in push.fields:
+            return push_as_json(push)
+        # If encoding fails, the push is not sent, and the next one has the whole view.
+        old, new, self._view = self._view, push.fields["view"], None
+        data: bytes
+        if cached := push.encoded.get(id(old)):
+            data = cached[0]
+        elif push.event in _AFTER_A_GAP or not patches.is_patchable(old, new):
+            data = push_as_json(push)
+        else:
+            fields = _push_fields(push)
+            del fields["view"]
+            fields["patch"] = patches.diff(old, new)
+            data = _json_line(fields)
+            push.encoded[id(old)] = data, old  # While `old` is kept, no other object has its id.
+        self._view = new
+        return data

@@ -167,6 +167,10 @@ class Session:
 
     # For a room, to which this is a `Listener`.
 
+    @property
+    def wants_views(self) -> bool:
+        return self.dispatcher.json
+
     def push(self, push: Push) -> None:
         self._needs_refresh &= push.event != "refresh"
         if not (push.speaker and self.player and push.speaker in self.player.ignored):

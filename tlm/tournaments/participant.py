@@ -28,6 +28,8 @@ _GONE = ("no_such_room", "not_in_room", "watching")  # What a table says of a se
 class TableLink:
     """Listens to one table for a participant. Once cut, it passes nothing on."""
 
+    wants_views = True
+
     def __init__(self, participant: "Participant", game_id: str | None, origin: str | None) -> None:
         self._participant, self.game_id, self.origin = participant, game_id, origin
         self.room: RoomHandle | None = None

@@ -14,6 +14,7 @@ from twisted.logger import LogLevel, globalLogPublisher
 
 from tests.faults.fuzz import is_plain
 from tests.harness import WORDS, Client, Server, is_push
+from tlm import patches
 from tlm.dictionary.lexicon import Dictionary
 
 DICTIONARY = Dictionary([*WORDS, "planets", "plant", "plants", "slate", "eat", "tea", "east"])
@@ -33,6 +34,8 @@ SEEDS = [
     b"NAME Ann\nREGISTER my own words\nLOGOUT\n1LOGIN Ann my own words\nPROFILE Ann\nTOP CHAIN",
     b"1NAME Ann\nADMIN key\nANNOUNCE hi\nBAN 192.0.2.0/24\nBAN Ann\nBANS\nUNBAN Ann\nERASE Ann",
     b"MODE JSON\nHELP\nHELP bee\nSTATS hearts\nSUBSCRIBE\nPASSWORD x\n/ping\n\n\xff\nHISTORY 2",
+    b"MODE JSON PATCH\n1MODE json patch\nNEW TLM substring=ate\n1JOIN $R\n2WATCH $R\nSTART"
+    b"\nSUBMIT late\n1MODE TEXT\n2MODE JSON PATCH\n1SUBMIT east\n1MODE JSON PATCH\n~\n1LEAVE\n!",
     b"TOURNAMENT TLM rounds=2 seconds=3 break=1 play\n1JOIN $R\n2WATCH $R\nSTART\n1SUBMIT late\n!"
     b"\nTOURNAMENT PAUSE\n~\nSTANDINGS\nTOURNAMENT NEXT\n2SIT\n1LEAVE\nTOURNAMENT END\nRESULTS",
     b"NAME Robo\nREGISTER my own words\nDECLARE BOT\nDECLARE READY CHAIN\n1NEW CHAIN\n1BOTS"
@@ -81,7 +84,11 @@ class _Scene:
         self._token = ""
 
     def _connect(self, number: int) -> Client:
-        return self._server.guest() if number == 2 else self._server.connect()
+        client = self._server.connect()
+        client.last_view = None
+        if number == 2:
+            client.send("MODE JSON PATCH")
+        return client
 
     def play(self, lines: list[bytes]) -> None:
         for line in lines:
@@ -149,6 +156,9 @@ def _replies(client: Client) -> list[str]:
             assert message.get("ok", True) != message["text"].startswith("Error: "), line
             for part in message["text"].split("\n"):
                 _check_text(part, "message" in message)
+            if "event" in message and "patch" in message:
+                message["view"] = patches.apply(client.last_view, message["patch"])
+            client.last_view = message.get("view", client.last_view)
             replies += [message["text"]] if "ok" in message else []
         else:
             _check_text(line, bool(_CHAT.match(line)) or line.startswith("* Announcement: "))

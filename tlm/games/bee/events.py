@@ -1,5 +1,6 @@
 """Spelling Bee's events, whose names and fields are a stored format, and its view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypedDict
 
@@ -46,7 +47,7 @@ class Revealed:
 class BeeFields(TypedDict):
     letters: list[str]
     center: str
-    found: list[str]
+    found: Sequence[str]
     found_count: int
     score: int
     max_score: int

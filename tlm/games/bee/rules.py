@@ -8,7 +8,7 @@ from tlm.games import days
 from tlm.games.bee import choosing, scoring, wording
 from tlm.games.bee.events import BeeFields, Found, Missed, PuzzleSet, Reason, Revealed
 from tlm.games.bee.hive import Puzzle, hive_of
-from tlm.games.guess import read_guess
+from tlm.games.guess import PlayedWords, read_guess
 from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Notice, Refusal, Reply
 
@@ -19,11 +19,14 @@ class SpellingBee(Rules):
     """The state machine of one puzzle, which all of a room's players solve together."""
 
     events = (PuzzleSet, Found, Missed, Revealed)
+    views_are_snapshots = seats_see_alike = True
+    told_alike = (Found, Missed)
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
         self.puzzle = PuzzleSet("", "", (), 0)
-        self.found: dict[str, int] = {}  # Each word's finder, in the order of finding.
+        self.found: dict[str, int] = {}  # Each word's finder.
+        self.words = PlayedWords()  # The same words, in the order of finding.
         self.revealed = False
         self.guessed_at: dict[int, float] = {}
         self.board = options["date"]
@@ -90,6 +93,7 @@ class SpellingBee(Rules):
                     self.keep_until = self.board_closes = event.day_ends or _utc_midnight_after(day)
             case Found():
                 self.found[event.word] = event.seat
+                self.words = self.words.plus(event.word)
                 self.scores[event.seat] += event.points
                 self.guessed_at[event.seat] = at
             case Missed():
@@ -108,7 +112,7 @@ class SpellingBee(Rules):
         return {
             "letters": list(puzzle.letters),
             "center": puzzle.center,
-            "found": list(self.found),
+            "found": self.words,
             "found_count": len(self.found),
             "score": score,
             "max_score": puzzle.max_score,

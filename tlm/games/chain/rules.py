@@ -1,5 +1,6 @@
 """The rules of Word Chain."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ class TimedOut:
 class ChainFields(TypedDict):
     last_word: str | None
     letter: str | None
-    chain: list[str]
+    chain: Sequence[str]
 
 
 class ChainView(View, ChainFields): ...
@@ -62,15 +63,18 @@ class WordChain(Rules):
 
     events = (TurnBegan, Played, Missed, TimedOut)
     unsent_moves = (TimedOut,)
+    views_are_snapshots = seats_see_alike = True
+    told_alike = (Missed,)
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
-        self.played: dict[str, int] = {}  # Each word's position in the chain.
+        self.played = PlayedWords()
+        self.initials: Counter[str] = Counter()  # How many of them start with each letter.
         self.holders: dict[str, int] = {}  # The seat that played each word.
         self.letter: str | None = None
         self.turn_began = 0.0
         self.timeouts_in_a_row = 0
-        self.turns: Counter[int] = Counter()  # That each seat has begun.
+        self.turns: Counter[int] = Counter()  # How many turns each seat has begun.
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
         # Going first is a large advantage, so it passes round the table.
@@ -126,9 +130,14 @@ class WordChain(Rules):
         return "already played" if word in self.played else None
 
     def _letter_after(self, word: str, dictionary: Dictionary) -> str | None:
-        some = dictionary.starting_with(word[-1], most=len(self.played) + 2)
-        playable = any(other != word and other not in self.played for other in some)
-        return word[-1] if playable else None
+        """The word's last letter, or None if every word that starts with it has been played."""
+        letter, words = word[-1], dictionary.words
+        # Usually the dictionary has more such words than were played, and none need be looked at.
+        spare = bisect_left(words, letter) + self.initials[letter] + 1
+        if spare < len(words) and words[spare][0] == letter:
+            return letter
+        others = (other for other in dictionary.starting_with(letter) if other != word)
+        return letter if any(other not in self.played for other in others) else None
 
     def _after(self, seat: int) -> int:
         remaining = self.remaining()
@@ -144,7 +153,8 @@ class WordChain(Rules):
                 self.scores[event.seat] += event.points
                 self.timeouts_in_a_row = 0
                 if isinstance(event, Played):
-                    self.played[event.word] = len(self.played)
+                    self.played = self.played.plus(event.word)
+                    self.initials[event.word[0]] += 1
                     self.holders[event.word] = event.seat
             case TimedOut():
                 self.scores[event.seat] += event.points
@@ -152,9 +162,9 @@ class WordChain(Rules):
 
     def view(self, viewer: int | None) -> ChainFields:
         return {
-            "last_word": next(reversed(self.played), None),
+            "last_word": self.played[-1] if self.played else None,
             "letter": self.letter,
-            "chain": PlayedWords(self.played),
+            "chain": self.played,
         }
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:

@@ -98,6 +98,7 @@ class Hearts(Rules):
     events = (Dealt, Passed, Exchanged, TurnBegan, Played, TimedOut, TrickTaken, DealScored)
     unsent_moves = (Passed, Played)  # The server chooses them when a player's time runs out.
     fresh_starts = (Dealt,)
+    views_are_snapshots = True
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)

@@ -40,7 +40,7 @@ class RoundEnded:
 class RaceFields(TypedDict):
     substring: str | None
     listed: bool
-    found: list[str]
+    found: Sequence[str]
     missed: list[str]
     round: int
 
@@ -87,6 +87,8 @@ class Race(Rules):
     """The state machine of one race: timed rounds, with a pause after each."""
 
     events = (RoundBegan, Guessed, RoundEnded)
+    views_are_snapshots = seats_see_alike = True
+    told_alike = events
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
@@ -95,9 +97,8 @@ class Race(Rules):
         self.running = False
         self.round_began = 0.0
         self.claimed: dict[str, int] = {}  # The seat that has each word.
-        # The claimed words that contain this round's substring, each with its position.
-        self.found: dict[str, int] = {}
-        self.missed: tuple[str, ...] = ()
+        self.found = PlayedWords()  # The claimed words that contain this round's substring.
+        self.missed: list[str] = []
         self.guessed_at: dict[int, float] = {}
 
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
@@ -146,26 +147,25 @@ class Race(Rules):
         match event:
             case RoundBegan(substring):
                 self.substrings.append(substring)
-                self.running, self.round_began, self.missed = True, at, ()
-                earlier = sorted(word for word in self.claimed if substring in word)
-                self.found = {word: position for position, word in enumerate(earlier)}
+                self.running, self.round_began, self.missed = True, at, []
+                self.found = PlayedWords(sorted(w for w in self.claimed if substring in w))
                 self.deadline = at + self.options["seconds"]
             case Guessed():
                 self.scores[event.seat] += event.points
                 self.guessed_at[event.seat] = at
                 if event.verdict == "valid":
                     self.claimed[event.word] = event.seat
-                    self.found[event.word] = len(self.found)
+                    self.found = self.found.plus(event.word)
             case RoundEnded():
-                self.running, self.missed = False, event.missed
+                self.running, self.missed = False, list(event.missed)
                 self.deadline = at + self.options["pace"]
 
     def view(self, viewer: int | None) -> RaceFields:
         return {
             "substring": self.substrings[-1] if self.substrings else None,
             "listed": bool(self.substrings) and not self.running,
-            "found": PlayedWords(self.found),
-            "missed": list(self.missed),
+            "found": self.found,
+            "missed": self.missed,
             "round": len(self.substrings),
         }
 

@@ -1,9 +1,10 @@
-// One WebSocket at a time: replies matched to commands, and reconnection.
+// One WebSocket at a time: replies matched to commands, patches made into views, and reconnection.
 
-/** @import {Push, Reply} from "./types.js" */
+/** @import {Push, Reply, View} from "./types.js" */
+import { applyPatch } from "./patch.js";
 
 /**
- * @typedef {"resumed" | "locked" | "banned" | "erased" | "reset"} Halt Only the player ends one.
+ * @typedef {"resumed" | "locked" | "banned" | "erased" | "reset"} Halt No automatic reconnection.
  * @typedef {"connecting" | "open" | "retrying" | "refused" | "idle" | Halt} Status
  * @typedef {[status: Status, detail?: string]} Outcome
  * @typedef {object} Listener
@@ -43,6 +44,8 @@ export class Connection {
   #socket = null;
   /** @type {{verb: string, resolve: (reply: Reply) => void}[]} */
   #owed = [];
+  /** @type {View | undefined} The last that the server sent. The next patch is against it. */
+  #view;
   /** Settles when the current attempt to connect has succeeded or failed. */
   #attempt = Promise.resolve();
   #endAttempt = () => {};
@@ -69,7 +72,7 @@ export class Connection {
     addEventListener("pageshow", wake, { signal });
   }
 
-  /** For good, and without a word to the listener. */
+  /** Close for good, without telling the listener. */
   close() {
     this.#life.abort();
     this.#discard();
@@ -109,7 +112,7 @@ export class Connection {
 
   /** @param {WebSocket} socket */
   async #greet(socket) {
-    const mode = await this.#send("MODE JSON");
+    const mode = await this.#send("MODE JSON PATCH");
     /** @type {Outcome} */
     const [status, detail] = mode.ok
       ? await this.#listener.greet((line) => this.#send(line))
@@ -131,6 +134,8 @@ export class Connection {
     if (!line.startsWith("{")) return; // A push from before MODE JSON took effect.
     /** @type {Reply | Push} */
     const message = JSON.parse(line);
+    if ("event" in message && message.patch) message.view = applyPatch(this.#view, message.patch);
+    this.#view = message.view ?? this.#view;
     const asked = "ok" in message ? this.#owed.shift() : undefined;
     if ("ok" in message) {
       asked?.resolve(message);

@@ -185,7 +185,9 @@
  *
  * @typedef {{event: string, seat: number | null, text: string}} Part
  *
+ * @typedef {{op: "add" | "remove" | "replace", path: string, value?: unknown}} Operation
  * @typedef {object} Push
+ * @property {Operation[]} [patch] The connection makes `view` from it.
  * @property {string} event
  * @property {Part[]} [parts]
  * @property {string} text
