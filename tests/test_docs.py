@@ -1,5 +1,6 @@
 """The manual says what the product does."""
 
+import json
 import re
 from pathlib import Path
 
@@ -23,6 +24,13 @@ class ManualTests(SynchronousTestCase):
             client = Server(bundled_words()).connect()
             for command, reply in exchanges:
                 self.assertEqual(client.send(command), reply)
+
+    def test_the_example_patch_is_real(self):
+        (shown,) = re.findall("```json\n(.*?)```", page("docs/protocol.md"), re.DOTALL)
+        client = Server(bundled_words()).connect()
+        for command in ("MODE JSON PATCH", "NEW BEE pangram=throwaway", "SUBMIT that"):
+            client.send(command)
+        self.assertEqual(json.loads(client.read()[-1])["patch"], json.loads(shown))
 
     def test_every_command_is_in_the_reference(self):
         missing = [
