@@ -181,7 +181,7 @@ def test_help_fits_80_by_24_above_a_hand(serve, open_terminal):
 
 @pytest.mark.parametrize("columns", [80, 60])
 def test_the_plain_client_wraps_once(serve, open_terminal, columns):
-    terminal = open_terminal(serve().port, "--plain", ready="Client>$", size=(columns, 24))
+    terminal = open_terminal(serve().port, "--plain", ready="Client>$", size=(columns, 40))
     shown = terminal.type("HELP HEARTS\n", r"(?s)(Server> Hearts.*)\n +PLAY card.*Client>$")[1]
     *full, _ = shown.splitlines()
     assert all(columns - 25 < len(line) < columns for line in full)

@@ -15,24 +15,15 @@ class WordList:
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words: tuple[str, ...] = tuple(word for word, _ in groupby(sorted(words)))
+        self._set = frozenset(self.words)
         self._blocks = {
             start: "\n".join(self.words[start : start + _BLOCK_WORDS])
             for start in range(0, len(self.words), _BLOCK_WORDS)
         }
-        # The indexes of the first and last word with each three-letter prefix.
-        self._spans: dict[str, tuple[int, int]] = {}
-        first = 0
-        while first < len(self.words):
-            start = self.words[first][:3]
-            end = bisect_left(self.words, f"{start}~", first) if len(start) == 3 else first + 1
-            self._spans[start], first = (first, end - 1), end
         self._cached_search = lru_cache(CACHED_SEARCHES)(self._search)
 
     def __contains__(self, word: object) -> bool:
-        # Bisecting the few words that start alike is nearly as quick as a set, without its memory.
-        if not (isinstance(word, str) and (span := self._spans.get(word[:3]))):
-            return False
-        return self.words[bisect_left(self.words, word, span[0], span[1])] == word
+        return word in self._set
 
     def __len__(self) -> int:
         return len(self.words)

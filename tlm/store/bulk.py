@@ -6,7 +6,7 @@ statement names their table, so a job always sees them. Rows that all nodes shar
 and in one order, which keeps their locks short and prevents deadlock.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 Row: TypeAlias = tuple[Any, ...]
 
-MAX_ROWS = 64
+MAX_ROWS = 64  # In one statement. Each count of rows is a statement to compile and to cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +25,11 @@ class Insert:
     columns: str
     values: str  # For one row.
     on_conflict: str = ""
-    # For an upsert: makes one row of two whose first `key` columns are the same.
-    merge: Callable[[Row, Row], Row] | None = None
-    key: int = 0
+    # An upsert may change a row only once. This turns all that is waiting into one row a key.
+    combine: Callable[[list[Row]], Iterable[Row]] | None = None
 
 
-@lru_cache(64)
+@lru_cache(4 * MAX_ROWS)
 def _statement(insert: Insert, rows: int) -> str:
     values = ", ".join([f"({insert.values})"] * rows)
     return f"INSERT INTO {insert.table} ({insert.columns}) VALUES {values} {insert.on_conflict}"
@@ -46,19 +45,9 @@ class Bulk(dict[Insert, list[Row]]):
         """Writes all the rows, or only those that the statement `before` may depend on."""
         due = [insert for insert in self if not before or insert.table in before]
         for insert in sorted(due, key=lambda insert: (insert.table, insert.on_conflict)):
-            rows = _merged(insert, self.pop(insert))
-            while rows:
-                # Only powers of two, so that few statements have to be compiled.
-                count = min(MAX_ROWS, 1 << len(rows).bit_length() - 1)
-                execute(_statement(insert, count), list(chain.from_iterable(rows[:count])))
-                del rows[:count]
-
-
-def _merged(insert: Insert, rows: list[Row]) -> list[Row]:
-    if insert.merge is None:
-        return rows
-    by_key: dict[Row, Row] = {}
-    for row in rows:
-        key = row[: insert.key]
-        by_key[key] = insert.merge(by_key[key], row) if key in by_key else row
-    return sorted(by_key.values())
+            rows = self.pop(insert)
+            if insert.combine:
+                rows = sorted(insert.combine(rows))
+            for start in range(0, len(rows), MAX_ROWS):
+                part = rows[start : start + MAX_ROWS]
+                execute(_statement(insert, len(part)), list(chain.from_iterable(part)))

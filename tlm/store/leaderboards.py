@@ -22,8 +22,7 @@ _BEST = Insert(
     "?, ?, ?, ?, ?",
     "ON CONFLICT (player, kind, board) DO UPDATE"
     " SET score = excluded.score, at = excluded.at WHERE excluded.score > bests.score",
-    max,
-    key=3,
+    lambda rows: {row[:3]: row for row in sorted(rows)}.values(),  # The highest score comes last.
 )
 _NOT_BANNED = "NOT EXISTS (SELECT 1 FROM bans WHERE target = COALESCE(p.name_key, p.freed_key))"
 

@@ -20,6 +20,7 @@ from tlm.store.lost_files import FileId, FileIds, file_id, file_ids, log_was_emp
 log = Logger()
 
 LOCK_SECONDS = 4  # How long a commit waits for another program's write lock.
+CACHED_STATEMENTS = 384  # Room for the bulk INSERTs of every length, and for the other queries.
 COUNT_EVERY = 256  # Changed rows, between two counts of the recent events.
 
 _APPLICATION_ID = b"tlm!"  # Four bytes of the file's header say which program owns it.
@@ -72,7 +73,7 @@ class SQLite:
         self._lock_file: FileId = None
         self._connection: sqlite3.Connection | None = None
         self.files: FileIds = {}  # Those that the connection has open.
-        self._is_lost = self._is_locked_out = False
+        self._is_lost = self._is_log_emptied = self._is_locked_out = False
         self._has_refused_moves = False  # Moves that were refused after their commit are stored.
         self._uncounted_rows = 0
 
@@ -149,7 +150,7 @@ class SQLite:
                 cursor.flush()
                 self._limit_recent_events(cursor, connection.total_changes - changes)
             if self.path and connection.total_changes != changes and log_was_emptied(self.path):
-                self._check_files_after_commit()  # An emptied log shows only after a write.
+                self._mend_log()  # An emptied log shows only after a write.
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # These are programming errors, not outages.
         except sqlite3.DatabaseError as error:
@@ -183,17 +184,19 @@ class SQLite:
         try:
             if file_id(f"{path}.lock") != self._lock_file and not self._take_lock(path):
                 raise Unreachable("another tlm server has taken the database's place")
-            if file_id(str(path)) == self.files[str(path)] and not path.stat().st_size:
+            found = file_ids(path)
+            if found[str(path)] == self.files[str(path)] and not path.stat().st_size:
                 raise Unreachable("the database's file was emptied")  # Nothing is left to copy.
-            if (found := file_ids(path)) != self.files:
+            if found != self.files:
                 self._write_back(path, [name for name in found if found[name] != self.files[name]])
-            elif log_was_emptied(path):
+            elif self._is_log_emptied:
                 self._write_back(path, [f"{path}-wal"])
         except (OSError, sqlite3.Error) as error:
             cause = f"the database's files are gone, and cannot be written back: {_cause_of(error)}"
             raise Unreachable(cause) from error
 
-    def _check_files_after_commit(self) -> None:
+    def _mend_log(self) -> None:
+        self._is_log_emptied = True
         try:
             self._check_files()
         except Unreachable:
@@ -206,7 +209,7 @@ class SQLite:
             log.error("Deleted, emptied or replaced while in use: {lost}.", lost=", ".join(lost))
         if aside := write_back(self._connect(), path, self.files, _for_writing):
             log.warn("What was found in its place is now {aside}.", aside=aside)
-        self._is_lost = False
+        self._is_lost = self._is_log_emptied = False
         self._close_connection()
         self._connect()
         log.warn("The open database is written back to {path}. Nothing was lost.", path=path)
@@ -283,7 +286,12 @@ def _for_writing(path: Path | None) -> sqlite3.Connection:
     """It never creates the file. One thread uses it at a time: the main one, then the writer."""
     address = f"{path.as_uri()}?mode=rw" if path else ":memory:"
     connection = sqlite3.connect(
-        address, LOCK_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+        address,
+        LOCK_SECONDS,
+        uri=True,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=CACHED_STATEMENTS,
     )
     connection.execute("PRAGMA synchronous = FULL")  # A commit outlives a power cut too.
     connection.execute("PRAGMA fullfsync = ON")  # On macOS, fsync leaves data in the disk's cache.

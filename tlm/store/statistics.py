@@ -4,33 +4,40 @@ A transaction locks each row that it changes. If all nodes added to the same row
 one at a time, so each node adds to rows of its own, and a read combines them.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 from tlm.store.backend import Cursor
 from tlm.store.bulk import Insert, Row
 
 
-def _is_record(name: str) -> bool:
+def _total(tallies: Iterable[Mapping[str, int]]) -> dict[str, int]:
     """A figure whose name starts with `highest` is a record. The others are sums."""
-    return name.startswith("highest")
+    values = defaultdict(list)
+    for tally in tallies:
+        for name, value in tally.items():
+            values[name].append(value)
+    return {name: (max if name.startswith("highest") else sum)(v) for name, v in values.items()}
 
 
-def _combine(name: str, a: int, b: int) -> int:
-    return max(a, b) if _is_record(name) else a + b
-
-
-def _merge(a: Row, b: Row) -> Row:
-    return *a[:-1], _combine(a[-2], a[-1], b[-1])
+def _rows(waiting: list[Row]) -> Iterator[Row]:
+    """One row for each figure, from the keys and tallies of all the moves in a transaction."""
+    tallies = defaultdict(list)
+    for key, tally in waiting:
+        tallies[key].append(tally)
+    for key, own in tallies.items():
+        for name, value in _total(own).items():
+            yield *key, name, value
 
 
 def _upsert(table: str, *key: str) -> Insert:
     columns, old = ", ".join(key), f"{table}.value"
     change = (
         f"ON CONFLICT ({columns}) DO UPDATE SET value = CASE"
-        f" WHEN excluded.name NOT LIKE 'highest%' THEN {old} + excluded.value"
+        f" WHEN SUBSTR(excluded.name, 1, 7) <> 'highest' THEN {old} + excluded.value"
         f" WHEN excluded.value > {old} THEN excluded.value ELSE {old} END"
     )
-    return Insert(table, f"{columns}, value", "?" + ", ?" * len(key), change, _merge, len(key))
+    return Insert(table, f"{columns}, value", "?" + ", ?" * len(key), change, _rows)
 
 
 _SHARED = _upsert("statistics", "kind", "name")
@@ -38,11 +45,10 @@ _OF_A_NODE = _upsert("node_statistics", "node", "kind", "name")
 
 
 def add(cursor: Cursor, kind: str, tally: Mapping[str, int], node: str | None = None) -> None:
-    for name, value in tally.items():
-        if node is None:
-            cursor.later[_SHARED].append((kind, name, value))
-        else:
-            cursor.later[_OF_A_NODE].append((node, kind, name, value))
+    if node is None:
+        cursor.later[_SHARED].append(((kind,), tally))
+    else:
+        cursor.later[_OF_A_NODE].append(((node, kind), tally))
 
 
 def read(cursor: Cursor, kind: str) -> dict[str, int]:
@@ -51,10 +57,7 @@ def read(cursor: Cursor, kind: str) -> dict[str, int]:
         " UNION ALL SELECT name, value FROM node_statistics WHERE kind = ?",
         (kind, kind),
     )
-    figures: dict[str, int] = {}
-    for name, value in cursor.fetchall():
-        figures[name] = _combine(name, figures[name], value) if name in figures else value
-    return figures
+    return _total({name: value} for name, value in cursor.fetchall())
 
 
 def absorb_former_nodes(cursor: Cursor) -> None:
@@ -64,4 +67,5 @@ def absorb_former_nodes(cursor: Cursor) -> None:
         " FROM node_statistics WHERE node NOT IN (SELECT id FROM nodes) FOR UPDATE SKIP LOCKED)"
         " RETURNING kind, name, value"
     )
-    cursor.later[_SHARED] += cursor.fetchall()
+    for kind, name, value in cursor.fetchall():
+        add(cursor, kind, {name: value})

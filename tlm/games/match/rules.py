@@ -35,7 +35,7 @@ class SubstringSet:
     substring: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen, because a frozen one takes three times as long to make.
 class Submitted:
     word: str
     verdict: Verdict
