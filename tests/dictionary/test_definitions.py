@@ -128,7 +128,7 @@ class LookupTests(SynchronousTestCase):
 
 class DataTests(SynchronousTestCase):
     def test_the_common_tier_is_covered(self):
-        # Every 20th word, to be quick. docs/definitions.md has the figure for them all.
+        # Every 20th word, to be quick. docs/dictionary.md has the figure for them all.
         sample = (FOLDER.parent / "common").read_text("ascii").split()[::20]
         self.assertGreaterEqual(sum(bool(define(word)) for word in sample) / len(sample), 0.95)
 
