@@ -292,7 +292,7 @@ def test_the_client(call):
     assert result.returncode == 0
     assert result.stdout.splitlines()[2:] == [
         "Pangram! +16 points. Score: 16",
-        "That does not count: too short. Score: 16",
+        "That does not count: a word has 4 letters or more. Score: 16",
         'Error: A puzzle needs exactly seven different letters, unlike "cat".',
         "Final score: 16",
         "Connection closed.",

@@ -16,6 +16,13 @@ from tlm.proto.bee_pb2_grpc import BeeServiceStub
 CALL_SECONDS = 15
 _NO_SERVER = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 _COMMANDS = ("SUBMIT", "NEW", "JOIN", "STATE", "FOUND", "HELP", "QUIT", "EXIT")
+_REASONS = {
+    "too short": "a word has 4 letters or more",
+    "missing center": "every word uses the letter in brackets",
+    "bad letters": "it uses a letter that is not in this puzzle",
+    "not in dictionary": "it is not in the dictionary",
+    "already found": "it was found already",
+}
 HELP = """\
 Type a word of 4 or more letters that uses the letter in brackets. Commands are in capitals:
   NEW [pangram]  begin another game
@@ -81,7 +88,7 @@ class BeeClient:
         request = pb.SubmitWordRequest(game_id=self._code, word=word)
         result = self._call(self._stub.SubmitWord, request)
         self.score = max(self.score, result.total_score)
-        verdict = f"That does not count: {result.reason}."
+        verdict = f"That does not count: {_REASONS.get(result.reason, result.reason)}."
         if result.valid:
             praise = "Pangram" if result.pangram else "Valid"
             verdict = f"{praise}! +{plural(result.word_score, 'point')}."

@@ -121,7 +121,7 @@ class Postgres:
         if "@" in host + name or not re.fullmatch("[0-9,]*", port):
             raise Unusable("--db is not a valid URL. In a password, write @ as %40 and / as %2F.")
         place = host or "its default address"
-        self.where = f"PostgreSQL at {place}, in {name}" if name else f"PostgreSQL at {place}"
+        self.where = f"PostgreSQL at {place}" + (f" (database {name})" if name else "")
         self._shared = shared
         self._connection: psycopg.Connection[Any] | None = None
         self._opened = False
