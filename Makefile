@@ -34,6 +34,7 @@ bench: .venv/test
 	$(BIN)/python -m benchmarks.moves
 	$(BIN)/python -m benchmarks.connections
 	$(BIN)/python -m benchmarks.rooms
+	$(BIN)/python -m benchmarks.patches
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.neighbours

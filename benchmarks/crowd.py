@@ -5,14 +5,16 @@ import resource
 import select
 import socket
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 import orjson
 
 from benchmarks.baselines import WORDS
+from tlm import patches
 
+PATCH = "JSON PATCH"  # The mode that the browser and the terminal client use.
 PLAYERS = {"chain": 2, "tlm": 2, "bee": 2, "hearts": 4}
 _OPTIONS = {
     "chain": "target=100000 seconds=3600",
@@ -32,14 +34,14 @@ _ANSWERS = {
 
 
 class Seat:
-    def __init__(self, port: int, table: "Table") -> None:
+    def __init__(self, port: int, table: "Table", mode: str) -> None:
         self.socket = socket.create_connection(("127.0.0.1", port))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.table = table
         self.unread = b""
         self.view: dict = {}
         self.asked = 0  # Commands that are not yet answered.
-        self.send("MODE JSON")
+        self.send(f"MODE {mode}")
 
     def send(self, line: str) -> None:
         self.asked += 1
@@ -47,12 +49,14 @@ class Seat:
 
 
 class Table:
-    def __init__(self, game: str, host_port: int, guest_port: int) -> None:
+    def __init__(self, game: str, host_port: int, guest_port: int, mode: str) -> None:
         self.game = game
-        self.seats = [Seat(guest_port if n else host_port, self) for n in range(PLAYERS[game])]
+        ports = [host_port, *[guest_port] * (PLAYERS[game] - 1)]
+        self.seats = [Seat(port, self, mode) for port in ports]
         self.due: deque[float] = deque()  # When each move that is not yet answered was due.
         self.mover: Seat | None = None
         self.moves = 0
+        self.used: Counter[str] = Counter()  # Words of a chain, by first letter.
         self.seq = -1  # Of the view that the last move was made on.
 
     def move_if_due(self) -> None:
@@ -71,19 +75,23 @@ class Table:
                 return f"PASS {' '.join(view['hand'][:3])}"
             return f"PLAY {view['legal'][0]}" if view["legal"] else None
         if self.game == "chain":
-            mine = view["turn"] == view["you"]
-            return f"SUBMIT {_BY_LETTER[view['letter'] or 'a'][self.moves]}" if mine else None
+            if view["turn"] != view["you"]:
+                return None
+            self.used[letter := view["letter"] or "a"] += 1
+            return f"SUBMIT {_BY_LETTER[letter][self.used[letter]]}"
         mine = self.moves % 2 == view["you"]
         return f"SUBMIT {_ANSWERS[self.game][self.moves]}" if mine else None
 
 
 class Crowd:
-    def __init__(self, games: Sequence[str], ports: Iterator[tuple[int, int]]) -> None:
+    def __init__(
+        self, games: Sequence[str], ports: Iterator[tuple[int, int]], mode: str = PATCH
+    ) -> None:
         """`ports` gives each room the port of its host and that of its other players."""
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        self._poll = select.epoll()  # First, as select takes only low numbers.
-        self.tables = [Table(game, *next(ports)) for game in games]
+        self._poll = select.epoll()  # Before the sockets: select takes only low file numbers.
+        self.tables = [Table(game, *next(ports), mode) for game in games]
         self.waits: list[tuple[float, Seat]] = []
         self._seats = {s.socket.fileno(): s for table in self.tables for s in table.seats}
         for file in self._seats:
@@ -111,6 +119,13 @@ class Crowd:
             table.due += [0] * (number % 13)
             table.move_if_due()
         self._finish(tables)
+
+    def advance(self, moves: int) -> None:
+        """Make this many moves in every room, as fast as the server answers."""
+        for table in self.tables:
+            table.due += [0] * moves
+            table.move_if_due()
+        self._finish(self.tables)
 
     def _finish(self, tables: list[Table]) -> None:
         while any(table.due for table in tables):
@@ -146,6 +161,8 @@ class Crowd:
                 seat.view = message.get("view", seat.view)
                 if "ok" in message:
                     self._answered(seat, message)
+                elif "patch" in message:
+                    seat.view = patches.apply(seat.view, message["patch"])
             seat.table.move_if_due()
         return bool(ready)
 

@@ -1,17 +1,16 @@
 """Many live rooms of mixed games at a steady rate: the wait for a reply, and timers' lateness."""
 
+import argparse
 import json
 import multiprocessing
-import sys
 import time
 from contextlib import closing
 from itertools import cycle, islice, repeat
 
-from benchmarks.crowd import PLAYERS, Crowd
+from benchmarks.crowd import PATCH, PLAYERS, Crowd
 from benchmarks.rig import Player, percentile, serving
 
 ROOMS = 2000
-RATE = int(sys.argv[1]) if sys.argv[1:] else 2000
 SECONDS = 30
 ROUND_SECONDS = 0.25
 
@@ -20,7 +19,7 @@ def watch_timers(port: int) -> list[float]:
     """How late the news of a race's end comes, in ms: its timer, its commit and its push."""
     lateness, end = [], time.monotonic() + SECONDS - 1
     with closing(Player(port)) as player:
-        player.send("MODE JSON")
+        player.send(f"MODE {PATCH}")
         player.send(f"NEW TLM substring=ate seconds={ROUND_SECONDS}")
         asked = time.perf_counter()
         player.socket.sendall(b"START\n")
@@ -34,22 +33,30 @@ def watch_timers(port: int) -> list[float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rate", nargs="?", type=int, default=3000, help="moves a second")
+    parser.add_argument("--plain", action="store_true", help="ask for whole views, not patches")
+    arguments = parser.parse_args()
+    rate, mode = arguments.rate, "JSON" if arguments.plain else PATCH
     with multiprocessing.get_context("spawn").Pool(1) as pool, serving() as server:
         at_rest, games = server.megabytes(), list(islice(cycle(PLAYERS), ROOMS))
-        with closing(Crowd(games, repeat((server.port, server.port)))) as crowd:
+        with closing(Crowd(games, repeat((server.port, server.port)), mode)) as crowd:
             timers, cpu = pool.apply_async(watch_timers, [server.port]), server.cpu_seconds()
-            crowd.play(RATE, SECONDS)
+            crowd.play(rate, SECONDS)
             cpu = server.cpu_seconds() - cpu
             waits, lateness = [wait * 1000 for wait, _ in crowd.waits], timers.get()
             players = sum(map(PLAYERS.get, games))
             grown = server.megabytes() - at_rest
-    print(f"{ROOMS:,} rooms, {players:,} players: {grown:.0f} MB over rest")
-    print(f"{len(waits):,} moves at {RATE:,} a second, using {cpu / SECONDS:.0%} of a core")
+    print(f"{ROOMS:,} rooms, {players:,} players in MODE {mode}: {grown:.0f} MB over rest")
     print(
-        f"Replies: median {percentile(waits, 50):.1f} ms, p99 {percentile(waits, 99):.1f} ms"
-        f" (target 25), slowest {max(waits):.0f} ms"
+        f"{len(waits):,} moves at {rate:,} a second, using {cpu / SECONDS:.0%} of a core:"
+        f" {cpu / len(waits) * 1e6:.0f} us a move"
     )
-    print(f"Timers: {len(lateness)} were late by at most {max(lateness):.0f} ms (target 100)")
+    print(
+        f"Replies: median {percentile(waits, 50):.1f} ms, p99 {percentile(waits, 99):.1f} ms,"
+        f" slowest {max(waits):.0f} ms"
+    )
+    print(f"Timers: {len(lateness)} were late by at most {max(lateness):.0f} ms")
 
 
 if __name__ == "__main__":
