@@ -25,7 +25,7 @@ def in_background(what: str, work: Awaitable[T]) -> Deferred[T | None]:
         try:
             return await work
         except (Refusal, CancelledError) as error:
-            # No fault of the program. If an outage caused it, that has a log line of its own.
+            # This is not a bug. If an outage caused it, the outage is logged separately.
             log.debug("{what} was given up: {error!r}", what=what, error=error)
         except Exception:
             log.failure("{what} failed", what=what)
@@ -43,7 +43,8 @@ class BackgroundJob(Service):
     def __init__(self, clock: IReactorTime, what: str, work: Callable[[], Awaitable[None]]) -> None:
         self._clock, self._what, self._work = clock, what, work
         self._wanted = self._busy = self._stopped = False
-        self._error: type[Exception] | None = None  # Of the last run.
+        # The type of the last run's error, if it failed.
+        self._error: type[Exception] | None = None
         self._retry: IDelayedCall | None = None
         self._done: Deferred[None] = succeed(None)
 
@@ -66,7 +67,7 @@ class BackgroundJob(Service):
                     self._error = None
                     log.info("{what} works again.", what=self._what)
         except Exception as error:
-            # Each is logged once, and not at every retry. Only a bug needs its traceback.
+            # Log each kind of error once, not at every retry. Only a bug needs its traceback.
             if not isinstance(error, Refusal | OSError):
                 if type(error) is not self._error:
                     log.failure("{what} failed and will be retried", what=self._what)
@@ -100,7 +101,7 @@ def every(clock: IReactorTime, seconds: float, work: Callable[[], object]) -> Ti
 
 
 async def wait_at_most(clock: IReactorTime, seconds: float, what: str, work: Awaitable[T]) -> None:
-    """Wait for the work, or for so long. It is not cancelled, and goes on in the background."""
+    """Wait for the work, but at most `seconds`. It then continues in the background."""
     done: Deferred[T | None] = Deferred()
     in_background(what, work).chainDeferred(done)
     await done.addTimeout(seconds, clock, lambda *_: None)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
 
-# How the one line to a connection over a cap begins, so that a client can tell it from a reply.
+# The start of the line that refuses a connection, so that a client can tell it from a reply.
 TURNED_AWAY = "Connection refused"
 SECRET_COMMANDS = ("RESUME", "LOGIN", "REGISTER", "PASSWORD", "ADMIN")  # A secret follows each.
 
@@ -20,12 +20,12 @@ class Reply:
 
 @dataclass(slots=True)
 class Push:
-    """News that the receiver did not ask for."""
+    """A message that the receiver did not ask for, such as another player's move."""
 
     event: str
     text: str
     fields: Fields = field(default_factory=dict)
-    redundant: bool = False  # A reply has said it in words; only a program needs the fields.
+    redundant: bool = False  # True if a reply already said it, so only JSON mode sends it.
     speaker: str | None = None  # The id of the player whose words these are.
     # Its bytes in each encoding so far, so that all who are sent it share the work.
     encoded: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
@@ -41,13 +41,13 @@ class Notice(NamedTuple):
     topic: str
     text: str
     fields: Fields
-    veiled_text: str  # What sockets are told, without the `word`, while that is a secret.
+    veiled_text: str  # The text for subscribers while the word is secret.
     veiled_until: float
     id: str = ""
 
 
 class Refusal(Exception):
-    """A command that changed nothing: a stable code, and one line with the cause and the cure."""
+    """A refused command: a stable error code, and one line with the cause and the fix."""
 
     def __init__(self, code: str, text: str) -> None:
         super().__init__(text)

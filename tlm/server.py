@@ -36,7 +36,7 @@ class GameProtocol(LineReceiver):
 
     def __init__(self, factory: "GameFactory") -> None:
         self.factory = factory
-        self._skipped = 0  # Bytes of the present line, if it is too long.
+        self._skipped = 0  # Bytes skipped so far of a line that is too long.
 
     @property
     def session(self) -> Session:
@@ -56,13 +56,14 @@ class GameProtocol(LineReceiver):
         if not self._flow.before_read(data):
             return
         unused = LineReceiver.dataReceived(self, data)
-        while unused:  # After a long line, the bytes behind it come back to be fed in again.
+        # After an over-long line, the bytes that follow it are returned, to be fed in again.
+        while unused:
             unused = LineReceiver.dataReceived(self, unused)
         if self._telnet.interrupted and not self.connection.closed:
             self.session.dismiss("interrupted", "Interrupted. Goodbye!")
 
     def lineReceived(self, line: bytes) -> None:
-        # If the reply has to wait, as for the disk, so does this client's next line.
+        # If the reply must wait, such as for a commit, this client's next line waits too.
         pending_reply = self.factory.sessions[self].handle_line(line)
         self._flow.after_line(pending_reply)
 
@@ -122,7 +123,8 @@ class GameFactory(ServerFactory[GameProtocol]):
         access: AccessControl | None = None,
         new_session: Callable[[Connection], Session] | None = None,
     ) -> None:
-        self._own_app: Application | None = None  # Under twistd, one is made and started for us.
+        # Set only if this factory made its own application.
+        self._own_app: Application | None = None
         if access is None and new_session is None:
             self._own_app = app = Application.in_memory(clock)
             clock, access, new_session = app.context.clock, app.access, app.new_session

@@ -126,7 +126,7 @@ class BadInputTests(SoloCase):
             (b"\xff\xfe\xfd", "not valid UTF-8"),
             (b"LIST ate", "LIST takes nothing after it"),
             (b"QUIT now", "QUIT takes nothing after it"),
-            (b"MODE XML", "Use MODE JSON or MODE TEXT"),
+            (b"MODE XML", "Use MODE TEXT, MODE JSON or MODE JSON PATCH"),
         ]:
             reply = self.send(line)
             self.assertTrue(reply.startswith("Error: "), reply)

@@ -306,8 +306,11 @@ def test_it_plays_on_a_server_that_has_no_patches(serve, open_terminal, tmp_path
     (tmp_path / "old").mkdir()
     (tmp_path / "old/sitecustomize.py").write_text(
         "from tlm.commands import general\n"
-        "mode = general.mode\n"
-        "general.mode = lambda session, typed: mode(session, typed.replace('PATCH', 'WHAT'))"
+        "def mode(session, typed, new=general.mode):\n"
+        "    if 'PATCH' in typed:\n"
+        "        raise general.Refusal('bad_arguments', f'{typed} is no mode.')\n"
+        "    return new(session, typed)\n"
+        "general.mode = mode"
     )
     path = os.pathsep.join([str(tmp_path / "old"), *filter(None, [os.getenv("PYTHONPATH")])])
     server = serve(env=os.environ | {"PYTHONPATH": path})

@@ -27,7 +27,7 @@ class ChatTests(SynchronousTestCase):
             self.assertEqual(self.ann.read(), [f"* <Bob> {shown}"])
 
     def test_nothing_left_to_say(self):
-        self.assertRegex(self.bob.send("SAY \x1b[0m\u200d"), "^Error: There is nothing to say")
+        self.assertRegex(self.bob.send("SAY \x1b[0m\u200d"), "^Error: That message has no")
 
     def test_json_carries_the_speaker_and_the_message(self):
         self.ann.send("MODE JSON")

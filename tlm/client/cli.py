@@ -38,7 +38,9 @@ def _arguments() -> argparse.Namespace:
     # On Python 3.11, parse_intermixed_args hides these two defaults from %(default)s.
     parser.add_argument("host", nargs="?", default="127.0.0.1", help="default: 127.0.0.1")
     parser.add_argument("port", nargs="?", default=9000, type=_port, help="default: 9000")
-    parser.add_argument("--plain", action="store_true", help="only lines, for a screen reader")
+    parser.add_argument(
+        "--plain", action="store_true", help="print plain lines only, as for a screen reader"
+    )
     parser.add_argument(
         "--trace", action="store_true", help="show each read and write on stderr; implies --plain"
     )
@@ -75,7 +77,8 @@ def main() -> None:
     try:
         if arguments.grpc:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # To end quietly after `| head`.
-            os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # We explain a failed handshake.
+            # We explain a failed handshake ourselves.
+            os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
             with requiring("grpc", "--grpc"):
                 from tlm.client import rpc
             rpc.play(address)

@@ -81,12 +81,12 @@ class ServerConnection(LineReceiver):
         self._reactor = reactor
         self._opened: Deferred[None] = Deferred()
         self._reply: Deferred[str] = Deferred()
-        self._is_foreign = False  # It has shown that it is not a tlm server.
+        self._is_foreign = False  # True once the server has shown that it is not tlm.
         self._unfinished = bytearray()  # What has come since the last LF.
         self._stall_timer: IDelayedCall | None = None
         self._is_reading = True
         self._has_sent = False
-        self.last_reply = ""  # To `request`.
+        self.last_reply = ""  # The last reply that `request` received.
         self.trace = Trace(_say, False, [address.password]) if address.trace else None
 
     def connectionMade(self) -> None:
@@ -120,7 +120,7 @@ class ServerConnection(LineReceiver):
         self.write(line + self.delimiter)
 
     def pauseProducing(self) -> None:
-        self._is_reading = False  # So the silence that follows is not the server's.
+        self._is_reading = False  # While we are not reading, silence does not mean a stall.
         self._watch_for_stall()
         self.transport.pauseProducing()
 
@@ -136,7 +136,7 @@ class ServerConnection(LineReceiver):
             self._stall_timer = self._reactor.callLater(UNFINISHED_SECONDS, self._on_stall)
 
     def _on_stall(self) -> None:
-        """A student's server may send no LF after its reply, or a prompt."""
+        """Show an unfinished line: a student's server may send a prompt, or a reply with no LF."""
         if self.listener:
             self.listener.line_stalled(self._unfinished.decode(errors="replace"), is_last=False)
         else:
@@ -144,7 +144,7 @@ class ServerConnection(LineReceiver):
             self.lineReceived(self.take_unfinished())
 
     def hang_up_soon(self) -> None:
-        """tlm closes after QUIT. A student's server may wait for us to close our half."""
+        """Half-close shortly. tlm closes after QUIT, but a student's server may wait for us."""
 
         def close_our_half() -> None:
             if self.transport.connected and not self.address.tls:
@@ -159,7 +159,10 @@ class ServerConnection(LineReceiver):
         return bytes(self.clearLineBuffer())
 
     async def may_be_tlm(self) -> bool:
-        """tlm sends no greeting and ends every line. Another server should not get our probes."""
+        """Whether this could be tlm, which sends no greeting and ends every line.
+
+        If not, it must not be sent commands that the user did not type.
+        """
         if not (self._has_sent or self._is_foreign):
             await deferLater(self._reactor, GREETING_SECONDS)
         return not (self._is_foreign or (self._unfinished and not self._has_sent))

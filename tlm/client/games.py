@@ -13,7 +13,7 @@ class Move(NamedTuple):
 
 
 class GameInfo(NamedTuple):
-    """The defaults stand in for a server that has no ABOUT."""
+    """What the client knows of one game. The defaults are for a server that has no ABOUT."""
 
     title: str
     move: Move | None = Move("SUBMIT", "word")  # The verb that bare words go to.

@@ -23,7 +23,7 @@ class SavedPlayers(Protocol):
 
 
 class Identity:
-    """The present player. A saved one is resumed, and an account saved, only after a question."""
+    """The current player. It asks before it resumes a saved player or saves an account."""
 
     def __init__(self, saved: SavedPlayers, display: Callable[[str], None]) -> None:
         self.player = Player()
@@ -71,14 +71,14 @@ class Identity:
         elif (player := choices.get(answer)) is None:
             self.offer_saved_players()
         elif self._saved.claim(player):
-            # An account is in a file only because its owner agreed.
+            # An account is saved only if its owner agreed, so do not ask again.
             self.player, self._may_keep_account, self.question = player, player.registered, None
         else:
             self._display("Another client has just taken that player.")
             self.offer_saved_players()
 
     def update(self, player: Player, by_login: bool = False) -> None:
-        """The server has said who this is."""
+        """Record who the server says this player is."""
         is_same_account = self.player.registered and self.player.name == player.name
         self._may_keep_account &= is_same_account
         self.player = player
@@ -89,7 +89,7 @@ class Identity:
         self._save()
 
     def forget(self) -> None:
-        """The token is void."""
+        """Forget the player, whose token is no longer valid."""
         self.update(Player())
 
     def set_aside(self) -> None:

@@ -33,7 +33,7 @@ def for_server(line: str) -> str:
 
 
 def secret_start(line: str) -> int | None:
-    """Where the password or token in a line begins. A mistyped LOGIN still has one after it."""
+    """Where the password or token in a line begins, even if the command is mistyped."""
     verb = verb_of(line)
     if verb == "RESET" or not get_close_matches(verb, SECRET_COMMANDS, 1, 0.7):
         return None

@@ -74,7 +74,7 @@ def _fit_table(rows: Sequence[str], width: int) -> list[str]:
 
 
 def _aligned(rows: Sequence[str], widest_gap: int) -> list[str]:
-    """The server pads by counting characters, so a column with wide ones is padded again."""
+    """Realign the columns. The server pads by counting characters, but some are double width."""
     length = max(map(len, rows))
     padded = [row.ljust(length) for row in rows]
     filled = "".join(

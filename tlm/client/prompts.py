@@ -13,7 +13,7 @@ class Question(NamedTuple):
 
 
 SERVER_PASSWORD = Question("Server password: ")
-_AGAIN = Question("The same again: ")  # A mistyped password cannot be reset by e-mail.
+_AGAIN = Question("The same again: ")  # Asked twice, because there is no password reset by e-mail.
 _QUESTIONS = {
     "LOGIN": (Question("Name: ", secret=False), Question("Password: ")),
     "REGISTER": (Question("New password: "), _AGAIN),

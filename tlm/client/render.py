@@ -87,7 +87,7 @@ def wrap(lines: list[Line], width: int) -> list[Line]:
 
 
 def message(kind: str, text: str, width: int) -> list[Line]:
-    """A reply or a push, wrapped to the screen. The prose of a HELP topic is filled afresh."""
+    """A reply or a push, wrapped to the screen. A HELP topic's paragraphs are refilled."""
     margin = _MARGINS.get(kind, "      * ")
     lines: list[Line] = []
     for part in layout.fit(text, max(20, width - len(margin) - 1), kind == "topic"):
@@ -142,7 +142,7 @@ def _tournament_status(view: Fields, game: GameInfo, seconds_left: float | None)
 
 
 def _is_pausing(view: Fields) -> bool:
-    """Between tricks or rounds, the clock is not anyone's time to move."""
+    """Whether the clock is timing a pause between tricks or rounds, and not a move."""
     if view["phase"] != "playing":
         return False
     if view["game"] == "hearts":
@@ -383,7 +383,7 @@ _PANELS: dict[str, Callable[[Fields, int], list[Line]]] = {
 
 
 def _scores(view: Fields, width: int) -> list[Line]:
-    """In seat order; but best first for an onlooker, and where there are no turns."""
+    """The scores in seat order, or best first for a spectator and in a game without turns."""
     players, you = view["players"], view["you"]
     if len(players) < 2 and you is not None:
         return []

@@ -143,7 +143,7 @@ class Screen:
 
 
 def _complete(line: Buffer, complete: Callable[[str], list[str]]) -> None:
-    """Complete synchronously. The next key can overtake prompt_toolkit's own completer."""
+    """Complete synchronously, because the next key can arrive before an async completer ends."""
     before = line.document.text_before_cursor
     if line.complete_state is None and (words := complete(before)):
         start = -len(before.rpartition(" ")[2].removeprefix("/"))

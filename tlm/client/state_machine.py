@@ -79,7 +79,8 @@ class StateMachine:
         self._unanswered: deque[tuple[str, bool]] = deque()  # Pairs of (verb, by_user).
         self._typed: deque[str] = deque()  # Lines that the user has typed ahead.
         self._last = ""  # The line that was sent last, as it was typed.
-        self._left_daily: str | None = None  # Its date, while that line is being sent again.
+        # The date of the daily that was left so that this line could be sent again.
+        self._left_daily: str | None = None
         self._answers: tuple[str, AnswerPages] | None = None  # The last LIST, by its substring.
         self._exit: Exit | None = None
 
@@ -203,7 +204,7 @@ class StateMachine:
         elif verb == "SHUFFLE" and self.view["game"] == "bee":
             self.view["letters"] = reply["letters"]
         elif by_user and (self.view.get("room") is None or (verb == "NAME" and was_queued)):
-            self._resync()  # No push tells of a solo game, or of a spectator's new name.
+            self._resync()  # No push reports a change to a solo game, or a spectator's new name.
 
     def _rejoin(self, reply: Fields, verb: str) -> bool:
         """The server keeps no place for a spectator, so after a reconnection ask for it again.
@@ -222,12 +223,14 @@ class StateMachine:
         return True
 
     def _leave_daily(self, reply: Fields) -> bool:
-        """A daily is kept, so one who asks for another room need not be told to LEAVE first.
+        """Leave a daily and retry, if being in it stopped a command from entering another room.
+
+        The daily is saved, so nothing is lost.
 
         Returns whether the last line will be sent again.
         """
         left, self._left_daily = self._left_daily, None
-        if left and not reply["ok"]:  # The other room would not have them, so go back.
+        if left and not reply["ok"]:  # The other room refused them, so go back to the daily.
             self._typed.appendleft(f"NEW BEE date={left}")
         day = self.view.get("game") == "bee" and self.view["options"].get("date")
         if reply.get("error") != "already_in_room" or not day or left:
@@ -385,7 +388,7 @@ class StateMachine:
             self.connected()
 
     def _send_typed(self) -> None:
-        """What a line means depends on the view, so each waits for the previous reply."""
+        """Send typed lines one at a time, because what each means depends on the previous reply."""
         while self._typed and self.is_connected and not self._unanswered:
             self._last = self._typed.popleft()
             line = expand(self._last, self.view, self.game, self.commands)

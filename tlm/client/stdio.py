@@ -59,12 +59,12 @@ async def play(reactor: Any, server: ServerConnection) -> Exit:
 
 
 async def _needs_password(server: ServerConnection) -> bool:
-    """A statistics port has no JSON mode, and so no error codes. This works on either port."""
-    # As little as possible is asked, because on a student's server a bad command may cost a point.
+    """Whether the server needs a password. This matches text: a statistics port has no JSON."""
+    # Send as few commands as possible, because on a student's server a bad one may cost a point.
     refusal = server.last_reply or await server.request("TOTALGAMES")
     if not (refusal.startswith("Error: ") and "has a password" in refusal):
         return False
-    # A server that is not tlm may say so too, but it has no such command to describe.
+    # Another server may use the same words, but it would have no help on PASSWORD.
     return (await server.request("HELP PASSWORD")).startswith("PASSWORD ")
 
 
@@ -159,7 +159,7 @@ class Console(Protocol):
 
     def _close_if_answered(self) -> None:
         # Wait for every reply first, because a proxy may treat a half-close as a full close.
-        # Replies with no LF cannot be counted, so after one of those silence has to do.
+        # Replies with no LF cannot be counted, so after one of those, silence counts as the end.
         is_answered = not self._unanswered or self._is_stalled
         if self._input_ended and is_answered and self._exit is None:
             self._exit = Exit(0)

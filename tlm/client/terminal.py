@@ -133,7 +133,7 @@ class TerminalClient:
                 self._screen.print(render.welcome(self._machine.games, self._screen.width))
 
     def line_stalled(self, start: str, is_last: bool) -> None:
-        """Half of a JSON object is of no use."""
+        """Ignore an unfinished line, which is an incomplete JSON object."""
 
     def read_finished(self) -> None:
         if self._tokens.problem != self._shown_problem:
@@ -176,7 +176,8 @@ class TerminalClient:
 
     def _draw(self, width: int) -> list[render.Line]:
         machine = self._machine
-        if not machine.view and machine.question:  # It is the user who is awaited, not the server.
+        # We are waiting for the user, so show no connection status.
+        if not machine.view and machine.question:
             return []
         view, game = machine.view, machine.game
         left = view.get("seconds_left")
@@ -187,7 +188,8 @@ class TerminalClient:
             lines.append(render.status(machine.state, view, game, left))
         except (LookupError, TypeError, ValueError):  # The view has an unknown format.
             lines = [[("class:status", " STATE shows the game ")]]
-        # A rule of the full width would wrap when the window shrinks, and leave stray lines.
+        # A horizontal line of the full width would wrap when the window shrinks, and leave stray
+        # lines.
         return [[("class:faint", "─" * 24)], *render.wrap(lines, width)]
 
     def _complete(self, before: str) -> list[str]:

@@ -36,7 +36,7 @@ class TokenFiles:
             self._paths = [folder / f"{server}_{number}.token" for number in range(MAX_PLAYERS)]
 
     def available(self) -> list[Player]:
-        """The saved players whom no running client has, the latest first."""
+        """The saved players that no running client is using, the latest first."""
         players: dict[str, Player] = {}
         for path in self._latest_first():
             with suppress(OSError):
@@ -45,7 +45,8 @@ class TokenFiles:
                         player = _read(file)
                     finally:
                         os.close(file)
-                    if player.token:  # A later file with the same name has replaced this token.
+                    # If two files have the same name, the later token is the valid one.
+                    if player.token:
                         players.setdefault(player.name or player.token, player)
         return list(players.values())
 
@@ -69,11 +70,12 @@ class TokenFiles:
                 data = json.dumps(player._asdict()).encode() if player else b""
                 os.pwrite(self._file, data, 0)
                 os.ftruncate(self._file, len(data))
-        except (OSError, RuntimeError) as error:  # It is still in memory, for reconnecting.
+        # The token is still in memory, so reconnecting works.
+        except (OSError, RuntimeError) as error:
             self._note(error)
 
     def _claim_new(self) -> int | None:
-        """An empty file; or if there is none, that of the player who was here longest ago."""
+        """Lock an empty file, or if there is none, the least recently used player's."""
         saved = self._latest_first()
         for path in [*(path for path in self._paths if path not in saved), *reversed(saved)]:
             if (file := _open_locked(path)) is not None:
@@ -114,6 +116,6 @@ def _read(file: int) -> Player:
             player = Player(str(fields["token"]), str(fields["name"]), bool(fields["registered"]))
         except (ValueError, LookupError):
             return Player()
-    # The token goes on a command's line, and the name on the screen.
+    # The token is sent in a command and the name is printed, so both must be safe for that.
     is_sound = player.token.isascii() and player.token.isalnum() and player.name.isprintable()
     return player if is_sound else Player()

@@ -1,8 +1,9 @@
-"""The sessions' side of a cluster: the way to a room, wherever that room is now.
+"""The sessions' side of a cluster: proxies for rooms, whichever node owns them.
 
 Every session on a node holds a `RemoteRoom`, even for a room on the same node, so a room can change
-owners under it. When the owner cannot be reached it is *reconnecting*: commands wait a little for
-the manager to find the room again, and the player then gets a fresh view.
+owners without the session noticing. When the owner cannot be reached, the proxy is *reconnecting*:
+commands wait a little for the manager to find the room again, and the player then gets a fresh
+view.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
@@ -33,9 +34,11 @@ log = Logger()
 
 TAKEOVER_SECONDS = 9  # How long a command waits for its room to get a new owner.
 SEARCH_SECONDS = 0.1
-SEARCH_ROOMS = 500  # In one query.
+SEARCH_ROOMS = 500  # The most rooms to look up in one query.
 QUIET_SECONDS = 1  # Players are not told of a handover that is quicker than this.
-REPLACE_SECONDS = 3  # For a player's new connection to take the seat, so that none sees a gap.
+# How long a replaced connection keeps its seat, so that the new one can take over without the
+# player being shown as away.
+REPLACE_SECONDS = 3
 
 
 class RemoteRoom:
@@ -60,7 +63,7 @@ class RemoteRoom:
         self._pushed_stalled = False
         self._closed = False
         self._losses = 0
-        self._how = "return"  # How to get in, until there is a view to say.
+        self._how = "return"  # How to re-enter the room, until a view shows the player's role.
 
     @property
     def _listener(self) -> Listener | None:
@@ -109,7 +112,7 @@ class RemoteRoom:
         except Refusal as refusal:
             if refusal.code not in ("room_unavailable", "outcome_unknown"):
                 raise
-        # The seat is theirs all the same, and the store knows how the game stood.
+        # The room is unreachable, but the seat is still theirs, so show the game as it is stored.
         reply = await self._manager.stored_glance(self.code, request.player)
         self._arrive(reply)
         self._closed = False
@@ -117,14 +120,14 @@ class RemoteRoom:
         return reply
 
     async def enter(self, how: str, request: JoinRequest, work: Any = None) -> Reply:
-        """`work` is the entry itself, for a room that is being opened on this node."""
+        """Enter the room. For a room being opened on this node, `work` replaces the remote call."""
         self.request, self._how = request, "join" if how == "welcome" else how
         self._manager.remotes[self.number] = self
         try:
             reply = await work if work else Reply(*await self._ask("enter", how, *self._identity))
         except Refusal as refusal:
             if refusal.code == "outcome_unknown" and request.listener:
-                self._keep_seat()  # Until the room can say whether they got in.
+                self._keep_seat()  # Keep trying until the room says whether they got in.
             else:
                 self._close()
             raise
@@ -317,7 +320,7 @@ class RemoteRoom:
             if refusal.code not in ("room_unavailable", "outcome_unknown", "store_unavailable"):
                 self.give_up(refusal.text)
             return
-        if not self._closed and losses == self._losses:  # Or it was lost again meanwhile.
+        if not self._closed and losses == self._losses:  # Unless the room was lost again meanwhile.
             self._arrive(reply)
             if self._pushed_stalled:
                 self._listener.push(Push("unstalled", "Your room is back. Play goes on."))
@@ -366,7 +369,10 @@ class RemoteRoomManager:
     async def with_stored_player(
         self, request: JoinRequest, enter: Callable[[JoinRequest], Awaitable[Reply]]
     ) -> Reply:
-        """A job cannot go to another node, so a new player is stored first, and may be undone."""
+        """Store a new player before they enter, and retire them if the entry is refused.
+
+        The job cannot share the entry's transaction, because it cannot be sent to another node.
+        """
         if request.create_player is None:
             return await enter(request)
         entered = False
@@ -391,7 +397,7 @@ class RemoteRoomManager:
         return wording.glance(view, state.game)
 
     def send_drop(self, room: RemoteRoom, later: bool) -> None:
-        # When a node stops, its players are about to come back through another.
+        # A stopping node drops nobody, because its players are about to reconnect through another.
         if room.owner and not self.stopping:
             disconnect = partial(self.bus.tell, room.owner, "drop", room.number)
             if later:
@@ -414,7 +420,7 @@ class RemoteRoomManager:
                 room.reconnect()
 
     def is_outage(self, room: RemoteRoom) -> bool:
-        """Whether the broker or the store is away, which no takeover would mend."""
+        """Whether the broker or the store is down, so that no takeover can help."""
         far = self.bus.is_cut_off and room.owner != self.bus.node
         return far or self.stopping or (self._store_is_away and self.database.is_failing)
 
@@ -466,7 +472,7 @@ class RemoteRoomManager:
             if room not in self._reconnecting:
                 continue
             if player in whereabouts and whereabouts[player].node != self.bus.node:
-                # It must not take the seat back from the connection that has resumed elsewhere.
+                # The player has resumed on another node, so this proxy must not take the seat back.
                 self.bus.tell(self.bus.node, "superseded", player)
             elif room.code not in addresses:
                 room.give_up("That room has closed.")

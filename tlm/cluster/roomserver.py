@@ -21,7 +21,7 @@ _PLAIN_CALLS = ("kick", "set_chat", "add_bot", "start", "again", "sit", "glance"
 
 
 class RemoteClient:
-    """Listens to a room on behalf of a session, and passes all on to its `RemoteRoom`.
+    """Listens to a room on behalf of a session, and forwards everything to its `RemoteRoom`.
 
     Another node is sent each view after the first as a patch. Views are numbered, so that it can
     tell if it has missed the one that a patch is against.
@@ -110,7 +110,7 @@ class RoomServer:
 
     def _room(self, code: str) -> Room:
         if code not in self._rooms:
-            raise RoomMoved  # Or closed, as the caller will see from the store.
+            raise RoomMoved  # It may have closed instead. The caller finds out from the store.
         return self._rooms[code]
 
     async def _enter(
@@ -137,7 +137,7 @@ class RoomServer:
         elif how == "return":
             raise Refusal("not_in_room", f"You have no seat in {code} any more.")
         elif how == "welcome" and not room.welcomes(request):
-            raise Refusal("room_full", "That room takes nobody now.")
+            raise Refusal("room_full", "That room is not taking players now.")
         else:
             reply = await (room.watch if how in ("watch", "queue") else room.join)(request)
             if how == "queue":

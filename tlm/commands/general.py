@@ -28,7 +28,8 @@ def ping(session: Session, _: str) -> Reply:
 def mode(session: Session, typed: str) -> Reply:
     wanted = " ".join(typed.upper().split())
     if wanted not in ("JSON", "JSON PATCH", "TEXT"):
-        raise Refusal("bad_arguments", f"{quoted(typed)} is no mode. Use MODE JSON or MODE TEXT.")
+        modes = "MODE TEXT, MODE JSON or MODE JSON PATCH"
+        raise Refusal("bad_arguments", f"{quoted(typed)} is not a mode. Use {modes}.")
     name, _, patch = wanted.partition(" ")
     session.dispatcher.set_mode(json=name == "JSON", patch=bool(patch))
     fields = {"mode": name.lower(), "patch": True} if patch else {"mode": name.lower()}
@@ -74,7 +75,7 @@ def _overview(session: Session, heading: str, first: Sequence[str]) -> Reply:
     """The commands named in `first` in full, and the rest by name, so that it fits one screen."""
     table, here = session.commands, _commands_here(session)
     lines = [heading, *_rows([here[name] for name in first if name in here])]
-    # In a room the game takes much of the screen, so the operator's are left to their topic.
+    # In a room the game's commands fill much of the screen, so leave out the operator's.
     is_brief = session.room is not None and not session.operator
     listed = (c for c in here.values() if not (is_brief and c.permission is Permission.OPERATOR))
     names = dict.fromkeys(command.name for command in listed)
@@ -140,7 +141,8 @@ def _useful_in_room(game: Game, view: View) -> list[str]:
             else:
                 applies = seated
             names += [verb.name] if applies else []
-        if len(names) < MANY_VERBS and not game.shared:  # Or they fill the screen by themselves.
+        # Unless the game's verbs already fill the screen.
+        if len(names) < MANY_VERBS and not game.shared:
             if hosting:
                 names += ["KICK"] if seated else ["KICK", "RESULTS"]
             names += ["STATE"]

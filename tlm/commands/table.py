@@ -40,7 +40,8 @@ _before_password = partial(_anyone, permission=Permission.BEFORE_PASSWORD)
 _host = partial(_anyone, permission=Permission.HOST)
 _operator = partial(_anyone, permission=Permission.OPERATOR)
 
-# A game that was written before these commands may have such a verb. In its rooms, the verb wins.
+# These commands were added after games could declare verbs, so a game may reuse their names. In
+# that game's rooms, its own verb is used.
 _GAMES_MAY_USE = {
     *("SIT", "SUGGEST", "ABOUT", "USAGE", "CLOSE"),
     *("DEFINE", "ANSWERS", "CALENDAR", "SHARE"),
@@ -130,12 +131,12 @@ def game_port(
                     partial(accounts.name, context, players), "NAME Ann"),
             _anyone("RESUME token", "come back to your game",
                     partial(accounts.resume, finder, players), "RESUME 3f9c..."),
-            _anyone("REGISTER password", "keep your name",
+            _anyone("REGISTER password", "keep your name with a password",
                     partial(accounts.register, context, passwords), "REGISTER my own words"),
-            _anyone("LOGIN name password", "come back",
+            _anyone("LOGIN name password", "sign in to an account",
                     partial(accounts.login, database, finder, players, access, passwords),
                     "LOGIN Ann my own words"),
-            _anyone("LOGOUT", "stop being this player, and end the token",
+            _anyone("LOGOUT", "sign out, and cancel the token",
                     partial(accounts.logout, context, players)),
         ), (
             "With a name, every move is saved. If you are cut off, RESUME with the token from"
@@ -157,7 +158,7 @@ def game_port(
                     "REVIEW"),
         ), (
             "Word Chain and Hearts are rated between registered players, on default options.\n"
-            "Leaving counts as last place."
+            "A player who leaves comes last."
             " TOP shows best scores for Three Letter Match and today's Bee."
         )),
         "DAILY": Topic("The daily Spelling Bee", (
@@ -182,7 +183,7 @@ def game_port(
         "MODERATION": Topic("Moderation", (
             _anyone("IGNORE [name]", "hide someone's chat from yourself",
                     partial(accounts.ignore, context), "IGNORE Ann"),
-            _anyone("UNIGNORE name", "see it again",
+            _anyone("UNIGNORE name", "show their chat again",
                     partial(accounts.unignore, database), "UNIGNORE Ann"),
             _host("KICK name", "keep someone out of this room (host)", rooms.kick, "KICK Ann"),
             _host("CHAT ON|OFF", "allow or stop the room's chat (host)",
@@ -193,12 +194,12 @@ def game_port(
         "OPERATOR": Topic("For the server's operator", (
             _anyone("ADMIN token", "become the operator",
                     partial(admin.admin, access), "ADMIN 3f9c..."),
-            _operator("BAN name|address", "shut out",
+            _operator("BAN name|address", "ban a name or an address",
                       partial(admin.ban, context, bus), "BAN 192.0.2.0/24"),
-            _operator("UNBAN name|address", "let in again",
+            _operator("UNBAN name|address", "lift a ban",
                       partial(admin.unban, database, bus), "UNBAN Ann"),
             _operator("BANS", "list the bans", partial(admin.bans, database)),
-            _operator("USAGE [address]", "show who holds what",
+            _operator("USAGE [address]", "show what each address uses",
                       partial(usage.usage, bus), "USAGE 192.0.2.7", costly=True),
             _operator("CLOSE code", "close a room",
                       partial(admin.close, finder, access, bus), "CLOSE KTRWMB"),
@@ -219,7 +220,7 @@ def game_port(
             _anyone("ABOUT", "describe this server's games",
                     partial(about.about, context, games, web_url), costly=True),
             _HELP,
-            _before_password("MODE JSON|TEXT", "choose how the server answers",
+            _before_password("MODE TEXT|JSON [PATCH]", "choose how the server answers",
                              general.mode, "MODE JSON"),
             _before_password("PING", "check that the server is there", general.ping),
             _password(access),

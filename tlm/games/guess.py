@@ -19,8 +19,8 @@ CONSIDERED = 60  # A bot picks from a sample of this many words, to bound its wo
 def read_guess(typed: str) -> str:
     """The word that a player means.
 
-    What could not be a word in any dictionary is a slip of the fingers, so it is refused at no
-    cost. Only a real attempt at a word can be penalised.
+    Text that could not be a word in any dictionary is a typing slip, so it is refused at no cost.
+    Only a real attempt at a word can be penalised.
     """
     if is_word(typed):
         return typed
@@ -75,7 +75,7 @@ class WordBot:
 
     def choose(self, words: Sequence[str], used: Container[str], random: Random) -> Move | None:
         sample = random.sample(words, min(len(words), CONSIDERED))
-        # Only when nearly all are used up can a whole sample fail, and the list be searched.
+        # Search the whole list only if the whole sample is used, which is rare until few are left.
         fresh = [word for word in sample if word not in used] or list(
             islice((word for word in words if word not in used), 1)
         )

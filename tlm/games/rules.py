@@ -96,7 +96,7 @@ class Context(NamedTuple):
     dictionary: Dictionary
     wall: float = 0  # Unix time, for what depends on the date.
     zone: tzinfo = UTC  # Its midnight is when the date changes.
-    # What the tournament tables that are playing now were served, which no game may give away.
+    # The puzzles of the tournament tables now playing. No other game may reveal their answers.
     served_now: Callable[[], Iterable[Fields]] = tuple
 
 
@@ -117,7 +117,9 @@ class Rules(ABC):
 
     events: ClassVar[tuple[type, ...]]
     unsent_moves: ClassVar[tuple[type, ...]] = ()  # Moves that the server may make for a seat.
-    fresh_starts: ClassVar[tuple[type, ...]] = ()  # After these, such moves are no longer news.
+    # Events, such as a new deal, that clear each seat's `played_for_you`.
+    fresh_starts: ClassVar[tuple[type, ...]] = ()
+
     # These three only save time, and their defaults are right for any game.
     # Nothing in a view is changed by a later `apply`, so the room need not copy the view.
     views_are_snapshots: ClassVar[bool] = False
@@ -126,9 +128,10 @@ class Rules(ABC):
 
     def __init__(self, options: Fields) -> None:
         self.options = options
-        self.games_before = 0  # In this room. It is set before `begin`.
+        self.games_before = 0  # How many games this room has had. It is set before `begin`.
         self.served: Fields | None = None  # Its puzzle or cards, if other rooms have the same.
-        self.is_sealed = False  # Other rooms are playing the same now, so no answer may be shown.
+        # True if other rooms are playing the same puzzle or cards, so no answer may be shown.
+        self.is_sealed = False
         self.scores: list[int] = []
         self.gone: set[int] = set()  # Seats whose players left.
         self.turn: int | None = None
@@ -140,22 +143,25 @@ class Rules(ABC):
 
     @abstractmethod
     def begin(self, seats: int, context: Context) -> Sequence[Event]:
-        """What follows Started."""
+        """The events that follow `Started`, such as the first turn."""
 
     @abstractmethod
     def decide(self, seat: int, move: Move, context: Context) -> Sequence[Event]:
-        """What a move causes, the move's own event first. Or raise a Refusal."""
+        """The events that a move causes, its own event first.
+
+        Raise a Refusal if it is not allowed.
+        """
 
     @abstractmethod
     def expire(self, context: Context) -> Sequence[Event]:
-        """What happens at the deadline. It must move the deadline or end the game."""
+        """The events when the deadline passes. They must move the deadline or end the game."""
 
     def resign(self, seat: int, context: Context) -> Sequence[Event]:
-        """What a player's leaving causes."""
+        """The events that a player's leaving causes."""
         return []
 
     def answer(self, viewer: int | None, question: Move, context: Context) -> Reply:
-        """Answer a verb that only asks, in any phase."""
+        """Answer a read-only verb (`Verb.asks`), in any phase."""
         raise NotImplementedError
 
     @abstractmethod
@@ -166,15 +172,18 @@ class Rules(ABC):
         """This game's own fields, with no more than this seat (None: a spectator) may know."""
 
     def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
-        """The view without what is secret only for now."""
+        """Remove from a view what is temporarily secret, such as the words of today's puzzle."""
         return view
 
     def redact(self, event: Event, view: View) -> Event:
-        """An event with no more than this view's owner may know. Only that is put into words."""
+        """Remove from an event what this view's owner may not know, before it is put into words."""
         return event
 
     def laid_open(self, context: Context) -> Fields:
-        """What a replay shows beside the scores. Refuses if even a replay would tell a secret."""
+        """The extra fields that a replay shows, such as all hands.
+
+        Refuse if they are still secret.
+        """
         return {}
 
     def tally(self, events: Sequence[Event]) -> dict[str, int]:
@@ -187,7 +196,7 @@ class Rules(ABC):
 
     @staticmethod
     def export_move(event: Event, sent: bool, over: bool) -> ExportedMove | None:
-        """A move's columns. Given None, an export shows a sent move as its event's name."""
+        """A move's columns in an export. With None, a sent move is shown as its event's name."""
         return None
 
     def final_score(self, seat: int) -> int:
@@ -209,7 +218,7 @@ class Rules(ABC):
         return [seat for seat in range(len(self.scores)) if seat not in self.gone]
 
     def ending(self, reason: str, scores: Sequence[int], among: Iterable[int] = ()) -> Ended:
-        """The end, won by the best of these seats, or of all who stayed. A tie is shared."""
+        """The `Ended` event, won by the best of `among`, or else of all who stayed. Ties share."""
         ranks = {seat: self.rank(scores[seat]) for seat in list(among) or self.remaining()}
         winners = tuple(seat for seat, rank in ranks.items() if rank == min(ranks.values()))
         return Ended(tuple(scores), winners, reason)

@@ -1,15 +1,15 @@
 """Sends all that a turn of the reactor has written, at the end of that turn.
 
-This is only for speed. `transport.write` first asks the reactor whether the socket has room, at
-three more system calls for each reply. Sending each reply at once is no better: that wakes a reader
-on this machine each time, and gives every push a packet of its own.
+This is only for speed. `transport.write` first asks the reactor whether the socket has room, which
+costs three more system calls for each reply. Sending each reply at once is no better: that wakes a
+reader on this machine each time, and gives every push a packet of its own.
 """
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IPullProducer, IPushProducer, IReactorTime
 from zope.interface import implementer
 
-MAX_BATCH_BYTES = 16 * 1024  # For one connection. More goes straight to its transport.
+MAX_BATCH_BYTES = 16 * 1024  # Per connection. A larger batch goes straight to the transport.
 HIGH_WATER_BYTES = 64 * 1024  # In a transport's buffer, before its producer is paused.
 
 

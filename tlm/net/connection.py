@@ -17,10 +17,13 @@ from tlm.net.batching import BatchedWriter, WriteBatcher
 from tlm.net.flowcontrol import FairQueue, FlowControl
 from tlm.net.limits import Limits
 
-MAX_UNREAD_PUSH_BYTES = 256 * 1024  # Counted on top of full buffers, so no reply is too long.
+# A client that falls this far behind on pushes is dropped. It is counted only once the buffers are
+# full, so a long reply does not trigger it.
+MAX_UNREAD_PUSH_BYTES = 256 * 1024
 LINGER_SECONDS = 2
 FLUSH_SECONDS = 30
-MAX_LINGERING = 128  # Connections that are closing hold a file each, outside the caps.
+# The cap on closing connections, which hold a file each but are outside the other caps.
+MAX_LINGERING = 128
 
 
 class ConnectionGroup:
@@ -30,7 +33,7 @@ class ConnectionGroup:
         self, clock: IReactorTime, limits: Limits, on_close: Callable[[Any], None]
     ) -> None:
         self.clock, self.limits = clock, limits
-        self.on_close = on_close  # Is given a protocol, once, as its connection begins to close.
+        self.on_close = on_close  # Called once with a protocol, as its connection begins to close.
         self.queue = FairQueue(clock)
         self.batcher = WriteBatcher(clock)
         self.live: set[Connection] = set()
@@ -47,7 +50,7 @@ class ConnectionGroup:
         self._lingering_from[origin] += 1
 
     def can_wait_for(self, connection: "Connection") -> bool:
-        """Whether there is a file to spare for it while it closes, in all and for its address."""
+        """Whether a closing connection may keep its file, given the limits on those closing."""
         origin = self.lingering.get(connection)
         return len(self.live) <= self.limits.max_clients + MAX_LINGERING and (
             origin is None or self._lingering_from[origin] <= self.limits.max_per_address
@@ -97,7 +100,7 @@ class Connection:
         return self._unread_pushes is not None
 
     def wait_turn(self) -> Deferred[None]:
-        """For work that is known beforehand to take more than a time slice."""
+        """Wait for a turn in the fair queue, before work that will take more than a time slice."""
         turn: Deferred[None] = Deferred()
         self._group.queue.add(lambda: turn.callback(None))
         return turn
@@ -137,7 +140,7 @@ class Connection:
             self.flow.when_drained(self.close)
 
     def close(self) -> None:
-        """Close once all that was written has gone out, or after a time if it will not go.
+        """Close once everything written has been sent, or after a timeout.
 
         Closing a socket with unread input resets it, and a reset can destroy replies that are
         still on their way. So we close our half first, and read on for a moment.
@@ -149,13 +152,13 @@ class Connection:
         linger = patient and not self._input_ended and sockopts.can_half_close(self._transport)
         self.flow.stop(discard_input=linger)
         if not patient and isinstance(self._writer, BatchedWriter) and self._writer.flush():
-            # Its file is freed at once, because a burst of connections could take all the rest.
+            # Free its file at once, or a burst of connections could use up the file limit.
             self._transport.connectionLost(connectionDone)
             return
         if not patient and not self._group.can_wait_for(self):
             self._transport.abortConnection()  # TLS and WebSocket cannot close without the peer.
             return
-        self._writer.unregisterProducer()  # A transport stays open for as long as it has one.
+        self._writer.unregisterProducer()  # A transport stays open while it has a producer.
         if linger:
             self._transport.loseWriteConnection()
             self._timer = self._group.clock.callLater(LINGER_SECONDS, self._finish, FLUSH_SECONDS)

@@ -26,7 +26,7 @@ class ListenError(Exception):
 def listen_on_port(
     reactor: Any, port: int, interface: str | None, factory: IProtocolFactory
 ) -> IListeningPort:
-    # Made here, because listenTCP cannot ask for one socket that takes IPv4 and IPv6 alike.
+    # The socket is made here, because listenTCP cannot open one that takes both IPv4 and IPv6.
     with _take(port, interface) as listener:
         listener.setblocking(False)
         opened: IListeningPort = reactor.adoptStreamPort(
@@ -36,9 +36,9 @@ def listen_on_port(
 
 
 def _accept_in_turns(port: Any) -> IListeningPort:
-    """Let a burst of connections wait in the backlog, and serve others between every few.
+    """Accept only a few connections in each reactor turn, and leave the rest in the backlog.
 
-    Twisted would accept ever more of them in one turn of the reactor, up to thousands.
+    Twisted would accept up to thousands in one turn, and serve nobody meanwhile.
     """
     accept = port.doRead
 
@@ -95,7 +95,8 @@ def listen_on_endpoint(
 def _with_defaults(description: str, interface: str | None) -> str:
     """Give an endpoint the server's backlog and interface, unless it has its own."""
     if re.match(r"unix:", description, re.IGNORECASE) and ":lockfile=" not in description:
-        description += ":lockfile=0"  # It would name this process, which a daemon leaves behind.
+        # A lock file would hold this process's id, which changes when twistd daemonizes.
+        description += ":lockfile=0"
     if re.match(r"(tcp6?|ssl):", description, re.IGNORECASE):
         if ":backlog=" not in description:
             description += f":backlog={BACKLOG}"
@@ -105,7 +106,7 @@ def _with_defaults(description: str, interface: str | None) -> str:
 
 
 def _clear_stale_socket(path: Path) -> None:
-    """A server that was killed leaves its socket's file, with nobody listening on it."""
+    """Remove the socket file that a killed server left behind, if nobody is listening on it."""
     if path.is_socket():
         with socket.socket(socket.AF_UNIX) as probe:
             probe.setblocking(False)

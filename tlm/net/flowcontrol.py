@@ -21,10 +21,10 @@ LONGEST_REST = 0.005
 
 
 class FairQueue:
-    """Lets one busy connection go on in each turn of the reactor.
+    """Lets one busy connection continue in each turn of the reactor (round robin).
 
-    The reactor reads from every other socket in between, so a quiet player waits for one time
-    slice however many connections are busy. Each waits here at most twice, which bounds the queue.
+    The reactor reads from every other socket in between, so a quiet player waits for one time slice
+    however many connections are busy. A connection is in the queue at most twice, which bounds it.
     """
 
     def __init__(self, clock: IReactorTime) -> None:
@@ -34,7 +34,7 @@ class FairQueue:
         self._rest_until = 0.0
 
     def start(self) -> None:
-        """Until a port is open nothing waits, so a test needs no running reactor."""
+        """Start queueing. Until then work runs at once, so a test needs no running reactor."""
         self.started = True
 
     def add(self, proceed: Callable[[], None]) -> None:
@@ -54,7 +54,8 @@ class FairQueue:
         try:
             self.waiting.popleft()()
         finally:
-            # A saved move takes several turns. A rest after a long slice lets it make them all.
+            # A saved move takes several reactor turns. After a long slice, the queue rests so that
+            # other players' moves can finish them all.
             now = self._clock.seconds()
             overrun = now - began - SLICE_SECONDS
             self._rest_until = now + min(LONGEST_REST, overrun) if overrun > SLICE_SECONDS else now
@@ -87,12 +88,13 @@ class FlowControl:
         self.last_line_at = clock.seconds()
 
     def before_read(self, data: bytes) -> bool:
-        """Whether these bytes are wanted."""
+        """Called before each read is parsed. Returns whether to parse these bytes."""
         if self._stopped:
             return False
         self._buffered = self._protocol.paused or not 0 <= data.find(b"\n") == len(data) - 1
         if self._protocol.paused:
-            # Only now, because most clients wait for their reply, and that saves two system calls.
+            # Stop reading only when more data arrives during a pause. Most clients wait for their
+            # reply, so this usually saves two system calls.
             self._set_reading(False)
         elif self._queue.waiting and data.count(b"\n") > 1:
             self._wait_turn()  # Many lines at once do not come from a person at a keyboard.
@@ -117,7 +119,9 @@ class FlowControl:
             self._wait_turn()
 
     def _after_reply(self, _: None) -> None:
-        if self._buffered:  # One commit answers many connections, which must not all go on at once.
+        # One commit answers many connections. Queue those with more lines, so they do not all run
+        # at once.
+        if self._buffered:
             self._queue.add(self.resume)
         else:
             self.resume()
@@ -136,7 +140,7 @@ class FlowControl:
             return
         self._protocol.paused = False
         if self._buffered:
-            self._protocol.dataReceived(b"")  # Serves the lines that wait, which may pause it anew.
+            self._protocol.dataReceived(b"")  # Serve the buffered lines, which may pause it again.
         if not self._protocol.paused:
             if self._on_drained:
                 self._on_drained()

@@ -9,7 +9,7 @@ from tlm.messages import TURNED_AWAY, Refusal, plural
 
 @dataclass(frozen=True)
 class Limits:
-    """What the flags allow each client, and all together."""
+    """The limits on each client, and on all clients together."""
 
     max_clients: int = 10_000
     max_per_address: int = 500  # A school reaches the internet through one address.

@@ -1,6 +1,7 @@
 """The PROXY protocol, by which a load balancer tells us its client's address.
 
-Twisted parses the header. One wrapper outside its parser and one inside add what it lacks.
+Twisted parses the header. Two wrappers, one on each side of its parser, add a deadline and a cap
+for connections that have sent no header, and pass on half-closes.
 """
 
 from typing import Any
@@ -21,29 +22,30 @@ HEADER_SECONDS = 10
 
 @implementer(IHalfCloseableProtocol)
 class _ProxyConnection(ProtocolWrapper):
-    """Outside the parser. It sees the header arrive, and the input end."""
+    """The wrapper on the socket's side of the parser. It detects the header and a half-close."""
 
     wrappedProtocol: Any
 
     def dataReceived(self, data: bytes) -> None:
         super().dataReceived(data)
-        # The parser tells nobody of a header, but from then on it gives another address.
+        # The parser has no callback for the header, but afterwards `getPeer` gives another address.
         client = self.wrappedProtocol.wrappedProtocol
         if not client.has_header and self.wrappedProtocol.getPeer() != self.getPeer():
             client.header_received()
 
     def readConnectionLost(self) -> None:
-        """The parser would take the end of the input for the end of the connection."""
+        """Bypass the parser, which would treat a half-close as a lost connection."""
         self.wrappedProtocol.wrappedProtocol.wrappedProtocol.readConnectionLost()
 
     def writeConnectionLost(self) -> None:
-        """We asked for it."""
+        """Nothing to do, because the server closed this half itself."""
 
 
 class _ProxiedClient(ProtocolWrapper):
-    """Inside the parser. It has no address until the header has given one, which is then checked.
+    """The wrapper on the game's side of the parser. It admits the client once its header arrives.
 
-    Until then it counts against the share of the address that connected, and has a deadline.
+    Until then it has no address, counts against the share of the address that connected, and has a
+    deadline.
     """
 
     factory: Any

@@ -17,9 +17,11 @@ _TCP_OPTIONS = {
     "TCP_KEEPALIVE": 60,  # The same option on macOS.
     "TCP_KEEPINTVL": 15,
     "TCP_KEEPCNT": 4,
-    "TCP_USER_TIMEOUT": 120_000,  # No probes are sent while data waits to be acknowledged.
+    # Needed too, because no keepalive probes are sent while data is unacknowledged.
+    "TCP_USER_TIMEOUT": 120_000,
 }
-SEND_BUFFER_BYTES = 128 * 1024  # Unasked, the kernel keeps megabytes for a peer that never reads.
+# By default the kernel buffers megabytes for a peer that never reads.
+SEND_BUFFER_BYTES = 128 * 1024
 
 
 def set_file_limit(most: int) -> int:
@@ -59,12 +61,12 @@ def tune(transport: Any) -> None:
 
 
 def _is_tls(wrapper: ProtocolWrapper) -> bool:
-    # Asked of the class, as a wrapper passes other questions down to its transport.
+    # Look on the class, because a wrapper forwards unknown attributes to its transport.
     return hasattr(type(wrapper), "getPeerCertificate")
 
 
 def can_half_close(transport: Any) -> bool:
-    """Twisted's TLS cannot: the first side to close ends both."""
+    """Whether the transport can close only its sending half. Twisted's TLS cannot."""
     *wrappers, stream = layers(transport)
     return isinstance(stream, tcp.Connection) and not any(map(_is_tls, wrappers))
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable
 
 IAC = 0xFF
-MAX_COMMANDS = 10_000  # On one connection. They make no line, so the rate limit does not see them.
+# Per connection. Telnet commands are not lines, so the rate limit does not count them.
+MAX_COMMANDS = 10_000
 
 _SUBNEGOTIATION = rb"\xfa(?:[^\xff]|\xff\xff){0,256}"
 _COMMAND = re.compile(

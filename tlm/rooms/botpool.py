@@ -22,7 +22,7 @@ log = Logger()
 MAX_WORKERS = 4
 QUEUE = 4  # Searches per worker. Players would notice a longer wait.
 SILENCE_SECONDS = 5  # Before a worker is taken to have hung.
-RESPAWN_SECONDS = 5  # So that workers which die at once are not started without end.
+RESPAWN_SECONDS = 5  # The delay before replacing a worker, so that a crash loop is slow.
 COMMAND = (sys.executable, "-P", "-m", "tlm.rooms.botworker")
 
 
@@ -85,7 +85,8 @@ class BotWorkerPool(Service):
         self.workers: list[Worker] = []
         self._size = max(1, min(MAX_WORKERS, (os.cpu_count() or 1) - 1)) if size is None else size
         self._spawn_after = 0.0
-        self._reviews: deque[tuple[tuple[Any, ...], Deferred[Any]]] = deque()  # A move of each.
+        # At most one move per review.
+        self._reviews: deque[tuple[tuple[Any, ...], Deferred[Any]]] = deque()
 
     def search(self, level: str, view: View) -> Deferred[Move | None]:
         """A bot's searched move, or None if no worker can give one."""
@@ -126,7 +127,10 @@ class BotWorkerPool(Service):
         self.workers.remove(worker)
         self._spawn_after = self.reactor.seconds() + RESPAWN_SECONDS
         if self._size:
-            log.warn("A bot worker ended; rules of thumb stand in. {words!r}", words=stderr)
+            log.warn(
+                "A bot worker ended, so bots use quick moves for now. Its stderr: {words!r}",
+                words=stderr,
+            )
 
     def stopService(self) -> None:
         self._size = 0

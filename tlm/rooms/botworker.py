@@ -27,7 +27,7 @@ def judge(game: str, view: Any, move: list[str], work: int, seed: str) -> Fields
 
 
 def main() -> None:
-    # It ends when its input does, so it goes with the server however that ends.
+    # The worker exits when its input closes, so it ends with the server even after a crash.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.nice(5)  # People's moves come first.

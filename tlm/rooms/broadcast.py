@@ -49,7 +49,7 @@ class Broadcaster(dict[str, Listener]):
         super().__init__()
         self.watchers: dict[str, str] = {}  # The names of the spectators.
         self.queued: dict[str, str] = {}  # Those of them who have asked to play the next game.
-        # Also those who have gone, so that leaving first is no way round a kick.
+        # This includes recent leavers, so that leaving does not avoid a kick.
         self.visitors: dict[str, Visitor] = {}
 
     def add(self, player: str, name: str, listener: Listener, is_bot: bool) -> None:
@@ -72,11 +72,12 @@ class Broadcaster(dict[str, Listener]):
         return player in self.visitors and self.visitors[player].name != name
 
     def check_name(self, player: str, name: str, chat: bool) -> None:
-        """Others read a name, so a string of them would be a way to chat."""
+        """With chat off, allow only one change of name, or names could be used to chat."""
         if not chat and self.is_new_name(player, name) and self.visitors[player].has_renamed:
             old = self.visitors[player].name
             raise Refusal(
-                "chat_off", f"Chat is off here, so a name changes only once. Be {old} in this room."
+                "chat_off",
+                f"Chat is off here, so you can change your name only once. Keep the name {old}.",
             )
 
     def forget_renames(self) -> None:
@@ -128,10 +129,10 @@ class Broadcaster(dict[str, Listener]):
         actor: str | None,
         exclude: str | None,
     ) -> None:
-        """One push each for a whole change, so that a program sees each view once."""
+        """Send each listener one push for a whole change, so that a program sees each view once."""
         first, waiting = events[0], state.phase == "lobby"
         if isinstance(first, Opened):
-            # It names the players, who need no announcing one by one.
+            # `Opened` already names the players, so they are not announced one by one.
             events = [event for event in events if not isinstance(event, (Seated, *_HOST_EVENTS))]
             waiting &= not (actor == state.host and state.can_start)  # Or it is about to start.
         if isinstance(first, Kicked):
@@ -168,21 +169,24 @@ class Broadcaster(dict[str, Listener]):
             listener.push(push)
 
     def _renamer(self, event: Event, actor: str | None) -> str | None:
-        """Whose new name this event shows, also if they left to change it. That counts as chat."""
+        """The player whose new name this event shows, which is treated as chat.
+
+        This includes a player who left, changed name and came back.
+        """
         if isinstance(event, Seated) and self.is_new_name(event.player or "", event.name):
             return event.player
         return actor if isinstance(event, Renamed) else None
 
 
 def news(state: RoomState, events: Sequence[Event], view: View) -> Push:
-    """A change as one viewer is told it."""
+    """The push that tells one viewer of a change."""
     return _push(events, _lines(state, events, view, waiting=False), view)
 
 
 def _lines(
     state: RoomState, events: Sequence[Event], view: View, waiting: bool
 ) -> list[str | None]:
-    """The words for each event, if it has any, and then perhaps for what a lobby waits for."""
+    """The text of each event, or None. If `waiting`, a line on the lobby's next step may follow."""
     hidden = state.rules.events if state.rules.is_sealed and view["you"] is None else ()
     lines = [
         None
@@ -190,7 +194,7 @@ def _lines(
         else wording.tell(state.rules.redact(e, view), view, state.game)
         for e in events
     ]
-    # That is news to its host, and to everyone when a start is near.
+    # The host is always told the next step. Others are told only in a countdown or a rematch.
     concerned = view["hosting"] or view["seconds_left"] is not None or state.opened.rematch
     if waiting and concerned and state.members:
         lines.append(wording.next_step(view, state.game))
@@ -198,7 +202,7 @@ def _lines(
 
 
 def _push(events: Sequence[Event], lines: Sequence[str | None], view: View) -> Push:
-    """It is named for the event that matters most."""
+    """Build a push. It is named for its `Started` or `Ended` event, or else for its first."""
     headline = events[0]
     parts: list[Fields] = []
     for event, text in zip_longest(events, lines):

@@ -1,7 +1,7 @@
 """How much of a game's log each player may use, so that nobody can fill it and end the game.
 
-The parts add up to less than the whole: 40,000 events for whoever is first, 250 moves for each of
-200 seats, and 9,000 events that are not the game's own.
+The limits add up to less than MAX_EVENTS: 40,000 events first come, first served; then 250 moves
+for each of 200 seats; and 9,000 events that are not the game's own.
 """
 
 import math
@@ -22,14 +22,17 @@ LATE_SEATS_PER_ADDRESS = 100  # A seat that is left stays used, and a game has o
 def check_move(state: RoomState, seat: int) -> None:
     most = CROWDED_MOVES if state.length >= CROWDED_EVENTS else MAX_MOVES
     if state.seats[seat].moves >= most:
-        raise Refusal("too_many_moves", f"This game takes {most:,} moves each. Wait for its end.")
+        raise Refusal(
+            "too_many_moves",
+            f"You have reached this game's limit of {most:,} moves. Wait for its end.",
+        )
 
 
 def check_room_event(state: RoomState) -> None:
     if state.room_events >= MAX_ROOM_EVENTS:
         raise Refusal(
             "too_many_changes",
-            "This game has had too many arrivals and changes to take another. Its play goes on.",
+            "This game has reached its limit of arrivals and changes. Those in it can play on.",
         )
 
 

@@ -5,13 +5,14 @@ from collections import Counter
 from tlm.messages import Refusal, plural
 
 MAX_ROOMS = 10_000
-MAX_PER_ADDRESS = 1_000  # For a school of 500, whose rooms outlast their connections for a while.
+# Enough for a school of 500, whose rooms stay open for a while after their players disconnect.
+MAX_PER_ADDRESS = 1_000
 
 
 class RoomCaps:
     """Counts rooms against the server's cap, and against the share of the address that opened each.
 
-    Loopback, whose origin is None, has no share.
+    Loopback, whose origin is None, is exempt from the per-address share.
     """
 
     def __init__(self, max_rooms: int = MAX_ROOMS, per_address: int | None = None) -> None:

@@ -34,5 +34,5 @@ def clean(typed: str) -> str:
     )
     text = " ".join("".join(kept).split())
     if not text.strip(_JOINERS + " "):
-        raise Refusal("bad_arguments", "There is nothing to say in that. Use plain words.")
+        raise Refusal("bad_arguments", "That message has no printable text. Use plain words.")
     return text

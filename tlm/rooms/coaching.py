@@ -17,13 +17,14 @@ from tlm.rooms.events import Opened
 from tlm.rooms.state import RoomState
 from tlm.store import gamelog
 
-MAX_UNDER_WAY = 8  # Reviews. They share the workers, so more would make each of them too slow.
+# The most reviews at once. They share the workers, so more would make each too slow.
+MAX_UNDER_WAY = 8
 REVIEWS_KEPT = 100
 EVENTS_AT_ONCE = 100  # Then other connections get a turn.
 
 
 def _busy() -> Refusal:
-    return Refusal("busy", "The bots have too much to think about just now. Try again shortly.")
+    return Refusal("busy", "The bots are too busy just now. Try again shortly.")
 
 
 class Adviser:
@@ -68,7 +69,8 @@ class Reviewer:
         self._context = context
         self._players = TokenBuckets(rate=1 / 30, burst=5)
         self._addresses = TokenBuckets(rate=1 / 10, burst=60)  # A class shares one.
-        # Both by game and player. A review that is under way has those who wait for it.
+        # Both are keyed by game and player. `_under_way` holds the Deferreds of those who are
+        # waiting.
         self._under_way: dict[tuple[str, str], list[Deferred[None]]] = {}
         self._kept: OrderedDict[tuple[str, str], Reply | Refusal] = OrderedDict()
 
@@ -80,7 +82,7 @@ class Reviewer:
         origin: str | None,
         give_up: Deferred[None] | None,
     ) -> Reply:
-        """It waits for the review until `give_up` fires, and without that not at all."""
+        """Start or fetch a review. Wait for it until `give_up` fires; with None, do not wait."""
         key = game_id, player
         if key not in self._kept and key not in self._under_way:
             self._admit(player, origin)
@@ -98,7 +100,10 @@ class Reviewer:
     def _admit(self, player: str, origin: str | None) -> None:
         now = self._context.clock.seconds()
         if self._players.wait(player, now) or self._addresses.wait(origin, now):
-            raise Refusal("too_many_calls", "That is many reviews in a row. Wait half a minute.")
+            raise Refusal(
+                "too_many_calls",
+                "You have asked for too many reviews in a row. Wait half a minute.",
+            )
         if any(player == whose for _, whose in self._under_way):
             raise Refusal("busy", "Your review of another game is under way. Ask again after it.")
         if len(self._under_way) >= MAX_UNDER_WAY:
@@ -123,7 +128,7 @@ class Reviewer:
     async def _own_moves(
         self, game: Game, game_id: str, player: str, origin: str | None
     ) -> dict[int, tuple[Any, Move]]:
-        """By `seq`, each with the view that the player had before it."""
+        """The player's moves by `seq`, each with the view that they had before it."""
         decoder, moves, seq = codec.decoder_for(game.rules), {}, 0
         read = self._context.database.read
         while rows := await read(origin, gamelog.after, game_id, seq, EVENTS_AT_ONCE):

@@ -40,7 +40,7 @@ class RoomContext:
     # Called once a notice, or a change to one game's statistics, is in the store.
     on_notice: list[Callable[[], None]] = field(default_factory=list)
     on_tally: dict[str, Callable[[], None]] = field(default_factory=dict)
-    # Each gives what its running tournament tables were served.
+    # Each returns the puzzles of some running tournament tables.
     served_by: list[Callable[[], Iterable[Fields]]] = field(default_factory=list)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What a daily puzzle needs beyond a room: the same puzzle for all, and a way back to one's own."""
+"""Daily puzzles: storing each day's puzzle for everyone, and reopening a player's own game."""
 
 from collections.abc import Callable
 from datetime import date
@@ -56,7 +56,7 @@ async def reopen(
 
 
 def _departures(state: RoomState) -> list[Event]:
-    """Those who were still seated when the room closed may have a seat elsewhere by now."""
+    """Events that unseat everyone, because they may have a seat in another room by now."""
     events: list[Event] = [Left(seat, state.seats[seat].name) for seat in state.people.values()]
     if state.host in state.members and state.host not in state.people:
         events.append(HostLeft(state.host))

@@ -91,7 +91,7 @@ def _events_job(
     streak_day = state.day if best and best[3] == rows[0].points else None
 
     def write(cursor: Cursor) -> None:
-        if node and seq:  # A server that is alone needs no fence.
+        if node and seq:  # A single server needs no fencing check.
             games.advance_room(cursor, code, epoch, seq, last_seq, now)
         if options is not None:
             games.open_game(cursor, game_id, kind, code, options, now)

@@ -20,8 +20,9 @@ class Opened:
     barred: tuple[Bar, ...] = ()  # From this room's earlier games.
     games_before: int = 0
     served: Fields | None = None  # Its puzzle or cards, if other rooms have the same.
-    # If the server arranged the room, what views say of that. Its seats are then fixed, it has no
-    # host and no rematch, it waits for nobody, and it closes `linger` seconds after its game.
+    # Set if the server opened the room for a tournament, and shown as `table` in views. Its seats
+    # are then fixed, it has no host and no rematch, it does not wait for absent players, and it
+    # closes `linger` seconds after its game.
     arranged: Fields | None = None
     linger: float = 0
 
@@ -61,7 +62,7 @@ class Covered:
 
 @dataclass(frozen=True, slots=True)
 class Rated:
-    """It follows the start of a game that can move these seats' ratings."""
+    """Follows `Started` in a game that can change these seats' ratings."""
 
     seats: tuple[int, ...]
 
@@ -93,14 +94,14 @@ class HostEntered:
 
 @dataclass(frozen=True, slots=True)
 class HostLeft:
-    """The host has left the room, and has the role again on entering it."""
+    """The host has left the room, and becomes host again on returning."""
 
     player: str
 
 
 @dataclass(frozen=True, slots=True)
 class Kicked:
-    """If they had a seat, Left follows."""
+    """The host removed someone. If they had a seat, `Left` follows."""
 
     player: str | None  # None for a bot.
     name: str

@@ -23,7 +23,7 @@ def not_host(action: str, host_name: str) -> Refusal:
 def stand_in(
     state: RoomState, present: Collection[str], newcomers: Sequence[str] = ()
 ) -> list[Event]:
-    """If the host is not connected, the next person who is stands in."""
+    """If the host is disconnected, the next connected person becomes the stand-in host."""
     if state.host not in state.people or state.host in present or state.is_hosted:
         return []
     candidates = [*(player for player in _after_host(state) if player in present), *newcomers]
@@ -36,18 +36,19 @@ def give_back(state: RoomState, present: Collection[str]) -> list[Event]:
 
 
 def check_not_standing_in(state: RoomState, action: str) -> None:
-    """For what the host could not undo on coming back."""
+    """Refuse a stand-in host an action that the real host could not undo on returning."""
     if state.absent_host:
         name = state.seats[state.people[state.absent_host]].name
         raise Refusal(
-            "not_host", f"You only stand in for {name}. Wait two minutes before you {action}."
+            "not_host",
+            f"You are only standing in as host for {name}. Wait two minutes before you {action}.",
         )
 
 
 def on_leaving(
     state: RoomState, player: str, present: Collection[str], for_good: bool
 ) -> list[Event]:
-    """What becomes of the role when this player leaves, `for_good` if they can never be back."""
+    """Who is host after this player leaves. `for_good` means that they can never return."""
     if player != state.host:
         return []
     has_results = state.phase != "lobby" or state.opened.rematch
@@ -59,7 +60,7 @@ def on_leaving(
 
 
 def in_rematch(old: RoomState, people: Sequence[str]) -> list[Event]:
-    """What keeps the same host in a new game, where the first to be seated would be host."""
+    """The events that keep the same host in a rematch, where the first seated would be host."""
     if (host := old.host) is None:
         return []
     if old.is_hosted and host not in people:

@@ -30,7 +30,7 @@ RETURN_TRIES = 4  # A room can close, or be reopened by a friend, while its play
 # No vowels, so a code spells nothing, and no letter that is easily misread. 47 million codes.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 6
-# What can become of a room while a player waits for its lock.
+# The refusals that mean that a room changed while a player waited for its lock.
 TOO_LATE = ("room_full", "already_started", "no_such_room", "kicked")
 
 
@@ -66,10 +66,14 @@ class RoomRegistry:
         await self._wake(partial(sleeping.wake, code=code, node=self.context.node))
 
     async def _wake(self, job: Job[list[stored.LiveRoom]]) -> None:
-        """The store runs jobs in order, so a room that was falling asleep has done so by then."""
+        """Wake stored rooms.
+
+        Jobs run in order, so a room that was going to sleep is asleep by then.
+        """
         for room in await self.context.database.run(job):
             if state := self._rebuild(room):
-                # Waking is never refused, so it must be no way to hold more than a share.
+                # Waking is never refused, so a room over its address's share is marked to close or
+                # sleep again once nobody is connected.
                 is_surplus = self._caps.has_full_share(state.origin)
                 woken = self._add(state)
                 if is_surplus:
@@ -145,7 +149,7 @@ class RoomRegistry:
         origin: str | None,
         claim: Callable[[str, str], Job[None]],
     ) -> None:
-        """Open a room for players who did not ask for it. No cap stands in the way.
+        """Open a room for a tournament's table. The caps on rooms do not apply.
 
         `claim` is given the room's code and the game's id, and its job shares the transaction.
         """
@@ -186,7 +190,9 @@ class RoomRegistry:
         options = self._options(game, typed) | _kind_of(request)
         if any(options.get(name) for name in ("private", "hosted", "spectate")):
             key = game.key.upper()
-            raise Refusal("bad_option", f"Strangers cannot be matched there. Use NEW {key} for it.")
+            raise Refusal(
+                "bad_option", f"JOIN cannot take private, hosted or spectate. Use NEW {key}."
+            )
         opened = Opened(options, countdown=not game.shared, rematch=False)
         return await self._match(game, opened, request._replace(wanted=options))
 
@@ -213,7 +219,7 @@ class RoomRegistry:
                 await room.leave(player, for_good=True)
 
     def erase(self, player: str) -> None:
-        """A seat keeps its name after its player has left, and would store it again at the end."""
+        """Erase a name from live rooms, which would otherwise store it again at the game's end."""
         for room in self.rooms.values():
             room.state.barred = tuple(bar for bar in room.state.barred if bar[0] != player)
             if (seat := room.state.seat_once_held(player)) is not None:
@@ -228,12 +234,15 @@ class RoomRegistry:
             if self.context.node or taken.isdisjoint(state.members):
                 taken.update(state.members - {NOBODY})
                 states.append(state)
-            else:  # A player has sat down elsewhere since, so it closed while the disk was full.
+            # One of its players has a newer seat, so this room must have closed when the close
+            # could not be saved, as on a full disk.
+            else:
                 self._close_stored(room)
         for state in reversed(states):
             was_surplus = self._caps.has_full_share(state.origin)
             self._add(state).runtime.recover()
-            if was_surplus:  # It still does not count, but its players get the usual time.
+            # It stays outside the caps, but its players get the usual time to reconnect.
+            if was_surplus:
                 self._caps.remove(state.code)
 
     def _rebuild(self, room: stored.LiveRoom) -> RoomState | None:
@@ -278,7 +287,7 @@ class RoomRegistry:
 
 
 def _kind_of(request: JoinRequest) -> Fields:
-    """Matchmaking compares options, so this one keeps bots' rooms apart from people's."""
+    """A hidden option for a bot's room. Matchmaking compares options, so bots match only bots."""
     return {"for_bots": True} if request.is_bot else {}
 
 

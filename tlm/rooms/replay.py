@@ -79,7 +79,7 @@ class SoloReplay:
 
 
 def _word_of(move: ExportedMove | None) -> Fields:
-    """Only a word that scored, as a wrong guess can be any text."""
+    """A move's word, but only if it scored, because a wrong guess can be any text."""
     return {"word": move.text} if move and move.verdict == "valid" else {}
 
 

@@ -1,4 +1,4 @@
-"""A room, as its players and spectators command it. `RoomRuntime` carries each change out."""
+"""The commands of a room's players and spectators. `RoomRuntime` carries each change out."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ MAX_SPECTATORS = 200
 class Room:
     """Answers the commands of one room's players and spectators. It knows no game by name."""
 
-    is_reconnecting = False  # Only the way to a room on another node can break.
+    is_reconnecting = False  # Only a cluster's `RemoteRoom` can lose its room.
 
     def __init__(
         self, context: RoomContext, state: RoomState, on_seating: Callable[["Room"], None]
@@ -131,7 +131,9 @@ class Room:
 
     async def _add_watcher(self, request: JoinRequest) -> None:
         if len(self._listeners.watchers) >= MAX_SPECTATORS:
-            raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
+            raise Refusal(
+                "room_full", f"That room has {MAX_SPECTATORS} spectators. Try again later."
+            )
         if request.create_player:
             await self._context.database.run(request.create_player)
         self._add_listener(request)
@@ -171,7 +173,7 @@ class Room:
         async with self.runtime.locked():
             self._check_member(request.player)  # The host may have removed them meanwhile.
             self._add_listener(request)
-            with suppress(Refusal):  # A full disk must keep nobody from their seat.
+            with suppress(Refusal):  # A full disk must not stop a player from returning.
                 await self.runtime.sync_presence(exclude=request.player)
             return self.glance(request.player)
 
@@ -322,9 +324,8 @@ class Room:
             if seat != NO_SEAT:
                 budget.check_move(self.state, seat)
                 if self.state.seats[seat].covered and player in self._listeners:
-                    await self._uncover(
-                        seat, player
-                    )  # They are back, whatever becomes of the move.
+                    # Any attempt to move shows that they are back, even if it is refused.
+                    await self._uncover(seat, player)
             event, views = await self.runtime.move(seat, move, arrived, player)
             # A gRPC caller moves without a connection.
             self.runtime.timer.cancel(TimerKind.ABANDON)
@@ -336,7 +337,7 @@ class Room:
             advice = "You play in the next game." if is_queued else "SIT asks for a seat."
             raise Refusal("watching", f"You are only watching. {advice}")
 
-    # What changes nothing, and so needs no lock.
+    # Commands that change nothing, and so need no lock.
 
     def glance(self, player: str) -> Reply:
         return wording.glance(
@@ -353,7 +354,9 @@ class Room:
     def ask(self, player: str, question: Move) -> Answer:
         seat, rules = self.state.people.get(player), self.state.rules
         if seat is None and rules.is_sealed:
-            raise Refusal("watching", "Other tables are playing the same, so you see only scores.")
+            raise Refusal(
+                "watching", "Other tables are playing the same game, so you see only scores."
+            )
         verb = self.game.verb(question.verb)
         if verb.advises:
             return self._adviser.advise(self.state, player, self.runtime.views().of(player))
@@ -364,7 +367,9 @@ class Room:
     def say(self, player: str, name: str, typed: str) -> Reply:
         chat.check_on(self._context.chat, self.state.chat)
         if self.state.rules.is_sealed and not self.is_member(player):
-            raise Refusal("watching", "Other tables are playing the same, so only players chat.")
+            raise Refusal(
+                "watching", "Other tables are playing the same game, so only players chat."
+            )
         push = chat.line(player, name, typed, watching=not self.is_member(player))
         self._listeners.push(push, exclude=player)
         return Reply("Sent.", {"message": push.fields["message"]})

@@ -36,7 +36,7 @@ log = Logger()
 
 
 class RoomRuntime:
-    """A room's state with its lock, clock, timer and listeners, and all that it does unasked."""
+    """Commits a room's changes, and runs its timers and bots. It owns the state and the lock."""
 
     def __init__(
         self, context: RoomContext, state: RoomState, on_seating: Callable[[], None]
@@ -52,9 +52,10 @@ class RoomRuntime:
         self.clock = GameClock(context.clock)
         self.timer = RoomTimer(context, self.clock, self._on_timer)
         self.turnover = budget.TurnoverLimit()
-        self._late_drops: set[str] = set()  # They have gone, but still count as connected.
+        # Disconnected players whose drop is not yet stored, so they still count as connected.
+        self._late_drops: set[str] = set()
         self._expected: set[str] = set()  # They are on their way in, and count as connected.
-        self._last_cost_ms = 0.0  # Of the last thing that it did by itself.
+        self._last_cost_ms = 0.0  # The cost of its last timer or bot move.
         self._suspended = self._lost = self._timer_is_queued = False
 
     # The lock, and the one way in which the state changes.
@@ -92,7 +93,7 @@ class RoomRuntime:
         self.clock.set_deserted(state, is_empty and not state.is_arranged)
         plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
         stays = state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
-        # A reopened daily is empty until its player is in, so a timer closes it instead.
+        # A reopened daily is empty until its player enters, so it is closed by a timer instead.
         if not (state.members or stays or state.can_reopen):
             self.close("The last player has left, so the room is closed.")
         elif state.length >= (most := budget.MAX_EVENTS):
@@ -116,8 +117,9 @@ class RoomRuntime:
         """Store, apply, broadcast. Returns the views as they were broadcast.
 
         `mover` is the seat whose move this is. `extra_job` shares the transaction. `actor` is the
-        player who awaits a reply, and `exclude` one who gets no push, as the reply says it all.
-        A `newcomer` is entering, and is no listener yet. No quota stands in the way of an exit.
+        player who awaits a reply. `exclude` is a player who gets no push, because their reply
+        covers it. `newcomer` is a player who is entering and is not yet a listener. `is_exit` skips
+        the storage quota, so that a player can always leave.
         """
         state, clock, began = new_game or self.state, self.clock, self._context.clock.seconds()
         at = (now := now or self.now()).now
@@ -127,7 +129,7 @@ class RoomRuntime:
         payer = newcomer.origin if newcomer else self._payer(actor)
         if not (is_exit or self._context.quota.allows(payer)):
             if not (newcomer or actor):
-                self._stall("This address has saved all that it may for now.", None)
+                self._stall("This address has used up its storage quota for now.", None)
             raise OverQuota
         try:
             await eventlog.append(self._context, state, events, now, move, extra_job, payer)
@@ -158,7 +160,7 @@ class RoomRuntime:
         if events:
             self.listeners.announce(state, events, views, actor, exclude)
         elif was_stalled and state.phase == "playing":
-            # So that a program whose move was refused makes it anew.
+            # Push a view, so that a program whose move was refused sends it again.
             refresh = Push("refresh", "The game as it stands.", redundant=True)
             self.listeners.push_views(refresh, views, exclude)
         return views
@@ -170,8 +172,8 @@ class RoomRuntime:
     def _payer(self, actor: str | None) -> str | None:
         """The address whose quota a change counts against.
 
-        For the room's own changes it is anyone's here who has some left, so that one address which
-        has used up its quota cannot stop a game for others.
+        A change that no player caused is charged to any listener with quota left, so that one
+        address which has used up its quota cannot stop a game for others.
         """
         if actor is not None and actor in self.listeners:
             return self.listeners[actor].origin
@@ -196,7 +198,7 @@ class RoomRuntime:
     async def start(self, player: str | None) -> None:
         people, registered = self.state.people, set[str]()
         if self.state.rated and len(people) > 1 and self.state.phase == "lobby":
-            with suppress(Refusal):  # The commit will then say that the store is away.
+            with suppress(Refusal):  # If the store is down, the commit below reports it.
                 registered = await self._context.database.run(players.registered_among, [*people])
         events = seating.start(self.state, player, now := self.now())
         if len(registered) > 1:
@@ -241,7 +243,7 @@ class RoomRuntime:
             common=self._common_fields,
         )
 
-    # What the room does by itself. If the store refuses it, the timer brings it round again.
+    # Timer-driven work. If the store refuses a change, the timer tries it again.
 
     def _on_timer(self) -> None:
         if not self._timer_is_queued:
@@ -249,7 +251,7 @@ class RoomRuntime:
             in_background("A room's timer", self._in_turn(self._do_what_is_due))
 
     async def _in_turn(self, work: Work) -> None:
-        """All the rooms of one address share its turns."""
+        """Run timer or bot work in the time share, where an address's rooms count as one."""
         key = self.state.origin or self.state.code
         self._last_cost_ms = await self._context.time_share.run(key, self._last_cost_ms, work)
 
@@ -313,11 +315,15 @@ class RoomRuntime:
             await self.commit(events, exclude=exclude)
 
     def _put_off_drops(self) -> None:
-        """The room hears late of a drop by one who keeps dropping, or never if they are back."""
+        """Delay the drop of a player who disconnects too often.
+
+        It is never stored if they return.
+        """
         state, visitors = self.state, self.listeners.visitors
         self._late_drops.clear()
         for player, seat in state.people.items():
-            # Whoever is no visitor was lost in a restart, which is not their doing.
+            # A player who is not in `visitors` was disconnected by a restart, so the limit does not
+            # apply.
             if state.seats[seat].away or player in self.listeners or player not in visitors:
                 continue
             if state.room_events >= budget.MAX_ROOM_EVENTS:
@@ -339,7 +345,8 @@ class RoomRuntime:
     async def _run_bot(self, seat: int) -> None:
         level, view = self.state.bot_at(seat) or "", self.views()[seat]
         bot = self.state.game.bots[level]
-        if bot.patience(view, self._context.random) is None:  # Another move has taken its chance.
+        # Another move came first, so the bot has none.
+        if bot.patience(view, self._context.random) is None:
             return
         if (pool := self._context.bot_pool) and bot.search(view):
             self.timer.searching_bots.add(seat)
@@ -348,7 +355,7 @@ class RoomRuntime:
             await self._move_bot(seat, None, view)
 
     async def _await_search(self, seat: int, search: Awaitable[Move | None]) -> None:
-        """The lock is not held during the search, so the game may have moved on."""
+        """Wait for a bot's search. The lock is not held, so the game may change meanwhile."""
         state = self.state
         await self._in_turn(partial(self._after_search, state, seat, await search))
 
@@ -374,7 +381,7 @@ class RoomRuntime:
     # Starting and stopping.
 
     def expect_players(self) -> None:
-        """So that the first to arrive does not hear that the others have lost their connections."""
+        """Count every player as connected for a moment, so early arrivals see nobody as away."""
         self._expected = set(self.state.people)
         self.timer.start(TimerKind.ARRIVAL, ARRIVAL_SECONDS)
 
@@ -385,13 +392,13 @@ class RoomRuntime:
         self.sync_presence_soon()
 
     def wake(self) -> None:
-        """Carry on from a sleep. The clock stands until someone enters."""
+        """Resume after a sleep. The clock stays stopped until someone enters."""
         self._on_seating()
         self.clock.set_deserted(self.state, True)
         self._close_or_set_timer()
 
     def mark_surplus(self) -> None:
-        """It is to sleep or close as soon as no player is connected."""
+        """Make the room sleep or close as soon as no player is connected."""
         self.timer.is_surplus = True
         self.timer.update(self.state, self.attended, self.views)
 
@@ -429,7 +436,10 @@ class RoomRuntime:
                 self._lose()
 
     def _lose(self) -> None:
-        """The store may be ahead of this copy of the room, so it will be rebuilt from there."""
+        """Drop this copy of the room.
+
+        The store may be ahead of it, so it will be rebuilt from there.
+        """
         if not self.closed:
             self._lost = True
             self._end()

@@ -154,7 +154,7 @@ def check_not_kicked(state: RoomState, player: str, name: str, origin: str | Non
 
 
 def welcomes(state: RoomState, request: JoinRequest) -> bool:
-    """Whether this is the room that someone means who asked for a game by its name."""
+    """Whether `JOIN game` with this request's options may lead to this room."""
     return (
         state.is_open_to_anyone
         and state.opened.options == request.wanted
@@ -172,7 +172,7 @@ def presence_changes(state: RoomState, present: Collection[str]) -> list[Event]:
 
 
 def expire(state: RoomState, context: Context) -> Sequence[Event]:
-    """What happens at the deadline. Whoever was away for it is not waited for again."""
+    """The events at the deadline. A player who missed it while away is not waited for again."""
     events = state.rules.expire(context)
     may_cover = state.game.stand_in or state.is_arranged
     if not may_cover or any(isinstance(event, Ended) for event in events):
@@ -183,12 +183,12 @@ def expire(state: RoomState, context: Context) -> Sequence[Event]:
 
 
 def _holds_up_others(state: RoomState, seat: Seat) -> bool:
-    """Other tables wait for an arranged one, so it does not wait again for someone who is idle."""
+    """Whether a player at a tournament's table is idle, which would keep other tables waiting."""
     return state.is_arranged and bool(seat.played_for or not seat.moves)
 
 
 def rematch(old: RoomState, new: RoomState, present: Broadcaster, context: Context) -> list[Event]:
-    """Seat the same players but for those long gone, and then the spectators who asked to play."""
+    """Seat the same players, except those long absent, and then the queued spectators."""
     seats = [
         Seated(seat.player, seat.name, seat.bot, seat.away, declared=seat.declared)
         for seat in map(old.seats.__getitem__, old.rules.remaining())

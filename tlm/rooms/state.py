@@ -9,10 +9,12 @@ from tlm.games.game import Game
 from tlm.games.rules import NO_SEAT, Chance, Ended, Event, MoveView, Phase, Started
 from tlm.rooms import events
 
-NOBODY = "-"  # The player in a seat that callers without a name or a connection share.
-SEATS_PER_PLACE = 4  # Seats that were left are kept. This bounds them where newcomers may join.
-MAX_BARRED = 200  # The latest to be kicked.
-MAX_PLAYED_FOR = 20  # The latest moves made for a person, of which they are told.
+NOBODY = "-"  # The player id of the seat that callers with no name or connection (gRPC) share.
+# A seat that is left stays in the list, so a game with latecomers has at most this many seats for
+# each of its `max_seats`.
+SEATS_PER_PLACE = 4
+MAX_BARRED = 200  # Only the latest kicks are remembered.
+MAX_PLAYED_FOR = 20  # How many of the moves that the server made for a person are shown to them.
 
 
 @dataclass(slots=True)
@@ -25,8 +27,9 @@ class Seat:
     matched: bool = False
     declared: bool = False
     covered: bool = False
-    moves: int = 0  # That its person has sent.
-    played_for: tuple[MoveView, ...] = ()  # Since the person's own last move.
+    moves: int = 0  # How many moves its person has sent.
+    # The moves made for the person since their own last move.
+    played_for: tuple[MoveView, ...] = ()
 
 
 class RoomState:
@@ -59,13 +62,14 @@ class RoomState:
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
         self.members: set[str] = set()  # Those people, and a host who is here without a seat.
         self.host: str | None = None
-        self.absent_host: str | None = None  # The one for whom `host` only stands in.
+        self.absent_host: str | None = None  # The real host, while `host` is a stand-in.
         self.host_is_unseated = False
         self._host_is_inside = False
         self.is_hosted = bool(opened.options.get("hosted") or opened.options.get("spectate"))
         self.ended: Ended | None = None
         self.left_at: dict[int, int] = {}  # The seq at which each leaver went.
-        self._left_early: frozenset[int] = frozenset()  # Before the end.
+        # The seats that were left before the game ended.
+        self._left_early: frozenset[int] = frozenset()
         self.chat = opened.chat
         self.barred = opened.barred
         self.rated = game.is_rated(opened.options) and not self.is_arranged
@@ -216,7 +220,10 @@ class RoomState:
         return [1 + sum(other < key for other in keys) for key in keys]
 
     def ranks(self, places: Sequence[int]) -> dict[int, int]:
-        """For ratings, by the seats that have moved. Of two who leave, the first ranks lower."""
+        """Each seat's rank for ratings, if it made a move.
+
+        Of two leavers, the first ranks lower.
+        """
         order = sorted(self.left_at, key=self.left_at.__getitem__, reverse=True)
         return {
             n: len(places) + 1 + order.index(n) if n in order else place
@@ -236,7 +243,7 @@ class RoomState:
 
     @property
     def length(self) -> int:
-        """Of this game's log, in events."""
+        """The number of events in this game's log."""
         return self.seq - self.first_seq
 
     @property
@@ -278,7 +285,7 @@ class RoomState:
 
     @property
     def bot_to_replace(self) -> int | None:
-        """A rematch seats its bots again unasked, so there they give way to people."""
+        """The bot seat that a person may take in a full rematch lobby, where people come first."""
         if not (self.phase == "lobby" and self.opened.rematch and self.is_full):
             return None
         return max((n for n, seat in enumerate(self.seats) if seat.bot), default=None)
@@ -293,13 +300,13 @@ class RoomState:
 
     @property
     def can_sleep(self) -> bool:
-        """A running game can wait in the store for its one person, or for whoever has its code."""
+        """Whether the game can be unloaded: it is running, and has at most one person."""
         is_alone = len(self.members) <= 1 and NOBODY not in self.members
         return self.phase == "playing" and is_alone and not self.is_arranged
 
     @property
     def deadline(self) -> float | None:
-        """The game's own, but a covered seat that no bot can play loses its turn at once."""
+        """The game's deadline, or now if the turn is a covered seat's and no bot can play it."""
         turn = self.rules.turn
         if turn is not None and self.seats[turn].covered and not self.game.stand_in:
             return self.time

@@ -20,7 +20,7 @@ SLEEP_SECONDS = 2  # So that a room is not put away between being found and bein
 SLEEP_SECONDS_PER_EVENT = 0.02
 RECONNECT_SECONDS = 30
 ARRIVAL_SECONDS = 3
-LEAST_AFTER_STOP = 5  # Seconds that whoever is on turn has, when the clock goes on.
+LEAST_AFTER_STOP = 5  # The least time left in a turn when a stopped clock restarts.
 RETRY_SECONDS = 3
 MAX_LAG_SECONDS = 1  # A commit or a timer that is later than this does not count as playing time.
 
@@ -106,7 +106,7 @@ class GameClock:
         self._go_on(state)
 
     def _after_least_turn(self, state: RoomState) -> float:
-        """When the clock must go on for the present turn to have its least seconds left."""
+        """When to restart the clock so that the turn has at least LEAST_AFTER_STOP left."""
         deadline = state.rules.deadline
         short_by = 0 if deadline is None else LEAST_AFTER_STOP - (deadline - state.time)
         return self._clock.seconds() + max(0, short_by)
@@ -123,7 +123,7 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     DROP_ABSENT = auto()
     KEEP_STAND_IN = auto()
     SLEEP = auto()  # Nobody is connected, and the game has at most one person.
-    SURPLUS = auto()  # No player is connected, and its address may not hold it.
+    SURPLUS = auto()  # No player is connected, and its address is banned or over its share.
     ABANDON = auto()  # No player is connected.
     EMPTY = auto()  # No player has a seat.
 
@@ -142,7 +142,7 @@ class RoomTimer:
         self._warning_for: float | None = None
         self._bots_timed_for: object = None
         self._stopped = False
-        self.is_surplus = False  # Its address is banned, or has its share of rooms without it.
+        self.is_surplus = False  # Its address is banned, or is over its share of rooms.
         self.searching_bots: set[int] = set()  # By seat. Their search is with a worker.
         self.idle_bots: set[int] = set()  # They have no move until something changes.
 
@@ -207,7 +207,9 @@ class RoomTimer:
             ready = False
         elif state.opened.countdown:
             ready = state.is_full or sum(not s.away for s in state.seats) >= state.game.min_seats
-        else:  # Strangers have no way to call a host who has walked away.
+        # A full room starts by itself if matchmaking seated anyone, since they cannot contact an
+        # absent host.
+        else:
             ready = state.is_full and any(seat.matched for seat in state.seats)
         self._set(TimerKind.COUNTDOWN, ready, COUNTDOWN_SECONDS)
         if ready and state.is_full and state.opened.countdown:
@@ -261,7 +263,7 @@ class RoomTimer:
     def _schedule(self) -> None:
         due = min(self._due.values(), default=None)
         if self._call is not None and self._call.active():
-            # Most moves put the deadline back. It is cheaper to wake once for nothing.
+            # Most moves make the deadline later. One early wake-up is cheaper than rescheduling.
             if due is not None and self._call.getTime() <= due:
                 return
             self._call.cancel()

@@ -1,4 +1,4 @@
-"""The part of the reactor's time that rooms may use unasked, for their bots and their deadlines."""
+"""Limits the share of the reactor's time that rooms use for their bots and timers."""
 
 import heapq
 import types
@@ -13,7 +13,8 @@ from tlm.ratelimit import MAX_KEYS, TokenBucket
 
 MS_PER_SECOND = 250
 BURST_MS = 5
-LONGEST_STEP_MS = 100  # Any more means that the process was stopped, which is no room's doing.
+# A longer step means that the process was suspended, so the room is not charged for it.
+LONGEST_STEP_MS = 100
 
 Work: TypeAlias = Callable[[], Coroutine[Any, Any, None]]
 

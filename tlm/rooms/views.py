@@ -39,7 +39,7 @@ class CommonFields:
 def _room_fields(state: RoomState) -> View:
     """A view with nothing filled in but the scores, and what only the room's own events change."""
     rules = state.rules
-    # A leaver's record says last place, but a seat that a bot played on shows what it earned.
+    # A leaver is recorded as last. If a bot played on for them, the view has the seat's real place.
     places = state.ended and state.places(leavers_last=not state.game.stand_in)
     covers = state.phase == "playing"
     bots_play_on = state.game.stand_in is not None

@@ -1,4 +1,4 @@
-"""What a room says, whatever its game."""
+"""The text of a room's replies and pushes that are the same for every game."""
 
 from tlm.games.game import Game, name_of, score_line
 from tlm.games.rules import Ended, Event, View
@@ -53,7 +53,7 @@ def tell(event: Event, view: View, game: Game) -> str | None:
         case events.HostEntered():
             return "The host is back."
         case events.HostLeft():
-            return "The host has left, and is the host again on coming back."
+            return "The host has left, and will be host again on returning."
         case Ended():
             return "\n".join(
                 filter(None, [game.wording.tell(event, view), *_standings(view, game)])
@@ -106,7 +106,11 @@ def _situation(view: View, game: Game) -> list[str]:
         invite = f"Friends can JOIN {view['room']}."
         scores = invite if alone and "table" not in view else score_line(view, "Shares")
     if view["you"] is None and view.get("table", {}).get("sealed"):
-        return [f"{heading}.", "Other tables are playing the same, so you see only scores.", scores]
+        return [
+            f"{heading}.",
+            "Other tables are playing the same game, so you see only scores.",
+            scores,
+        ]
     last = not_here.strip() if game.glance_has_scores else scores
     return [f"{heading}.", *game.wording.glance(view), *filter(None, [last])]
 

@@ -31,7 +31,7 @@ class Command(Generic[Caller]):
     aliases: tuple[str, ...] = ()
     permission: Permission = Permission.CLIENT
     free_text: bool = False  # Its handler deals with control characters.
-    may_be_bare: bool = False  # Its handler has better advice for a missing argument.
+    may_be_bare: bool = False  # Its handler gives better advice for a missing argument.
     costly: bool = False  # It takes milliseconds, so it queues behind other costly work.
 
     def __post_init__(self) -> None:
@@ -76,7 +76,8 @@ class CommandTable(Generic[Caller]):
         """The command on a line, and the rest of the line."""
         commands = self.by_game[game.key] if game else self.commands
         verb, _, argument = line.partition(" ")
-        if (command := commands.get(verb)) is None:  # The quick way, for what programs send.
+        # Try an exact match first, which is what programs send.
+        if (command := commands.get(verb)) is None:
             verb, _, argument = line.removeprefix("/").lstrip(" ").partition(" ")
             if (command := commands.get(verb.upper())) is None:
                 raise self._unknown(verb, line, game)
@@ -100,7 +101,10 @@ def _by_name(commands: Iterable[Command[Caller]]) -> dict[str, Command[Caller]]:
 
 
 def _may_echo(typed: str) -> bool:
-    """What looks like a token or a password that was sent by mistake is not repeated."""
+    """Whether a word is safe to echo.
+
+    It is not if it may be a token or password sent by mistake.
+    """
     return len(typed) < 8 or (len(typed) <= 20 and typed.isalpha())
 
 
@@ -108,7 +112,8 @@ def suggestion(typed: str, names: Iterable[str]) -> str:
     """A sentence that offers the name nearest to a mistyped one, or nothing if none is near."""
     typed = typed[:20].upper()
     near = difflib.get_close_matches(typed, list(names))
-    nearest = sorted(near, key=lambda name: sorted(name) != sorted(typed))  # Two letters swapped.
+    # Prefer a name with the same letters, as when two are swapped.
+    nearest = sorted(near, key=lambda name: sorted(name) != sorted(typed))
     return f" Did you mean {nearest[0]}?" if nearest else ""
 
 

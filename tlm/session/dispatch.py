@@ -1,4 +1,4 @@
-"""The order of what a client is sent: one reply to each line, before the pushes that it causes."""
+"""Orders what a client is sent: one reply to each line, before the pushes that the line causes."""
 
 from collections.abc import Awaitable, Callable
 
@@ -22,9 +22,10 @@ class Dispatcher:
         self._meters = meters
         self.set_mode(json=False)
         self.close_after_reply = False
-        self._held: list[Push] | None = None  # Pushes that wait for a reply: one commit's.
+        # Pushes held until the next reply, for at most one commit.
+        self._held: list[Push] | None = None
         self._after_reply: list[Callable[[], object]] | None = None  # While a command is under way.
-        self._timed: tuple[str, float] | None = None  # That command, and when it began.
+        self._timed: tuple[str, float] | None = None  # The command being timed, and when it began.
         self._hurry: Deferred[None] | None = None
 
     def set_mode(self, json: bool, patch: bool = False) -> None:
@@ -80,7 +81,7 @@ class Dispatcher:
             data = encode(message)
         except Exception as error:
             data = encode(message := as_refusal(error))
-        if self._held is not None:  # They follow in the same packet.
+        if self._held is not None:  # Held pushes follow the reply in the same packet.
             data += b"".join(map(self._encoded, self._held))
             self._held = None
         self._connection.send_reply(data)
@@ -112,7 +113,7 @@ class Dispatcher:
 
 
 def as_refusal(problem: Exception | Failure) -> Refusal:
-    """What the client is told of an exception. Any but a Refusal is a bug, and is logged."""
+    """The refusal to send for an exception. Anything but a `Refusal` is a bug, and is logged."""
     error = problem.value if isinstance(problem, Failure) else problem
     if isinstance(error, Refusal):
         return error

@@ -28,7 +28,7 @@ def decode(line: bytes) -> str:
 
 
 def _erase(text: str) -> str:
-    """Apply backspace and DEL, which a terminal that sends each key leaves to the server."""
+    """Apply backspace and DEL, which a terminal in character mode sends without applying."""
     if "\b" not in text and "\x7f" not in text:
         return text
     kept = ""
@@ -69,7 +69,7 @@ def _json_line(fields: Fields) -> bytes:
     line = orjson.dumps(fields, as_list, _AS_LINE)
     if line.isascii():
         return line
-    # Chat is escaped, for clients that read bytes, or split lines at more than LF.
+    # Escape non-ASCII text, for clients that read bytes or also split lines at Unicode line breaks.
     return f"{json.dumps(fields, separators=(',', ':'), default=as_list)}\n".encode()
 
 

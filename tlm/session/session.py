@@ -61,20 +61,24 @@ class Session:
         self.player: Player | None = None
         self.room: RoomHandle | None = None
         self.host: str | None = None  # The client's address.
-        self.origin: str | None = None  # The same, as the limits for each address count it.
+        self.origin: str | None = None  # That address as the per-address limits count it.
         self.admitted = False  # It has given the server's password, or there is none.
         self.operator = False
-        self.gave_password = False  # Of its player. A token alone is not enough to change it.
+        # It has given its player's password. A token alone is not enough to change that password.
+        self.gave_password = False
         self.reloading = False  # Its player is being read from the store again.
         self.chat_limit: TokenBucket | None = None
         self.subscriptions: Subscriptions | None = None
         self._on_outcome_unknown, self._on_close = on_outcome_unknown, on_close
         self._needs_refresh = False  # The client does not know whether its last move counted.
-        # Where a bare word is a guess: the present line, and whether it was taken for one.
+        # In a game where a bare word is a guess: the current line, and whether it was taken as one.
         self._possible_guess: tuple[str, bool] | None = None
 
     def handle_line(self, line: bytes) -> Deferred[None] | None:
-        """Run one line and send its one reply: now, or by the time that the result fires."""
+        """Run one line and send its reply.
+
+        If that must wait, return a Deferred that fires once sent.
+        """
         try:
             command, argument = self._parse(decode(line))
             self.dispatcher.begin(command.name)
@@ -103,10 +107,10 @@ class Session:
                     return command, argument
             raise Refusal(
                 "password_required",
-                "This server has a password. Type PASSWORD, a space, and then it.",
+                "This server has a password. Type PASSWORD, a space, and then the password.",
             )
         if self.reloading and self.commands.parse(typed)[0].name not in ("HELP", "MODE", "PING"):
-            raise StoreRefusal("the database is away")
+            raise StoreRefusal("the database is unavailable")
         if room and player and not self.dispatcher.json and guesses.are_accepted(room, player.id):
             is_guess = guesses.is_guess(typed, room.game, self.commands.commands)
             self._possible_guess = typed, is_guess
@@ -165,7 +169,7 @@ class Session:
         if subscriptions:
             subscriptions.subscribers.add(self)
 
-    # For a room, to which this is a `Listener`.
+    # The `Listener` interface, which rooms call.
 
     @property
     def wants_views(self) -> bool:

@@ -38,7 +38,8 @@ class SoloLog:
         replay_page, wanted = partial(log._replay_page, game_id), PAGE
         await replay_page()
         while log._moves == wanted:
-            # A RESUME is cheap to send, so long games all take turns in one share of the time.
+            # RESUME is cheap to send and a long game is slow to replay, so all replays take turns
+            # in one time share.
             await context.time_share.run("solo games", PAGE_MS, replay_page)
             wanted += PAGE
         return log
@@ -74,7 +75,7 @@ class SoloLog:
         return context.database.run(self._job(game_id, row, event, origin)).addCallback(apply)
 
     def snapshot_job(self, origin: str | None) -> Job[None] | None:
-        """Stores what was played before the player had a name, if anything was."""
+        """A job that stores what was played before the player had a name, if anything was."""
         if self.match.substring is None:
             return None
         game_id, event = codec.new_id(), self.match.snapshot()

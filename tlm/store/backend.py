@@ -51,7 +51,7 @@ class Backend(Protocol):
         """Connects and checks the format. Raises Unusable."""
 
     def transaction(self) -> AbstractContextManager[Cursor]:
-        """Commits on exit, or rolls back. Raises Unavailable if the store is at fault."""
+        """Commits on exit, or rolls back. Raises Unavailable if the store fails."""
 
     def interrupt(self) -> None:
         """Makes the current transaction fail. Another thread calls this."""

@@ -1,4 +1,4 @@
-"""Rows that a transaction saves up, to insert many with one statement.
+"""A write buffer: a transaction collects rows, and inserts many with one statement.
 
 A statement costs far more than a row, and every move of a group commit adds to the same few tables.
 So jobs hand such rows to `cursor.later`. They are written when the transaction ends, or sooner if a
@@ -25,7 +25,7 @@ class Insert:
     columns: str
     values: str  # For one row.
     on_conflict: str = ""
-    # An upsert may change a row only once. This turns all that is waiting into one row a key.
+    # An upsert may change a row only once. This merges the rows that have the same key.
     combine: Callable[[list[Row]], Iterable[Row]] | None = None
 
 

@@ -20,7 +20,8 @@ _COLUMNS = (
 class Destination(Postgres):
     """The back end that `migrate` writes to. It holds an exclusive lock while it is open."""
 
-    # A node's short timeouts would end a transaction that waits for a slow disk at this end.
+    # Turn off a node's short timeouts, which would end the transaction while it waits for a slow
+    # disk on this machine.
     _SETTINGS = (
         f"{Postgres._SETTINGS}; SET idle_in_transaction_session_timeout = 0;"
         " SET tcp_user_timeout = 0; SET statement_timeout = 0"

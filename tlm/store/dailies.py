@@ -1,4 +1,4 @@
-"""Daily puzzles: what each day served, each player's game of it, and their streak."""
+"""Daily puzzles: each day's stored puzzle, each player's game of it, and their streak."""
 
 from datetime import date
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from tlm.store import gamelog, games, totals
 from tlm.store.backend import Cursor
 
 _EPOCH = date(1970, 1, 1)
-MAX_READ = 200  # Of one player's games, which is plenty for a month.
+MAX_READ = 200  # The most of one player's games to read at once. It is plenty for a month.
 
 
 class OwnGame(NamedTuple):
@@ -30,7 +30,7 @@ def served(cursor: Cursor, kind: str, day: str) -> str | None:
 
 
 def serve(cursor: Cursor, kind: str, day: str, puzzle: str) -> str:
-    """Returns the day's puzzle: this one, unless another node has just served the day."""
+    """Stores a day's puzzle and returns it, or returns the one that another node stored first."""
     cursor.execute(
         "INSERT INTO puzzles (kind, day, puzzle) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
         (kind, day, puzzle),
@@ -41,8 +41,9 @@ def serve(cursor: Cursor, kind: str, day: str, puzzle: str) -> str:
 def own_games(cursor: Cursor, player: str, kind: str, first: str, last: str) -> list[OwnGame]:
     """The games of these days that the player has had a seat in, by day.
 
-    A day's first is the one to come back to: one in which they scored before one in which they
-    did not, and one that they opened before a friend's. A closed game with no move does not count.
+    Each day's first game is the player's main one, which they return to. A game in which they
+    scored is preferred, and then one that they opened themselves. A closed game with no move is
+    left out.
     """
     cursor.execute(
         "SELECT s.day, g.id, r.code,"
@@ -110,13 +111,13 @@ def reopen(
 
 
 def extend_streak(cursor: Cursor, player: str, kind: str, day: date) -> None:
-    """The player has scored in that day's puzzle, on the day."""
+    """Extends the streak of a player who has scored in a day's puzzle on that day."""
     days = "CASE WHEN excluded.last_day = streaks.last_day + 1 THEN streaks.days + 1 ELSE 1 END"
     cursor.execute(
         "INSERT INTO streaks (player, kind, last_day, days, best) VALUES (?, ?, ?, 1, 1)"
         f" ON CONFLICT (player, kind) DO UPDATE SET last_day = excluded.last_day, days = {days},"
         f" best = CASE WHEN {days} > streaks.best THEN {days} ELSE streaks.best END"
-        # A change of time zone can bring the day before back for some hours.
+        # After a change of time zone, the date can go back by one day for some hours.
         " WHERE excluded.last_day NOT BETWEEN streaks.last_day - 1 AND streaks.last_day",
         (player, kind, (day - _EPOCH).days),
     )

@@ -16,9 +16,10 @@ from tlm.store.backend import Backend, Cursor, InDoubt, Job, T, Unavailable, Unr
 
 log = Logger()
 
-FAILING_SECONDS = 10  # After a failure. A stalled room tries again well within it.
+# How long the store counts as failing after a failure. A stalled room retries well within this.
+FAILING_SECONDS = 10
 RETRY_SECONDS = 30
-CATCH_UP_SECONDS = 0.25  # The longest that a read waits for a write that nobody awaits.
+CATCH_UP_SECONDS = 0.25  # The longest that a read waits for a `run_eventually` job.
 LOG_SECONDS = 60  # Between two log lines about an outage. The log may be on the full disk.
 
 P = ParamSpec("P")
@@ -28,7 +29,7 @@ Reader: TypeAlias = Callable[[str | None, Job[Any]], Deferred[Any]]
 
 
 class StoreRefusal(Refusal):
-    """The store did none of a job."""
+    """The refusal when the store is unavailable and has done none of a job."""
 
     def __init__(self, cause: Exception | str) -> None:
         super().__init__(
@@ -43,8 +44,8 @@ class OutcomeUnknown(Refusal):
     def __init__(self, what: str = "database") -> None:
         super().__init__(
             "outcome_unknown",
-            f"The {what} went away just then, so that may or may not have counted."
-            " Wait for the fresh view of your game, which will show.",
+            f"Contact with the {what} was lost, so that may or may not have counted."
+            " The next view of your game will show whether it did.",
         )
 
 
@@ -63,7 +64,7 @@ class Database:
         reader: Reader | None = None,
         serves: str = "Moves",
     ) -> None:
-        """A commit that follows a shared one begins no sooner than `gather_seconds` after it."""
+        """After a commit of several jobs, the next begins at least `gather_seconds` later."""
         self._gather_seconds = gather_seconds
         self._next_batch_at = 0.0
         self.backend = backend
@@ -101,7 +102,10 @@ class Database:
         return result
 
     def run_eventually(self, job: Query[P, object], /, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Retry until the store is back. No room opens meanwhile, so these jobs are bounded."""
+        """Run a job, retrying until the store is back.
+
+        No room can open during an outage, so the number of these jobs is bounded.
+        """
 
         def retry(failure: Failure) -> None:
             failure.trap(StoreRefusal, OutcomeUnknown)
@@ -125,7 +129,7 @@ class Database:
         return in_background("The last commit", self.run(lambda cursor: None))
 
     def _plan_batch(self) -> None:
-        # After this turn of the reactor at least, so that all its moves share a wait for the disk.
+        # Wait at least until this reactor turn ends, so that all its moves share one commit.
         wait = min(self._gather_seconds, self._next_batch_at - self._clock.seconds())
         self._clock.callLater(max(0, wait), self._send_batch)
 
@@ -151,7 +155,8 @@ class Database:
         except Exception as error:
             if len(jobs) == 1:
                 return [error]
-        # One job's failure is not the others': a read still works on a full disk.
+        # Retry each job alone, so that one failure does not fail the rest: a read still works on a
+        # full disk.
         return [self._commit([job])[0] for job in jobs]
 
     def _report(

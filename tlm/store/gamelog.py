@@ -20,7 +20,7 @@ TABLES = ("events", "recent_events")
 MAX_RECENT = 4096
 FOLD_GAMES = 256  # The most games in one fold. Each costs a page, and moves wait meanwhile.
 
-# Callers know a game by its id, which they can make up before anything is stored.
+# Callers refer to a game by its id, which they can generate before anything is stored.
 NUMBER = "(SELECT number FROM games WHERE id = ?)"
 REPLAYED = "e.seq, e.version, e.type, e.data, e.at, e.clock, e.seat, e.player"
 _COLUMNS = "game, seq, version, type, data, at, clock, seat, player, response, points"

@@ -9,8 +9,8 @@ from tlm.store import gamelog, totals
 from tlm.store.backend import Cursor
 from tlm.store.gamelog import NUMBER, EventRow
 
-# The games of the live room with a code, which is given twice. A code may have been used before,
-# and a daily that is reopened keeps the code that it was first played under.
+# Selects the games of one live room, and takes its code twice. The code alone is not enough: an
+# earlier room may have had it, and a reopened daily keeps the code that it was first played under.
 IN_LIVE_ROOM = (
     "g.number IN (SELECT first_game FROM rooms WHERE code = ? UNION SELECT number FROM rooms r"
     " JOIN games ON room = r.code AND number > r.first_game WHERE r.code = ?)"
@@ -123,7 +123,7 @@ def advance_room(cursor: Cursor, code: str, epoch: int, seq: int, to: int, now: 
 
 
 def close_room(cursor: Cursor, code: str, epoch: int, game_id: str, now: float) -> int | None:
-    """Returns the number of its first game; None if it has since changed owner or game."""
+    """Closes a room, and returns its first game's number; None if its owner or game has changed."""
     row = cursor.execute("SELECT first_game FROM rooms WHERE code = ?", (code,)).fetchone()
     cursor.execute(
         f"DELETE FROM rooms WHERE code = ? AND epoch = ? AND game = {NUMBER}",

@@ -76,8 +76,8 @@ def skills_after(
 ) -> list[PlackettLuceRating]:
     """A tie counts as the mean of every order in which it could have been broken.
 
-    The model's own way divides the gain by the size of the tie, so that of places 1, 1, 3 and 4
-    the third gains most.
+    The model's own handling of ties divides the gain by the size of the tie, so that with places 1,
+    1, 3 and 4, the third player would gain most.
     """
     outcomes = [
         _MODEL.rate(
@@ -106,7 +106,11 @@ def note_score(cursor: Cursor, player: str, kind: str, board: str, score: int, n
 
 
 def by_rating(cursor: Cursor, kind: str, bots: bool = False) -> list[Leader]:
-    """The inner query follows an index, and stops early however many tie. Names are not in it."""
+    """The top ratings.
+
+    Names are not in the index, so only the outer query sorts by them. The inner query follows the
+    index, and stops early however many tie.
+    """
     cursor.execute(
         "SELECT name, rating, games FROM ("
         "SELECT p.name, r.rating, r.games FROM ratings r JOIN players p ON p.id = r.player"

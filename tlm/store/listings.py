@@ -46,7 +46,10 @@ def save(cursor: Cursor, listing: Listing, people: Iterable[str] | None) -> None
 
 
 def check_unseated(cursor: Cursor, player: str, room: str) -> None:
-    """A JOIN whose outcome was unknown may arrive after its player has sat down elsewhere."""
+    """Refuses a second seat.
+
+    A JOIN whose outcome was unknown may arrive after its player has sat down elsewhere.
+    """
     cursor.execute("SELECT room FROM seated WHERE player = ? AND room <> ?", (player, room))
     if row := cursor.fetchone():
         raise Refusal("already_in_room", f"You have a seat in room {row[0]}. RESUME returns to it.")

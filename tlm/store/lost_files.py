@@ -49,11 +49,15 @@ def write_back(
     ours: FileIds,
     connect: Callable[[Path], sqlite3.Connection],
 ) -> Path | None:
-    """Puts a copy of the open database at its path. Returns where another's files were moved to."""
+    """Puts a copy of the open database at its path.
+
+    If other files were there, returns where they were moved to.
+    """
     (size,) = source.execute(
         "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     ).fetchone()
-    if shutil.disk_usage(path.parent).free < size:  # Or every retry would fill the disk.
+    # Without this check, every retry would fill the disk.
+    if shutil.disk_usage(path.parent).free < size:
         raise OSError(f"a copy needs {size / 1e6:,.0f} MB of free space")
     draft = Path(f"{path}.draft")
     try:
@@ -76,7 +80,7 @@ def write_back(
 
 
 def _move_others_aside(path: Path, ours: FileIds) -> Path | None:
-    """Someone may have put another database in the place of ours. It is not ours to delete."""
+    """Move aside, rather than delete, any other database that someone has put at this path."""
     aside, moved = Path(f"{path}.found-{time.time_ns()}"), False
     for suffix in ("", "-wal"):
         name = f"{path}{suffix}"

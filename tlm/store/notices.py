@@ -11,7 +11,10 @@ BATCH = 200
 
 
 def post(cursor: Cursor, game_id: str, notice: Notice, unpublished: bool) -> None:
-    """Names the game by its number, because the room's code would let any reader join."""
+    """Stores a notice.
+
+    It names the game by number, because a room code would let any reader join.
+    """
     cursor.advisory_lock()  # So that numbers appear in order, and no reader skips one.
     (game,) = cursor.execute("SELECT number FROM games WHERE id = ?", (game_id,)).fetchone()
     cursor.execute(

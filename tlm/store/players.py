@@ -37,7 +37,7 @@ def _check_free(cursor: Cursor, player_id: str, name: str) -> None:
         (alike[0], alike[-1], alike[0], alike[-1], player_id),
     )
     if row := cursor.fetchone():
-        why = "" if row[0].lower() == name.lower() else f", as it is too like {row[0]}"
+        why = "" if row[0].lower() == name.lower() else f", as it looks too much like {row[0]}"
         raise Refusal(
             "name_taken",
             f"The name {name} is taken{why}. Choose another, or LOGIN or RESUME if it is yours.",

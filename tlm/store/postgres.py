@@ -62,7 +62,8 @@ class BatchingCursor:
         return self
 
     def fence(self, update: str, parameters: Sequence[Any], refusal: Refusal) -> None:
-        # With no match this divides by zero and fails the transaction, so we need not wait for it.
+        # With no match this divides by zero and fails the transaction, so no round trip is needed
+        # to check the row count.
         self.refusal = refusal
         self.execute(f"WITH met AS ({update} RETURNING 1) SELECT 1 / COUNT(*) FROM met", parameters)
 
@@ -269,7 +270,10 @@ class PostgresReader(Postgres):
 
 
 class _SecondConnection(PostgresReader):
-    """A server's own connection for reads. It follows the writer, because a standby may lag."""
+    """A server's connection for reads.
+
+    It reconnects with the writer, to avoid a lagging standby.
+    """
 
     _TARGET = Postgres._TARGET
     _SETTINGS = Postgres._SETTINGS

@@ -11,25 +11,25 @@ from tlm.store.gamelog import EventRow
 DAILY_MEGABYTES = 1000
 DAY = 24 * 3600
 
-# What rows take in SQLite, with their indexes and the unused parts of their pages, rounded up.
-ROW_BYTES = 120  # An event but for its data, a seat, or an ignored name.
+# The size of rows in SQLite, with their indexes and the unused parts of their pages, rounded up.
+ROW_BYTES = 120  # An event without its data, a seat, or an ignored name.
 GAME_BYTES = 600
 PLAYER_BYTES = 600
 
 
 class OverQuota(Refusal):
-    """An address has added all that it may for now."""
+    """An address has used up its storage quota for now."""
 
     def __init__(self) -> None:
         super().__init__(
             "over_quota",
-            "Your address has saved all that it may for now (--max-daily-mb), so nothing changed."
+            "Your address has used up its storage quota (--max-daily-mb), so nothing changed."
             " Try again shortly, or play solo without a name.",
         )
 
 
 class StorageQuota:
-    """Half of a day's bytes may be used at once, and the other half comes in through the day.
+    """A token bucket per address: half of a day's bytes at once, and half refilled over the day.
 
     So no 24 hours exceed the quota, and a school is not shut out until midnight for what one pupil
     did. Loopback, whose origin is None, has no quota.
@@ -52,7 +52,7 @@ class StorageQuota:
             self._buckets.spend(origin, self._clock.seconds(), size)
 
     def percent_used(self) -> dict[str, int]:
-        """Of what each address may use at once."""
+        """How much of its bucket each address has used."""
         used = self._buckets.fractions_used(self._clock.seconds())
         return {str(origin): min(100, round(100 * fraction)) for origin, fraction in used.items()}
 

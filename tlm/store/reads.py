@@ -53,7 +53,7 @@ class ReadQueue:
         try:
             result = await self._database.run(self._timed, job)
         except StoreRefusal as refusal:
-            # Each of the others would wait as long again for the same answer.
+            # Fail every waiting read too, or each would wait as long for the same failure.
             others = [other for queue in self._waiting.values() for _, other in queue]
             self._waiting.clear()
             for waiting in (done, *others):
@@ -64,7 +64,7 @@ class ReadQueue:
             done.callback(result)
 
     def _timed(self, cursor: Cursor, job: Job[T]) -> T:
-        """In the reader thread, so that the wait for a busy reactor does not count."""
+        """Times a job in the reader thread, so that waiting for a busy reactor does not count."""
         began = self._clock.seconds()
         result = job(cursor)
         self._took = self._clock.seconds() - began

@@ -85,7 +85,9 @@ def erase_solo_games(cursor: Cursor, player: str) -> bool:
 
 
 def erase_name(cursor: Cursor, player: str, after: int) -> int | None:
-    """Take a player's name out of some games after this one. Returns the last of those games.
+    """Erases a player's name from a batch of games numbered above `after`.
+
+    Returns the last number in the batch, or None when no games are left.
 
     The games stay, as they are other people's too. All are searched, because a lobby that the
     player left has no row for them in `seats`.
@@ -140,7 +142,8 @@ def _erase_from_game(cursor: Cursor, player: str, game: int) -> None:
 def note_date(cursor: Cursor, now: float, longest_gap: float) -> tuple[float, float]:
     """Record the date. Returns how far it has jumped, if it has, and the time since it last did.
 
-    The last use of each name and sleeping room moves too, so that a jump is not time unused.
+    After a jump, the last use of each name and sleeping room moves by as much, so that they do not
+    look unused.
     """
     known = dict(cursor.execute("SELECT name, value FROM facts").fetchall())
     if "swept_at" not in known:

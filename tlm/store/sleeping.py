@@ -1,11 +1,11 @@
-"""Rooms that no server is running, as their player is away. They are only rows until woken."""
+"""Sleeping rooms: games that are unloaded while their player is away, and exist only as rows."""
 
 from tlm.store import gamelog, games
 from tlm.store.backend import Cursor
 
 
 def put_to_sleep(cursor: Cursor, code: str, epoch: int, player: str | None, now: float) -> None:
-    """With no player it is a daily puzzle that all have left, and it wakes only by its code."""
+    """Unloads a room. With no player it is a daily that all have left, woken only by its code."""
     cursor.fence(
         "UPDATE rooms SET asleep_at = ?, sleeper = ?, owner = NULL WHERE code = ? AND epoch = ?",
         (now, player, code, epoch),

@@ -132,7 +132,7 @@ class SQLite:
             )
         # This is last so that a new file's application id is in the file, not only in its log.
         connection.execute("PRAGMA journal_mode = WAL")
-        self.disconnect()  # The next connection has a log from its start, and so notes that file.
+        self.disconnect()  # Reconnect later, so that `files` includes the write-ahead log.
 
     @contextmanager
     def transaction(self) -> Iterator[Cursor]:
@@ -183,7 +183,7 @@ class SQLite:
         self._connect()
         try:
             if file_id(f"{path}.lock") != self._lock_file and not self._take_lock(path):
-                raise Unreachable("another tlm server has taken the database's place")
+                raise Unreachable("another tlm server has locked the database")
             found = file_ids(path)
             if found[str(path)] == self.files[str(path)] and not path.stat().st_size:
                 raise Unreachable("the database's file was emptied")  # Nothing is left to copy.
@@ -208,7 +208,7 @@ class SQLite:
             self._is_lost = True
             log.error("Deleted, emptied or replaced while in use: {lost}.", lost=", ".join(lost))
         if aside := write_back(self._connect(), path, self.files, _for_writing):
-            log.warn("What was found in its place is now {aside}.", aside=aside)
+            log.warn("The file that had replaced the database was moved to {aside}.", aside=aside)
         self._is_lost = self._is_log_emptied = False
         self._close_connection()
         self._connect()
@@ -258,7 +258,7 @@ class SQLiteReader(SQLite):
 
     def _check_files(self) -> None:
         """Follows the server to its new files, once it has written the database back."""
-        with suppress(OSError):  # Then the files that are open are the best that there are.
+        with suppress(OSError):  # If this fails, keep the files that are open.
             if (found := file_ids(self.path)) != self.files and all(found.values()):
                 self.disconnect()
                 self.files = found
@@ -283,7 +283,10 @@ class _SecondConnection(SQLiteReader):
 
 
 def _for_writing(path: Path | None) -> sqlite3.Connection:
-    """It never creates the file. One thread uses it at a time: the main one, then the writer."""
+    """Opens a connection for writing, without creating the file.
+
+    One thread uses it at a time: the main one, then the writer.
+    """
     address = f"{path.as_uri()}?mode=rw" if path else ":memory:"
     connection = sqlite3.connect(
         address,
@@ -337,7 +340,7 @@ def is_ours(path: Path) -> bool:
 
 
 def _check_writable(path: Path) -> None:
-    """SQLite would open such a file read-only, and then every move would fail."""
+    """Refuses an unwritable file, which SQLite would open read-only, failing every move."""
     for needed in (path.parent, *files_of(path)):
         if needed.exists() and not os.access(needed, os.W_OK, effective_ids=True):
             raise PermissionError(f"user {os.geteuid()} cannot write to {needed}")

@@ -1,4 +1,4 @@
-"""Tournaments. All that a tournament is, is in these rows, so any node can take its next step.
+"""Tournaments. A tournament's whole state is in these rows, so any node can take its next step.
 
 Every change goes through `change`, which locks the tournament, so two nodes take turns. A step
 checks the phase and round that it starts from, so it is taken once however many attempt it.
@@ -98,7 +98,7 @@ def header(cursor: Cursor, code: str) -> Header | None:
 def entrants(cursor: Cursor, code: str) -> dict[str, Entrant]:
     cursor.execute(
         "SELECT e.player, COALESCE(p.name, ?), COALESCE(p.bot, 0),"
-        # A name that has ended can never come back.
+        # A player whose name was freed can never return.
         f" CASE WHEN p.name_key IS NULL AND {_INSIDE} THEN 'withdrawn' ELSE e.status END,"
         " e.process, e.away_since FROM entrants e LEFT JOIN players p ON p.id = e.player"
         " WHERE e.tournament = ? ORDER BY e.entered",
@@ -166,7 +166,7 @@ def is_in_running_round(cursor: Cursor, game_id: str) -> bool:
 
 
 def count_unfinished(cursor: Cursor, origin: str | None) -> tuple[int, int]:
-    """Of all, and of those that this address opened."""
+    """The number of unfinished tournaments in all, and of those that this address opened."""
     cursor.execute(
         "SELECT COUNT(*), COUNT(CASE WHEN origin = ? THEN 1 END) FROM tournaments"
         " WHERE ended_at IS NULL",
@@ -239,7 +239,7 @@ def set_present(cursor: Cursor, code: str, player: str, process: str) -> None:
 
 
 def set_away(cursor: Cursor, code: str, gone: Mapping[str, str], now: float) -> None:
-    """`gone` has the process that each player was on. One who is on another by now is not away."""
+    """Marks players as away, unless they have since moved from their process in `gone`."""
     cursor.executemany(
         "UPDATE entrants SET process = NULL, away_since = ?"
         " WHERE tournament = ? AND player = ? AND process = ?",
@@ -288,7 +288,7 @@ def close_table(cursor: Cursor, of: Header, table: Table) -> bool:
 def record_table(
     cursor: Cursor, of: Header, table: int, seats: Mapping[int, tuple[list[int], bool]]
 ) -> None:
-    """`seats` has the stages and the forfeit of each. A seat that it lacks has forfeited."""
+    """Stores each seat's stage scores and forfeit. A seat that is not in `seats` has forfeited."""
     key = (of.code, of.round, table)
     where = "WHERE tournament = ? AND round = ? AND"
     cursor.execute(

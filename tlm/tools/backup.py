@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     with output.writing_to(arguments.output):
         _check(path, database)
         try:
-            # SQLiteReader would refuse an older or newer format, which needs a backup most.
+            # SQLiteReader is not used, because it refuses other formats, which need a backup most.
             with (
                 source.raw_snapshot(database, "--db") as original,
                 output.replacing(path, private=True) as draft,

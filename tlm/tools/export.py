@@ -36,13 +36,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Example: python -m tlm export --game bee --from 2027-01-15 --output bee.xlsx"
     source.add_db_flag(parser, "FILE|URL")
     flag = parser.add_argument
-    flag("--output", type=output.name, metavar="FILE", default="-", help="(default: -, for stdout)")
-    flag("--format", type=str.lower, choices=FORMATS, help="(default: the output's extension)")
-    flag("--moves", action="store_true", help="a row per move instead")
+    flag(
+        "--output",
+        type=output.name,
+        metavar="FILE",
+        default="-",
+        help="the file to write (default: -, for stdout)",
+    )
+    flag(
+        "--format",
+        type=str.lower,
+        choices=FORMATS,
+        help="the format (default: from the output's extension)",
+    )
+    flag("--moves", action="store_true", help="write a row per move instead")
     flag("--game", type=str.lower, choices=GAMES, help="only this game")
     flag("--room", type=_code, metavar="CODE", help="only this room or tournament")
     flag("--from", type=_time, dest="since", metavar="DATE", help="from this day (UTC) or time on")
-    flag("--to", type=_end, dest="before", metavar="DATE", help="to this day's end, or this time")
+    flag(
+        "--to",
+        type=_end,
+        dest="before",
+        metavar="DATE",
+        help="until the end of this day (UTC), or until this time",
+    )
     parser.set_defaults(run=run)
 
 

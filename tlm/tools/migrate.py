@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     except (sqlite3.Error, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise Failure(f"Cannot read {path}: {cause}. Check --from and the disk.") from None
-    except Unusable as error:  # The store words its advice for a server's flags.
+    except Unusable as error:  # The store's messages name --db, but this tool's flag is --to.
         raise Failure(str(error).replace("--db", "--to")) from None
     except Unavailable as error:
         raise Failure(
@@ -207,7 +207,7 @@ class Checksum:
 
 
 def _list_rooms(original: Original, loader: "BulkLoader", total: int) -> int:
-    """Nodes find rooms and seats by their listings, which a server on SQLite does not keep."""
+    """Adds the rooms' listings, which a cluster's nodes need but a SQLite server does not keep."""
     listed = 0
     with progress("Listing", total, "rooms") as bar:
         for room in original.live_rooms():

@@ -1,7 +1,7 @@
 """Runs a tournament: looks at what is stored, and takes whichever step is due.
 
-It keeps nothing that it could lose, so after a crash it simply looks again. Every node that has
-someone in the tournament runs one. The store lets only one of them take each step.
+It keeps no state in memory, so after a crash it simply reads the store again. Every node that has
+someone in the tournament runs a director. The store lets only one of them take each step.
 """
 
 from collections.abc import Callable, Collection
@@ -24,7 +24,7 @@ from tlm.tournaments import pairing, scoring, steps
 from tlm.tournaments.views import Snapshot
 
 ABSENT_SECONDS = 60  # Away for longer, a player is left out of the next round.
-LINGER_SECONDS = 5  # That a table shows its result, if the break is long enough.
+LINGER_SECONDS = 5  # How long a table shows its result, if the break is long enough.
 TABLES_AT_ONCE = 8  # Then other connections get a turn.
 
 P = ParamSpec("P")
@@ -56,7 +56,10 @@ class Director:
         return result
 
     async def step(self, now: Snapshot) -> bool:
-        """Returns whether it changed anything, and so must look again."""
+        """Takes the step that is due.
+
+        Returns whether it changed anything, so another may be due.
+        """
         if now.header.phase == "over":
             return False
         if await self._note_lost_connections(now):
@@ -69,7 +72,7 @@ class Director:
         return False
 
     async def _note_lost_connections(self, now: Snapshot) -> bool:
-        """A process that was killed could not say that its players had gone."""
+        """Mark as away the players of a dead process, which could not do so itself."""
         if (live := self._process.live()) is None:
             return False
         gone = {e.player: e.process for e in now.playing if e.process and e.process not in live}

@@ -1,4 +1,4 @@
-"""A tournament on one node: the people who are connected to it here, and keeping them in step."""
+"""A tournament on one node: its members who are connected here, and keeping them up to date."""
 
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Protocol
@@ -52,13 +52,13 @@ class Lobby:
         self.code, self.rooms, self.process = stored.header.code, rooms, process
         self.context, self.game = rooms.context, rooms.games[stored.header.kind]
         self.members: dict[str, Member] = {}
-        self.visitors = 0  # Those who are on their way in or out.
+        self.visitors = 0  # How many joins or changes are under way.
         self.now = self._snapshot(stored)
         self._bus, self._on_empty = bus, on_empty
         self._director = Director(self.code, rooms, bus, process)
         self._job = BackgroundJob(self.context.clock, "Running a tournament", self._catch_up)
         self._timer: IDelayedCall | None = None
-        self._readers: list[Deferred[Snapshot]] = []  # They wait for the next reading.
+        self._readers: list[Deferred[Snapshot]] = []  # Callers that wait for the next read.
         self._is_reading = self._is_stopped = False
         self._rest_until = 0.0
 
@@ -91,7 +91,7 @@ class Lobby:
         in_background("Noting who is connected", noted)
 
     def read(self) -> Deferred[Snapshot]:
-        """The tournament with every change so far. Those who ask together share one reading."""
+        """The tournament with every change so far. Concurrent callers share one read."""
         self._readers.append(done := Deferred[Snapshot]())
         if not self._is_reading:
             self._read_for_readers()

@@ -13,7 +13,7 @@ OWN = (
     number("break", 30, 0, 3600, label="Seconds between rounds"),
     Option("play", False, "play", label="I play too"),
 )
-_PREFIX = "game_"  # For an option of the game that has the name of one of these.
+_PREFIX = "game_"  # Prefixes a game's option that has the same name as one above.
 
 
 class Plan(NamedTuple):

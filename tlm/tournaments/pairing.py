@@ -12,9 +12,9 @@ from tlm.store.tournaments import Pairing
 
 Seats: TypeAlias = list[str | None]  # None is a seat for a bot.
 
-# What a table costs, counted in places of the standings.
+# The penalties of a table, in the same unit as a gap of one place in the standings.
 REPEAT = 20  # For two who have met before.
-SECOND_START = 30  # If whoever moves first there has done so more often than someone else.
+SECOND_START = 30  # For a table where everyone has moved first more often than some other player.
 REACH = 4  # A swap is sought this many tables up and down.
 MAX_TRIALS = 3_000  # Of swaps. It bounds the time that pairing holds the reactor.
 
@@ -32,7 +32,7 @@ def pair(
 
 
 def _in_order(ranked: Sequence[str], game: Game) -> list[list[str]]:
-    """As few tables as will do, whose sizes differ by one at most."""
+    """Split the ranked players into the fewest tables, whose sizes differ by at most one."""
     most = max(game.min_seats, min(game.tournament.table_size, game.max_seats))
     count = ceil(len(ranked) / most)
     size, larger = divmod(len(ranked), count)
@@ -93,6 +93,6 @@ class History:
         """The first seat, which may move first, is for whoever has had it least."""
         seats: Seats = [*sorted(random.sample(table, len(table)), key=self._starts.__getitem__)]
         while len(seats) < game.min_seats:
-            # Bots get other cards at each table, so that people are compared with people.
+            # Put bots in a different seat at each table, so that every seat has people to compare.
             seats.insert(len(seats) - number % len(seats), None)
         return seats

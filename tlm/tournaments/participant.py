@@ -1,7 +1,7 @@
 """One connection's place in a tournament.
 
-To its session this is a room, so every command works as it does in one. It passes moves on to the
-table of the moment, and answers the rest for the tournament.
+To its session this is a room, so every command works as it does in one. It forwards moves to the
+player's current table, and answers other commands for the tournament.
 """
 
 from collections.abc import Awaitable, Callable
@@ -22,11 +22,12 @@ from tlm.tournaments.lobby import Lobby
 from tlm.tournaments.views import Snapshot
 
 MAX_SPECTATORS = 200  # On each node.
-_GONE = ("no_such_room", "not_in_room", "watching")  # What a table says of a seat that is no more.
+# The refusals that mean a table's seat is gone.
+_GONE = ("no_such_room", "not_in_room", "watching")
 
 
 class TableLink:
-    """Listens to one table for a participant. Once cut, it passes nothing on."""
+    """Forwards one table's pushes to a participant, until `is_cut` is set."""
 
     wants_views = True
 
@@ -94,7 +95,7 @@ class Participant:
     # Coming and going.
 
     async def join(self, request: JoinRequest) -> Reply:
-        """An organiser comes back in as they were. SIT is how they ask to play."""
+        """Enter the tournament. An organiser returns in their earlier role, and can SIT to play."""
         now = self.lobby.now
         if request.player == now.header.organiser:
             return await self.enter(
@@ -108,12 +109,15 @@ class Participant:
         return await self.enter(request, None)
 
     async def enter(self, request: JoinRequest, status: Status | None) -> Reply:
-        """With no status, as a spectator."""
+        """Enter with this status, or with None as a spectator."""
         lobby = self.lobby
         if status is None:
             steps.check_entry(lobby.now.entrants, request.player, request.name, to_play=False)
             if sum(lobby.now.status_of(p) != "playing" for p in lobby.members) >= MAX_SPECTATORS:
-                raise Refusal("room_full", f"It has {MAX_SPECTATORS} spectators. Try again later.")
+                raise Refusal(
+                    "room_full",
+                    f"That tournament has {MAX_SPECTATORS} spectators. Try again later.",
+                )
             create = request.create_player or (lambda cursor: None)
             return await self._arrive(request, lambda: lobby.context.database.run(create))
         self._is_entrant = True
@@ -130,7 +134,7 @@ class Participant:
     async def resume(self, request: JoinRequest) -> Reply:
         async def note() -> None:
             lobby, player = self.lobby, request.player
-            with suppress(Refusal):  # A full disk must keep nobody from their seat.
+            with suppress(Refusal):  # A full disk must not stop a player from returning.
                 await lobby.change(
                     lambda c, now: tournaments.set_present(c, now.code, player, lobby.process.id)
                 )
@@ -140,7 +144,7 @@ class Participant:
 
     async def _arrive(self, request: JoinRequest, store: Callable[[], Awaitable[None]]) -> Reply:
         if request.listener is None:
-            raise Refusal("no_such_room", "That is a tournament, which takes a connection.")
+            raise Refusal("no_such_room", "That is a tournament, which gRPC cannot join.")
         lobby = self.lobby = self._find_lobby()
         self._request = request._replace(create_player=None)
         lobby.visitors += 1
@@ -214,7 +218,7 @@ class Participant:
 
     async def rename(self, player: str, name: str, extra_job: Job[None] | None) -> None:
         if self._has_renamed and not self.lobby.now.chat:
-            raise Refusal("chat_off", "Chat is off here, so a name changes only once.")
+            raise Refusal("chat_off", "Chat is off here, so you can change your name only once.")
         if self._table:
             await self._table.rename(player, name, extra_job)
         elif extra_job:
@@ -223,7 +227,7 @@ class Participant:
         with suppress(Refusal):  # Others will see the name with the next change.
             await self.lobby.change(lambda cursor, now: None)
 
-    # For the lobby, to which this is a `Member`.
+    # The `Member` interface, which the lobby calls.
 
     def _table_due(self, now: Snapshot) -> Table | None:
         table = now.table_of.get(player := self._request.player)
@@ -234,7 +238,7 @@ class Participant:
     async def _go_to(self, table: Table) -> Reply | None:
         player, old = self._request.player, self._link
         link = TableLink(self, table.game, self._request.origin)
-        link.is_cut = True  # Until it is in, and has a view to begin with.
+        link.is_cut = True  # Forward nothing until the player is in, and has a first view.
         try:
             room = await self.lobby.rooms.find(table.room or "")
             reply = await room.resume(self._request._replace(listener=link)) if room else None
@@ -290,7 +294,9 @@ class Participant:
         return True
 
     def hear(self, chat: Push) -> None:
-        if not self._table:  # Those who have finished could give a round away.
+        # Players at a table get no lobby chat, where those who have finished could reveal the
+        # answers.
+        if not self._table:
             self._send(chat)
 
     # For its `TableLink`.
@@ -345,7 +351,10 @@ class Participant:
         return Reply("Ending the tournament.")
 
     async def _catch_up(self) -> None:
-        """So that the next command sees a change. It is made, so a failure here refuses nothing."""
+        """Reread, so the next command sees a change.
+
+        It is already stored, so a failure is ignored.
+        """
         with suppress(Refusal):
             await self.lobby.read()
 
@@ -364,7 +373,9 @@ class Participant:
 
     async def add_bot(self, player: str, level: str) -> Reply:
         raise Refusal(
-            "bad_arguments", "Bots fill a tournament's empty seats unasked. BOTS lists others."
+            "bad_arguments",
+            "Bots fill a tournament's empty seats automatically. BOTS lists bots that you can"
+            " invite.",
         )
 
     async def standing(self, player: str) -> tuple[str, list[SeatRow]]:

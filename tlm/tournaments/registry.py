@@ -122,7 +122,7 @@ class TournamentRegistry(Service):
     # News from rooms and from other nodes.
 
     def _table_ended(self, table: Fields) -> None:
-        """With nobody connected here, a lobby still comes to life to score the table."""
+        """Score a table. If nobody is connected to this node, a lobby is created just for that."""
         if self.running:
             in_background("Scoring a table", self._wake(table["tournament"]))
 

@@ -18,7 +18,9 @@ MAX_ENTRANTS = 1_000  # With those who have withdrawn.
 
 def _check_not_over(now: Header) -> None:
     if now.phase == "over":
-        raise Refusal("game_over", f"The tournament is over. STANDINGS {now.code} shows how.")
+        raise Refusal(
+            "game_over", f"The tournament is over. STANDINGS {now.code} shows the results."
+        )
 
 
 def check_entry(entrants: dict[str, Entrant], player: str, name: str, to_play: bool) -> None:
@@ -28,7 +30,9 @@ def check_entry(entrants: dict[str, Entrant], player: str, name: str, to_play: b
     others = sum(e.status == "playing" and e.player != player for e in entrants.values())
     is_new = player not in entrants
     if to_play and (others >= MAX_PLAYERS or (is_new and len(entrants) >= MAX_ENTRANTS)):
-        raise Refusal("room_full", f"It is full ({MAX_PLAYERS} players), but you can WATCH it.")
+        raise Refusal(
+            "room_full", f"That tournament is full ({MAX_PLAYERS} players), but you can WATCH it."
+        )
 
 
 # What people ask for.
@@ -53,7 +57,7 @@ def enter(
 
 
 def withdraw(cursor: Cursor, now: Header, player: str, for_good: bool, wall: float) -> None:
-    """An organiser who leaves is still the organiser, unless their name ends with it."""
+    """Withdraw a player. An organiser keeps that role, unless they have left `for_good`."""
     tournaments.set_status(cursor, now.code, player, "withdrawn")
     entrants = tournaments.entrants(cursor, now.code).values()
     others = [entrant for entrant in entrants if entrant.status in ("playing", "organising")]
@@ -78,13 +82,17 @@ def kick(cursor: Cursor, now: Header, name: str) -> Entrant:
 
 
 def go_on(cursor: Cursor, now: Header, wall: float, cut_short: bool) -> str:
-    """Begin the next round now. Returns what is said of it."""
+    """Begin the next round now, or end a pause. Returns the text of the reply."""
     _check_not_over(now)
     if now.phase == "playing":
         if not (cut_short or now.paused):
             raise Refusal("already_started", "A round is under way. TOURNAMENT NEXT cuts it short.")
         tournaments.update(cursor, now.code, paused=0, stopping=int(cut_short or now.stopping))
-        return f"Round {now.round} is cut short." if cut_short else "It is no longer paused."
+        return (
+            f"Round {now.round} is cut short."
+            if cut_short
+            else "The tournament is no longer paused."
+        )
     if not any(e.status == "playing" for e in tournaments.entrants(cursor, now.code).values()):
         raise Refusal(
             "too_few_players", f"Nobody is playing. Have people JOIN {now.code}, or SIT yourself."
@@ -96,7 +104,9 @@ def go_on(cursor: Cursor, now: Header, wall: float, cut_short: bool) -> str:
 def pause(cursor: Cursor, now: Header) -> None:
     _check_not_over(now)
     if now.phase == "lobby":
-        raise Refusal("not_started", "It has not started, and will not until you START it.")
+        raise Refusal(
+            "not_started", "The tournament has not started, so there is nothing to pause."
+        )
     tournaments.update(cursor, now.code, paused=1)
 
 
@@ -109,7 +119,7 @@ def end(cursor: Cursor, now: Header, wall: float) -> None:
         tournaments.finish(cursor, now.code, wall)
 
 
-# What happens by itself. Another node may have got there first, and then each does nothing.
+# Automatic steps. Each does nothing if another node has already taken it.
 
 
 def begin_round(

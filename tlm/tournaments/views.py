@@ -66,7 +66,10 @@ class Snapshot:
         return {p.player: t for t in self.tables for p in self.seats[t.number] if p.player}
 
     def seconds_left(self, wall: float) -> float | None:
-        """Of the break. More than a whole break can only mean that the date was set back."""
+        """The seconds left of the break.
+
+        More than a whole break means that the date was set back.
+        """
         header = self.header
         if header.phase != "break" or header.paused or header.next_at is None:
             return None
@@ -108,7 +111,7 @@ class Snapshot:
 
     @cached_property
     def _shared_view(self) -> Fields:
-        """That of an empty lobby of its game, so that it has every field that a program expects."""
+        """The common view. It starts from an empty lobby's, so it has every usual field."""
         header, is_over = self.header, self.header.phase == "over"
         empty = RoomState(header.code, self.game, "", Opened(header.options, False, False))
         players = [
@@ -230,7 +233,7 @@ class Snapshot:
                 return f"People can JOIN {header.code}.{sit} Type START when all are in."
             case "lobby":
                 return "Waiting for the organiser to START." + (
-                    "" if is_playing else " SIT enters."
+                    "" if is_playing else " SIT enters you."
                 )
             case "playing":
                 running = plural(sum(not table.is_over for table in self.tables), "table")
@@ -239,7 +242,9 @@ class Snapshot:
                 )
                 return f"{running} still playing." + (" You play in the next round." * is_late)
             case "break" if header.paused:
-                return "It is paused. " + ("START goes on." if is_organiser else "Wait, or chat.")
+                return "The tournament is paused. " + (
+                    "START resumes it." if is_organiser else "Wait, or chat."
+                )
             case "break":
                 left = round(self.seconds_left(wall) or 0)
                 return f"The next round begins {f'in {left} s' if left else 'shortly'}."
@@ -299,11 +304,13 @@ class Snapshot:
             return f"{name} did not finish"
         ours, theirs = scoring.compared(own, rival)
         is_whole = len(own.stages or []) == len(rival.stages or [])
-        return f"{name} {theirs}" + ("" if is_whole else f" (to your {ours} as far as both got)")
+        return f"{name} {theirs}" + (
+            "" if is_whole else f" (to your {ours}, over the part that both finished)"
+        )
 
 
 def tidy(points: float) -> float:
-    """So that JSON has 50 and not 50.0."""
+    """A whole number as an int, so that JSON has 50 and not 50.0."""
     return int(points) if points == int(points) else points
 
 

@@ -157,7 +157,9 @@ class SpellingBee(Rules):
         if not (isinstance(found := events[0], Found) and found.pangram):
             return []
         until = days.end_of(days.today(context), context) if self._is_todays(context) else 0
-        if self.is_sealed:  # Subscribers are told as it is found, so this only has to cover that.
+        # Other tables have the same letters. Subscribers get the notice at once, so a day is more
+        # than enough.
+        if self.is_sealed:
             until = max(until, context.wall + SEALED_SECONDS)
         return [wording.pangram_notice(found.word, sum(self.scores) + found.points, until)]
 
@@ -174,5 +176,5 @@ class SpellingBee(Rules):
 
 
 def _utc_midnight_after(day: str) -> float:
-    """For a daily that was stored without the end of its day, when every day was in UTC."""
+    """The end of the day, for an old daily that was stored without one. Its day was in UTC."""
     return (datetime.fromisoformat(day).replace(tzinfo=UTC) + timedelta(days=1)).timestamp()

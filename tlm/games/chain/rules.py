@@ -98,7 +98,7 @@ class WordChain(Rules):
         return [played, TurnBegan(self._after(seat), self._letter_after(word, context.dictionary))]
 
     def _ends_evenly(self, scores: Sequence[int], seats: Sequence[int]) -> bool:
-        """With `even`, the target ends the game only once these seats have had as many turns."""
+        """Whether an `even` game ends: the target is reached, and these seats' turns are equal."""
         is_reached = max(scores[seat] for seat in seats) >= self.options["target"]
         is_even = len({self.turns[seat] for seat in seats}) == 1
         return bool(self.options.get("even")) and is_reached and is_even

@@ -177,7 +177,8 @@ class Hearts(Rules):
             return [Played(seat, card), TurnBegan((seat + 1) % SEATS)]
         winner = (deal.leader + trick.index(highest(trick))) % SEATS
         totals = deal.points
-        # Scored as a whole, because a queen's worth can depend on an earlier trick.
+        # Score all of the winner's cards together, because a queen's points can depend on an
+        # earlier trick.
         gained = points(level, deal.taken_by(winner) + trick) - totals[winner]
         events: list[Event] = [Played(seat, card), TrickTaken(winner, gained)]
         if len(deal.tricks) + 1 < TRICKS:
@@ -194,7 +195,7 @@ class Hearts(Rules):
             over = max(scores) >= self.options["target"]
         else:
             over = self.deal.level == (self.options["level"] or 3)
-        # A leaver's seat was played to the end, so it can still have the lowest total.
+        # A bot played on for anyone who left, so their seat can still have the lowest total.
         return [scored, self.ending("scored", scores, among=range(SEATS))] if over else [scored]
 
     def expire(self, context: Context) -> Sequence[Event]:
@@ -308,7 +309,7 @@ class Hearts(Rules):
         }
 
     def redact(self, event: Event, view: View) -> Event:
-        """An event is told without its cards; the viewer's own are in the view."""
+        """Remove the cards from an event. The viewer's own cards are in the view."""
         match event:
             case Dealt():
                 return replace(event, hands=())

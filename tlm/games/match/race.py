@@ -10,7 +10,8 @@ from tlm.games.match.rules import POINTS, Verdict, judge, list_reply
 from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules, View
 from tlm.messages import Fields, Refusal, Reply
 
-PLENTY = range(40, 400)  # Common words. A substring with more, such as -ing, is too easy.
+# A good number of common words. A substring with more, such as -ing, is too easy.
+PLENTY = range(40, 400)
 LATE_SECONDS = 4
 TRIES = 24
 MISSED_SHOWN = 12
@@ -71,12 +72,15 @@ def settle(options: Fields, context: Context) -> Fields:
             raise Refusal("bad_option", f'No word contains "{chosen}". Choose another substring.')
         return options | {"rounds": 1}
     if all(len(word) < 3 for word in context.dictionary.common):
-        raise Refusal("no_puzzle", "This dictionary has no word to race for. Tell the operator.")
+        raise Refusal(
+            "no_puzzle",
+            "This dictionary has no common word of 3 or more letters. Tell the operator.",
+        )
     return options
 
 
 def shared_substrings(options: Fields, number: int, context: Context) -> Fields:
-    """For every table of a tournament's round. A chosen substring is for the first alone."""
+    """The substrings for all tables of a tournament round. A chosen one applies only to round 1."""
     substrings = [options["substring"]] if options["substring"] and number == 1 else []
     while len(substrings) < options["rounds"]:
         substrings.append(pick_substring(substrings, context))
@@ -111,7 +115,10 @@ class Race(Rules):
             raise Refusal("round_over", "This round is over. Wait for the next substring.")
         word = read_guess(move.text)
         if self._is_late(word, context.now):
-            raise Refusal("round_over", f'Too late for that. Now find "{self.substrings[-1]}".')
+            raise Refusal(
+                "round_over",
+                f'That word was for the last round. Now find words with "{self.substrings[-1]}".',
+            )
         verdict = judge(word, self.substrings[-1], context.dictionary, self.claimed)
         holder = self.claimed[word] if verdict == "already submitted" else None
         return [Guessed(seat, word, verdict, POINTS[verdict], holder)]

@@ -18,10 +18,10 @@ import { applyPatch } from "./patch.js";
 const MAX_LINE_BYTES = 512;
 const FIRST_RETRY_MS = 400;
 const LAST_RETRY_MS = 8000;
-const SILENCE_MS = 20_000; // With a reply owed for this long, the network is taken to be gone.
+const SILENCE_MS = 20_000; // If a reply takes this long, the connection is treated as dead.
 const HALTS = ["resumed", "locked", "banned", "erased", "reset"];
 
-/** @type {Record<string, string>} By the code that ends a refused connection's one line. */
+/** @type {Record<string, string>} By the error code at the end of a refusal's line. */
 const REFUSED = {
   banned: "Connection refused: your address is banned from this server.",
   server_full: "Connection refused: the server is full.",
@@ -66,13 +66,13 @@ export class Connection {
     addEventListener("online", hurry, { signal });
     const reappear = () => !document.hidden && (wake() || hurry());
     document.addEventListener("visibilitychange", reappear, { signal });
-    // A page kept for the Back button must not keep its seat looking occupied.
+    // Disconnect a page that is cached for the Back button, or its player would seem present.
     const rest = () => !HALTS.includes(this.status) && this.#drop("idle");
     addEventListener("pagehide", rest, { signal });
     addEventListener("pageshow", wake, { signal });
   }
 
-  /** Close for good, without telling the listener. */
+  /** Close permanently, without telling the listener. */
   close() {
     this.#life.abort();
     this.#discard();
@@ -93,7 +93,7 @@ export class Connection {
     this.#watch(true);
   }
 
-  /** Never rejects: trouble with the connection is a refusal like any other. */
+  /** Never rejects: a connection failure resolves as a refusal. */
   async send(/** @type {string} */ line) {
     if (this.status === "idle") this.connect();
     if (this.status === "connecting") await this.#attempt;
@@ -160,7 +160,7 @@ export class Connection {
     this.#report(status, detail);
     if (status === "retrying" || status === "refused") {
       const longest = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
-      // At random, so that a restarted server is not met by everyone at once.
+      // Add jitter, so that clients do not all reconnect to a restarted server at once.
       this.#retry = setTimeout(() => this.connect(), (longest * (1 + Math.random())) / 2);
     }
   }

@@ -64,7 +64,7 @@ export function field(label, box) {
   return el("label", "field", el("span", "label", label), box);
 }
 
-/** Leaves equal text alone, which a screen reader would repeat. @param {Node} node */
+/** Skips unchanged text, which a screen reader would read again. @param {Node} node */
 export function setText(node, /** @type {string} */ text) {
   if (node.textContent !== text) node.textContent = text;
 }

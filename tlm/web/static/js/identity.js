@@ -11,14 +11,16 @@ import { load, save } from "./storage.js";
  * @property {string} token
  * @property {string} name
  * @property {string | null} room Where they have a seat, or are host.
- * @property {number} heldUntil Until when a tab is taken to be using them.
+ * @property {number} heldUntil Until this time, some tab is assumed to be using this player.
  * @property {boolean} [registered] Missing if an older page wrote the record.
  * @property {boolean} [chosen]
  */
 
 const MAX_KNOWN = 8;
 const RENEW_MS = 30_000;
-const HOLD_MS = 150_000; // For a tab that crashes. A hidden tab's timers fire once a minute.
+// A crashed tab's hold expires after this long. It must exceed a minute, because a hidden tab's
+// timers fire only that often.
+const HOLD_MS = 150_000;
 
 /** Most recently used first. @returns {Known[]} */
 function known() {
@@ -37,11 +39,11 @@ export class Identity {
   chosen = false;
   /** Whether the owner of this account asked to stay signed in. */
   kept = false;
-  /** Whether the name was given only so as to watch. Nobody wants such a player back. */
+  /** Whether the name was assigned only for watching. Such a player is not remembered. */
   watchOnly = false;
   /** Whether the person has yet to say if they are one of the browser's other players. */
   undecided = false;
-  /** The account that this tab was, and cannot be again without its password. */
+  /** The name of the account that this tab was signed in to, which now needs its password. */
   lockedOut = "";
   #holding = false;
   #stored;
@@ -91,7 +93,7 @@ export class Identity {
     this.#record(Date.now() + HOLD_MS);
   }
 
-  /** Another connection has this player now, so their record is not this tab's to change. */
+  /** Another connection has this player now, so this tab stops updating their record. */
   giveWay() {
     this.#holding = false;
   }

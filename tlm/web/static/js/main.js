@@ -45,7 +45,7 @@ const seat = keptSeat(router);
 
 /** @type {{key: string, screen: Screen<any>} | null} */
 let shown = null;
-/** @type {ReturnType<typeof gateScreen> | null} In place of any other, until the password works. */
+/** @type {ReturnType<typeof gateScreen> | null} The password screen, while it is needed. */
 let gate = null;
 /** @type {ReturnType<typeof spectate> | null} */
 let spectator = null;
@@ -82,11 +82,12 @@ function draw() {
   const arrived = !playing || (spectator?.room ?? room) === placeOf(view);
   if (!arrived || (router.busy && key !== shown?.key)) return;
   if (key === shown?.key) {
-    // On the way to another room, home would flash an offer to return to it.
+    // While moving to another room, do not update the home screen: it would briefly offer a way
+    // back to that room.
     if (!router.busy || playing) shown.screen.update(view);
     return;
   }
-  // A page asks for its content only once, so it waits until that can get through.
+  // A page requests its content only once, so wait until the connection is open.
   if (!source.isOpen && source.connection.status !== "idle" && !playing && key !== "home") return;
   const first = shown === null;
   const screen = make(source, router, subject);
@@ -106,7 +107,7 @@ function updateSpectator() {
   spectator = null;
   if (session.isOpen) showStatus(session, router, "open", "");
   if (!room) return;
-  // The hand goes at once, however long the spectator takes to get in.
+  // Hide the player's cards at once, however long the spectator takes to connect.
   shown = null;
   fill(byId("main"));
   spectator = spectate(room, {
@@ -133,7 +134,7 @@ function backToStandings(tournament) {
   location.replace(router.standingsOf(tournament));
 }
 
-/** A tournament moves its players by itself. A push says so, but not if the network was down. */
+/** Follow a tournament's move of this player. It compares views, as a push can be missed. */
 function followMove() {
   const [before, view] = [previous, session.view];
   previous = view;
@@ -141,7 +142,7 @@ function followMove() {
   const { room, projector, page } = route();
   const isHere = room === placeOf(view);
   if (isHere && projector) return; // A projector must never show a hand.
-  if (isHere || view.table) closeDialogs(); // What they say is no longer so.
+  if (isHere || view.table) closeDialogs(); // Their contents are out of date.
   if (!view.table || location.hash === router.place || page === "operator") return;
   // Others are waiting, so the player is taken from whatever they are reading or watching.
   history[router.aside ? "replaceState" : "pushState"](null, "", router.place);
@@ -149,7 +150,7 @@ function followMove() {
 
 /** @param {Push} push */
 async function hear(push) {
-  if (!spectator) shown?.screen.hear?.(push); // It may tell of the seat's own cards.
+  if (!spectator) shown?.screen.hear?.(push); // The push may name the player's own cards.
   if (push.event === "announcement") bulletin(push.message ?? push.text);
   if (push.event === "stalled" || push.event === "unstalled") toast(push.text);
   if (push.event === "room_closed") {
@@ -193,7 +194,7 @@ function onStatus(status, detail) {
   router.follow();
 }
 
-/** Any form may have been refused for want of a connection, and that is no longer so. */
+/** Remove "Not connected" from every form, now that the connection is back. */
 function clearOfflineMessages() {
   for (const message of document.querySelectorAll("[role=alert], [role=status]")) {
     if (message.textContent === OFFLINE.text) fill(message);

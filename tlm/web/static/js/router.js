@@ -1,4 +1,4 @@
-// The address says where the player wants to be, and this gets the server to agree.
+// The URL says where the player wants to be, and the router sends the commands to get there.
 //
 //   (none)  the games     #solo  Three Letter Match     #CODE  a room     #CODE/watch  looking on
 //   #CODE/table/ROOM, #CODE/watch/table/ROOM  watching a table, from either page of a tournament
@@ -151,7 +151,7 @@ export class Router {
 
   async leave() {
     if (this.aside) {
-      location.hash = ""; // It is the spectator who leaves, and not the seat.
+      location.hash = ""; // Only the spectator leaves. The player keeps their seat.
       return;
     }
     await this.#alone(async () => {
@@ -196,7 +196,7 @@ export class Router {
     else this.#draw();
   }
 
-  /** A table's code must not take anyone out of its tournament. @param {string} room */
+  /** Handle a table of the player's tournament without leaving it. @param {string} room */
   async #findTable(room) {
     const { view } = this.#session;
     if (!view?.tournament || !isInTournament(view)) return false;
@@ -214,7 +214,7 @@ export class Router {
     if (session.view?.room || needsName) {
       const check = await session.send(`ROOMS ${room}`);
       if (!check.ok) {
-        // Going back to the seat would show its hand to whoever was meant to watch.
+        // Going back to the seat would show the player's cards to those watching this screen.
         if (watch && session.isOpen && location.hash === this.#setOutFrom) this.forgetPlace();
         return toast(refusal(check));
       }

@@ -27,7 +27,7 @@ export class Session {
   /** The server's password: as just typed, or else as it last worked in this tab. */
   #password = String(load("sessionStorage", "password") ?? "");
   #justTyped = false;
-  /** The name whose token turned out to be void, until somebody has been told. */
+  /** The name whose token turned out to be invalid, until the user has been told. */
   lapsed = "";
   /** Whether this tab has just taken over one of the browser's players. */
   inherited = false;
@@ -131,7 +131,7 @@ export class Session {
       if (reply.error === "offline") return ["retrying"];
       const typed = this.#justTyped;
       this.#justTyped = false;
-      // A classmate's guesses from the same address are no reason to forget one that worked.
+      // Keep a password that worked before: the refusal may be due to a classmate's guesses.
       if (!reply.ok && !typed && reply.error !== "bad_password") return ["refused", refusal(reply)];
       if (!reply.ok) this.#password = "";
       save("sessionStorage", "password", this.#password);
@@ -147,7 +147,7 @@ export class Session {
     let reply = await send(identity.token ? `RESUME ${identity.token}` : "STATE");
     if (this.#opensStrangeAccount(reply)) {
       identity.lockOut(reply.name ?? "");
-      this.connection.connect(); // This connection is the account's now, so it is given up.
+      this.connection.connect(); // This connection is now signed in to the account, so replace it.
       return ["connecting"];
     }
     if (reply.error === "bad_token") {

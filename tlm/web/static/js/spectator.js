@@ -1,8 +1,8 @@
 // Watching a room while this tab's player keeps their seat, or their place in a tournament.
 //
-// The server shows a seat its own hand, and a seat whose connection goes counts as dropped. A
-// connection is in one room at most, and leaving a tournament is withdrawing from it. So the tab's
-// player stays connected, and somebody new watches on a second connection.
+// The server shows a seat its own hand, and a seat that disconnects counts as dropped. A connection
+// is in at most one room, and leaving a tournament is withdrawing from it. So the tab's player
+// stays connected, and a new guest watches on a second connection.
 
 /** @import {Status} from "./connection.js" */
 /** @import {Push} from "./types.js" */
@@ -13,7 +13,7 @@ import { refusal } from "./wording.js";
 /**
  * @typedef {object} Listener
  * @property {(push: Push | null) => void} change
- * @property {(status: Status, detail: string) => void} status Only those that pass by themselves.
+ * @property {(status: Status, detail: string) => void} status Only temporary statuses.
  * @property {(why: string) => void} end
  */
 

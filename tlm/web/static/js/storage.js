@@ -1,8 +1,9 @@
-// Web storage, which a browser may deny or fill. The page then works, and forgets on reload.
+// Web storage, which may be blocked or full. The page then still works, but forgets on reload.
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
-const PREFIX = `tlm:${location.pathname.replace(/[^/]*$/, "")}:`; // One host may proxy several.
+// One host may proxy several servers, each under its own path.
+const PREFIX = `tlm:${location.pathname.replace(/[^/]*$/, "")}:`;
 
 /** @param {Area} area @param {string} key @returns {unknown} */
 export function load(area, key) {

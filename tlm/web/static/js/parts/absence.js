@@ -1,4 +1,4 @@
-// What happened because someone was away: moves made for this player, or a host's role on loan.
+// What happened while someone was away: moves made for this player, or a stand-in host.
 
 /** @import {Session} from "../session.js" */
 /** @import {View} from "../types.js" */

@@ -13,7 +13,7 @@ const SHORTEST_PASSWORD = 8;
 
 /** @param {string} value */
 export function nameBox(value) {
-  // The server counts characters. A browser counts code units, of which one may take two.
+  // The server counts characters, but maxlength counts UTF-16 units, up to two for each.
   const box = letterBox({ autocomplete: "username", maxlength: "40", required: "" });
   box.value = value;
   return box;
@@ -110,7 +110,7 @@ export function showLogin(session, router) {
   const dialog = openDialog("Log in", login.root);
 }
 
-/** Typed twice, because no e-mail can put a slip right. @param {string} label */
+/** Typed twice, because there is no password reset by e-mail. @param {string} label */
 function newPassword(label) {
   const [first, second] = [passwordBox("new-password"), passwordBox("new-password")];
   first.placeholder = `At least ${SHORTEST_PASSWORD} characters`;
@@ -189,7 +189,7 @@ async function logOut(session, router) {
   if (!registered && !(await confirmThat(`Give up ${name}?`, cost, "Give it up", "Keep it"))) {
     return;
   }
-  // First, because a game's screen would give whoever is left a new name.
+  // Leave the page first, or a game's screen would take a new name straight after the logout.
   router.forgetPlace();
   await router.follow();
   const reply = await session.send("LOGOUT");

@@ -41,7 +41,7 @@ export function showWaitingBots(session, game) {
       add.disabled = false;
       const gone = reply.error === "no_such_player" || reply.error === "bad_arguments";
       if (reply.ok) say(`You added ${name}.`);
-      else say(gone ? `${name} did not come.` : refusal(reply), "bad");
+      else say(gone ? `${name} did not join.` : refusal(reply), "bad");
       refresh();
     });
     add.setAttribute("aria-label", `Add ${name}`);

@@ -22,7 +22,7 @@ export function chat(session) {
   const entry = form("joined", say, input, send);
   const off = el("p", { class: "note", tabindex: "-1" }, "Chat is off here.");
   const root = el("section", "chat panel", el("h2", "label", "Chat"), log, entry, off);
-  /** @type {Set<string>} Only a host is told of spectators: others know them by their words. */
+  /** @type {Set<string>} Who has chatted. Only the host is given a list of spectators. */
   const speakers = new Set();
 
   /** @param {View} view */

@@ -6,7 +6,7 @@ export async function copyFrom(box) {
     await navigator.clipboard.writeText(box.value);
     return true;
   } catch {
-    box.focus(); // There is no clipboard over plain HTTP, but for localhost.
+    box.focus(); // Over plain HTTP, only localhost has the Clipboard API.
     box.select();
     return document.execCommand("copy");
   }

@@ -30,7 +30,7 @@ export function dayName(date, style = { dateStyle: "full" }) {
 export function whenDayTurns(session, root, refresh) {
   const style = { timeZone: session.about.timezone };
   const dayAt = (/** @type {number} */ time) => new Date(time).toLocaleDateString("en", style);
-  // Twice, as the server's clock may be a little behind this one.
+  // Refresh at midnight and again a little later, in case the server's clock is behind.
   const moment = () => `${dayAt(Date.now())} ${dayAt(Date.now() - SKEW_MS)}`;
   let seen = moment();
   const timer = setInterval(() => {
@@ -83,7 +83,7 @@ export async function showShare(session, day) {
   const outcome = el("p", { class: "soft", role: "status" }, "It gives no letter or word away.");
   const copy = async () =>
     setText(outcome, (await copyFrom(result)) ? "Copied." : "Copy the selected text.");
-  // Closing the system's own sheet counts as a failure, and needs no message.
+  // Cancelling the system's share sheet rejects the promise, and needs no message.
   const send = () => navigator.share({ text: result.value }).catch(() => {});
   const ways = [button("Copy", copy, "primary"), "share" in navigator && button("Send…", send)];
   openDialog("Share your result", result, el("div", "row", ...ways, outcome));

@@ -52,7 +52,7 @@ export function felt() {
       }, HOLD_MS);
     }
     latest = view;
-    // However soon the server moves on, a trick stays up, unless it hides one that concerns you.
+    // Keep a finished trick on show for a moment, unless the player is involved in the next.
     const begun = view.trick.length > 0 && view.trick.length < SIDES.length;
     const yours = view.legal.length > 0 || view.trick.some(({ seat }) => seat === view.you);
     if (begun && yours) holding = false;

@@ -31,7 +31,7 @@ export function guessBox(send, currentView = () => null) {
       const kind = reply.pangram ? "good great" : reply.valid ? "good" : "bad";
       return say(verdictOn(reply, view), kind);
     }
-    // It was not played, so it is still theirs to play, unless its round has gone.
+    // Put the refused word back in the box, unless its round has ended.
     if (reply.error !== "round_over" && sentIn === round) input.value ||= word;
     say(refusal(reply), "bad");
     refused = reply.error ?? "";
@@ -48,13 +48,13 @@ export function guessBox(send, currentView = () => null) {
     if (refused === error) say("");
   }
 
-  /** Drop a half-typed word, which would cost a point under other letters. */
+  /** Clear a half-typed word, which would cost a point in the next round. */
   function endRound() {
     round++;
     input.value = "";
   }
 
-  // A key pressed with the focus on nothing, or a letter with it on a button, is meant for here.
+  // Send typing to this box, even when the focus is on a button or on nothing.
   const listening = new AbortController();
   /** @param {KeyboardEvent} event */
   function claim(event) {

@@ -7,7 +7,7 @@ import { cardName, drawCard } from "./cards.js";
 /** @param {(card: string) => void} choose */
 export function hand(choose) {
   const root = el("div", { class: "hand", role: "toolbar", "aria-label": "Your hand" });
-  root.tabIndex = -1; // Holds the focus while there is no card to.
+  root.tabIndex = -1; // Holds the focus when there is no card to hold it.
   /** @type {HTMLElement[]} */
   let cards = [];
   let cursor = 0;

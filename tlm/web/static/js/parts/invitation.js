@@ -19,8 +19,8 @@ export function setPublicUrl(url) {
 
 /** The address that others can open. @param {string} place A room's code, or a page. */
 export function linkTo(place) {
-  // The server's own guess is a bare address over HTTP. Behind a proxy on its machine everyone is
-  // offered that guess, and the name that they came by is the better link.
+  // Without --public-url the server guesses its address: an IP address over HTTP. Behind a local
+  // proxy it gives that guess to everyone, so prefer the host name that this page was loaded from.
   const url = offered ? new URL(offered) : null;
   const guessed = url?.protocol === "http:" && NUMERIC.test(url.hostname);
   const cameByName = !LOCAL.test(location.hostname) && !NUMERIC.test(location.hostname);

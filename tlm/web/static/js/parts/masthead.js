@@ -39,7 +39,8 @@ function themeButton() {
   const isDark = () => (typeof chosen === "boolean" ? chosen : system.matches);
 
   function flip() {
-    chosen = isDark() === system.matches ? !system.matches : null; // Or follow the system again.
+    // Null means follow the system again.
+    chosen = isDark() === system.matches ? !system.matches : null;
     save("localStorage", "dark", chosen);
     apply();
   }

@@ -1,4 +1,4 @@
-// Passing messages: seen in a toast, pinned up, or only heard.
+// Temporary messages: toasts, pinned announcements, and text for screen readers.
 
 import { button, byId, el, fill } from "../dom.js";
 import { load, save } from "../storage.js";

@@ -15,7 +15,7 @@ export function optionFields(options, settings) {
   const shortcuts = settings
     .filter((setting) => namesIn(setting).every((name) => controls.has(name)))
     .map((setting) => shortcut(setting, controls));
-  // A shortcut says all there is to say about a flag.
+  // A flag that has a shortcut needs no box of its own.
   const folded = [...controls.values()].filter(
     ({ option }) => option.kind !== "flag" || !shortcuts.some((s) => s.names.includes(option.name)),
   );
@@ -24,7 +24,7 @@ export function optionFields(options, settings) {
   more.addEventListener("input", () => {
     for (const { update } of shortcuts) update();
   });
-  // A browser cannot point at a wrong value in a box that is folded away.
+  // A browser cannot show a validation error inside a closed <details>.
   more.addEventListener("invalid", () => (more.open = true), true);
   const words = () => [...controls.values()].map(({ word }) => word).filter(Boolean);
   return { nodes: [...shortcuts.map(({ root }) => root), more], words };

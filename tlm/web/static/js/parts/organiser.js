@@ -47,7 +47,7 @@ export function organiserControls(session, tell) {
   }
 
   function playToo() {
-    // A player is never taken from a /watch address to their table.
+    // Leave any /watch address, from which a player is never moved to their table.
     history.replaceState(null, "", `#${session.view?.tournament?.room}`);
     order("SIT");
   }

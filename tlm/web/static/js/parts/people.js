@@ -87,7 +87,7 @@ export function people(session, speakers) {
     const kinds = new Map();
     const manages = view.hosting || view.tournament?.organising;
     for (const { name, bot, left } of entrants.length ? entrants : view.players) {
-      // Someone's own bot can chat, and must then be as easy to ignore as a person.
+      // A user's bot can chat, so one that has chatted can be ignored like a person.
       if (name && !left) kinds.set(name, bot && !speakers.has(name) ? "bot" : "");
     }
     for (const name of view.watchers ?? []) kinds.set(name, "watching");

@@ -26,7 +26,7 @@ export function rematch(session, redraw) {
     redraw();
   }
 
-  /** Set up the next game. Whoever asks for it has finished reading. */
+  /** Set up the next game. The player who asks for it no longer needs the results. */
   async function ask() {
     asked = true;
     keep(null);
@@ -40,7 +40,7 @@ export function rematch(session, redraw) {
 
   /** The view to draw: the room's own, or that of the game that ended. @param {View} view */
   function choose(view) {
-    // Once a clock runs or a turn is owed, reading on would cost the player.
+    // Drop the results once the new game has a clock or a turn, or the player would lose time.
     const timed = view.phase === "playing" && (view.seconds_left !== null || view.turn !== null);
     if (view.phase !== "over") asked = false;
     if (view.phase === "over" && !asked) keep(view);

@@ -16,7 +16,8 @@ export function requestForm(send, done, ...children) {
   const root = form("stack", submit, ...children, problem);
 
   async function submit() {
-    if (root.hasAttribute("aria-busy")) return; // Each try of a password counts.
+    // No double submit: each try counts against the password limit.
+    if (root.hasAttribute("aria-busy")) return;
     root.setAttribute("aria-busy", "true");
     setText(problem, "");
     const reply = await send();

@@ -66,7 +66,7 @@ export function results(session, router, next) {
     if (!session.view?.room) next.forget();
   }
 
-  /** By the game's id, so that the address still works when the room has moved on. */
+  /** Link by the game's id, so that the address still works after a rematch. */
   async function replay() {
     const { room, phase } = /** @type {View} */ (session.view);
     // Once a rematch is set up, the room's code means that game.
@@ -105,6 +105,6 @@ export function results(session, router, next) {
     fill(standings, ...rows);
   }
 
-  // The heading, not a button: an Enter that was meant for the game must not start another.
+  // Focus the heading, not a button, so that an Enter meant for the game starts no rematch.
   return { root, update, focus: () => heading.focus() };
 }

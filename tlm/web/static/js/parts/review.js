@@ -75,7 +75,7 @@ function reviewPanel(session, game, title, draw) {
   return root;
 }
 
-/** The three dearest mistakes, each a link into the replay. @param {Session} session */
+/** The three costliest mistakes, each a link into the replay. @param {Session} session */
 export function dearestMistakes(session, /** @type {string} */ room) {
   return reviewPanel(session, room, "Review of your play", (mistakes, id) => {
     const dearest = [...mistakes].sort((a, b) => b.cost - a.cost).slice(0, DEAREST);
@@ -112,7 +112,7 @@ export function replayReview(session, id, steps, seek, mark) {
   });
   const controls = el("div", "stack", el("div", "row", previous, next), note);
 
-  /** It goes round, so that neither button is ever dead. @param {number} direction */
+  /** Wraps around, so that both buttons always work. @param {number} direction */
   function jump(direction) {
     const places = direction > 0 ? [...marked.keys()] : [...marked.keys()].reverse();
     seek(places.find((step) => (step - shown) * direction > 0) ?? places[0]);

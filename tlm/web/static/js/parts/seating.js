@@ -24,7 +24,7 @@ export function seating(session, router, leaveResults) {
   /** @param {View} view */
   function update(view) {
     const { queued = [] } = view;
-    const offer = router.aside ? null : view.sit; // Such a tab has a place already.
+    const offer = router.aside ? null : view.sit; // This tab's player already has a place.
     const others = queued.filter((name) => name !== session.identity.name);
     const lines = [
       offer === "now" && "You are watching, and there is a seat for you.",

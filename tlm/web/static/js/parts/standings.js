@@ -17,7 +17,7 @@ export function standings(session) {
   const root = el("section", "live-standings panel", heading, list, tieBreak);
   let asked = false;
 
-  /** A view does not have it. */
+  /** The tie-break rule is not in views, so ask for it. */
   async function askForTieBreak() {
     asked = true;
     const { tie_break: rule, error } = await session.send("STANDINGS");

@@ -107,7 +107,7 @@ export function beeScreen(session, router) {
   }
 
   function focus() {
-    // On a touch screen the comb is the keyboard, and another would cover it.
+    // On a touch screen the honeycomb is the keyboard, and the system's keyboard would cover it.
     if (!matchMedia("(pointer: coarse)").matches) input.focus();
   }
 

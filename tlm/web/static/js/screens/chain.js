@@ -60,7 +60,7 @@ export function chainScreen(session) {
   /** @param {Push} push */
   function hear(push) {
     for (const { event, seat, text } of partsOf(push, "played", "missed", "timed_out")) {
-      // The player's own word is told by its verdict, which is out of date once time has run out.
+      // The player's own word is shown by its verdict, which is cleared when their time runs out.
       const own = seat === push.view?.you;
       if (own && event === "timed_out") guess.say("");
       const told = own && event !== "timed_out" ? "" : text;

@@ -1,4 +1,4 @@
-// The door of a server that has a password.
+// The password screen of a server that has a password.
 
 /** @import {Session} from "../session.js" */
 import { el, field, form, passwordBox, setText, submitButton } from "../dom.js";

@@ -128,7 +128,7 @@ export function heartsScreen(session) {
     pass.setAttribute("aria-disabled", String(chosen.size !== view.to_pass));
     setText(pass, `Pass ${plural(view.to_pass, "card")}`);
     fill(sheet, ...scoreSheet(view));
-    // After the move that led to it.
+    // Announce the prompt after the move that led to it.
     if (asking && asking !== announced) queueMicrotask(() => announce(`${title}. ${more}`));
     announced = asking;
   }
@@ -136,7 +136,7 @@ export function heartsScreen(session) {
   /** @param {Push} push */
   function hear(push) {
     announce((push.parts ?? []).map((part) => spoken(part, view)).join(" ").trim());
-    // The player's own timeout is told by the note of what was played for them.
+    // The player's own timeout is already shown by the "Played for you" note.
     const notable = partsOf(push, "deal_scored", "timed_out").filter(
       ({ event, seat }) => (event === "timed_out" ? seat !== view.you : view.phase !== "over"),
     );

@@ -14,7 +14,7 @@ import { refusal } from "../wording.js";
 
 /** @param {Session} session @param {Router} router @returns {Screen} */
 export function operatorScreen(session, router) {
-  const token = passwordBox("off"); // Its only copy, which goes when this screen does.
+  const token = passwordBox("off"); // The token's only copy, discarded with this screen.
   const prove = () => session.send(`ADMIN ${token.value}`);
   const door = requestForm(
     prove,
@@ -30,7 +30,7 @@ export function operatorScreen(session, router) {
     const outcome = el("p", { role: "status" });
     const root = make(async (command, quiet) => {
       let reply = await session.send(command);
-      // A new connection has to prove itself again.
+      // After a reconnection, the token must be sent again.
       if (reply.error === "not_operator" && (await prove()).ok) reply = await session.send(command);
       if (!reply.ok) fill(outcome, el("span", "bad", refusal(reply)));
       else if (!quiet) fill(outcome, el("span", "good", reply.text));

@@ -45,7 +45,7 @@ export function plainScreen(session) {
     return { root: row, verb, first: box ?? send };
   }
 
-  /** The reply brings a view with the same `seq`, so this does not repeat. @param {View} view */
+  /** Shows STATE's text. Its view has the same `seq`, so this cannot loop. @param {View} view */
   async function describe(view) {
     describedAt = view.seq;
     const reply = await session.send("STATE");

@@ -48,7 +48,7 @@ export function projector(room) {
   return { joining, board, update };
 }
 
-/** With the link also as text that wraps, because its box cuts a long one short. */
+/** The invitation, with the link also as wrapping text, because its box cuts a long one short. */
 export function largeInvitation(/** @type {string} */ room) {
   const root = invitation(room, true);
   const link = root.querySelector("input")?.value ?? "";

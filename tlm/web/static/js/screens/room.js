@@ -79,7 +79,7 @@ export function roomScreen(session, router) {
   where.hidden = !sitting;
   back.hidden = !watchesTable;
   leave.hidden = watchesTable;
-  // Someone who has finished could give the round away to those who have not.
+  // Hide chat, where someone who has finished could reveal answers to those still playing.
   talk.root.hidden = manage.hidden = sealed;
 
   /** @param {View} current */
@@ -120,7 +120,7 @@ export function roomScreen(session, router) {
     document.title = `${isAsked(view) ? "Your turn · " : ""}${title} · ${placeOf(view)}`;
     if (before === null) return announce(whereAt(view));
     if (phase === "over" && before !== "over") announce(`Game over. ${outcome(view)}`);
-    // Never from the chat, where someone may be typing.
+    // Never take the focus from the chat, where someone may be typing.
     const changed = phase !== before;
     if (changed ? focusWasHere || focusIsLost() : focusWasHere && focusIsLost()) focus();
   }

@@ -66,7 +66,7 @@ export function soloScreen(session, router) {
   let substring = "";
   let suggesting = false;
 
-  /** A solo game has no pushes, so each move is followed by a look. @param {string} line */
+  /** A solo game has no pushes, so STATE follows each move. @param {string} line */
   async function play(line) {
     await session.ensureName();
     const [reply] = await Promise.all([session.send(line), session.send("STATE")]);

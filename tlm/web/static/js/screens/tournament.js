@@ -109,7 +109,7 @@ export function tournamentScreen(session, router) {
     talk.update(view);
     company.update();
 
-    // Not for each entry or finished table, which in a large tournament would never stop.
+    // Announce only a change of stage. A large tournament has too many entries and tables.
     const before = stage;
     stage = `${phase} ${round} ${paused}`;
     if (stage !== before && (before || round > 0)) {
@@ -118,7 +118,7 @@ export function tournamentScreen(session, router) {
     if (focusWasHere && focusIsLost()) focus();
   }
 
-  // The heading, not a button: an Enter that was meant for the game must not start a round.
+  // Focus the heading, not a button, so that an Enter meant for the game starts no round.
   const focus = () => heading.focus({ preventScroll: true });
   /** @param {Push} push */
   const hear = (push) => talk.hear(push, !projecting);

@@ -64,7 +64,7 @@ export function continueScreen(session, router) {
   return question(root, "Who is playing?", () => heading.focus());
 }
 
-/** For an account whose token does not open it. @param {Session} session @param {Router} router */
+/** For an account whose token is not valid here. @param {Session} session @param {Router} router */
 export function lockedOutScreen(session, router) {
   const name = session.identity.lockedOut;
   const login = loginForm(session, router, name, someoneElse(session, router));
