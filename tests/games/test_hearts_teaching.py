@@ -276,3 +276,10 @@ class ReviewTests(SynchronousTestCase):
                     return
                 table.move(view, [Random(seed).choice(view["legal"])])
         self.fail("No deal had such a position")
+
+
+class ReviewTextTests(SynchronousTestCase):
+    def test_the_mistakes_that_are_not_shown_are_counted(self):
+        mistake = {"deal": 1, "trick": 2, "cards": ["AH"], "better": ["2H"], "cost": 1.5}
+        self.assertIn("And 1 smaller one.", review.describe([mistake] * (review.SHOWN + 1)))
+        self.assertIn("And 2 smaller ones.", review.describe([mistake] * (review.SHOWN + 2)))

@@ -151,7 +151,7 @@ def describe(verdicts: Sequence[Fields]) -> str:
             f" {better} was better."
         )
     if len(mistakes) > SHOWN:
-        lines.append(f"  And {len(mistakes) - SHOWN} smaller ones.")
-    lines.append("Costs are averages over the hands that the others could have held, so with luck")
-    lines.append("you took fewer points than they add up to.")
+        lines.append(f"  And {plural(len(mistakes) - SHOWN, 'smaller one')}.")
+    lines.append("Each cost is an average over the hands that the others could have held.")
+    lines.append("In this game the move may have cost you more or less.")
     return "\n".join(lines)

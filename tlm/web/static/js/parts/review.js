@@ -10,8 +10,8 @@ const POLL_MS = 700;
 const DEAREST = 3;
 const WORKING = "Going through your moves…";
 const CAVEAT =
-  "Costs are averages over the hands that the others could have held, so with luck you took " +
-  "fewer points than they add up to.";
+  "Each cost is an average over the hands that the others could have held. " +
+  "In this game the move may have cost you more or less.";
 
 /**
  * It polls, as waiting for the reply would hold up the page's other commands.
