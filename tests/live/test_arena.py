@@ -63,6 +63,8 @@ def test_in_a_league_every_bot_holds_every_hand_and_a_broken_one_is_withdrawn(tm
     assert result.stdout.endswith(
         "broken is withdrawn after 3 faults in a row. broken crashed: it ended with status 3.\n"
     )
+    assert "Starting again without broken.\n" in result.stderr
+    assert "withdrawn" not in result.stderr
     games = logs(tmp_path)
     deals = [line["hands"] for game in games for line in game if line.get("event") == "Dealt"]
     assert deals == deals[:1] * 5

@@ -166,7 +166,7 @@ async def _results(
             notes.append(one_line(f"{note} {withdrawn}"))
             if not (entries := [entry for entry in entries if entry.name != withdrawn.name]):
                 raise BotError(f"No bot is left. {withdrawn}") from None
-            tqdm.write(f"{note} Starting again without it.", sys.stderr)
+            tqdm.write(f"Starting again without {withdrawn.name}.", sys.stderr)
             forfeits.clear()
             if logs:
                 logs.begin_again()
