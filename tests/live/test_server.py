@@ -210,6 +210,13 @@ async def test_as_a_daemon(tmp_path):
     assert await peer.rest() == ["* The server is shutting down. Goodbye!"]
 
 
+def test_the_log_names_a_proxy_port_without_its_wrappers(serve):
+    server = serve("--listen", "haproxy:tcp:0")
+    port = server.second_port
+    assert f"GameFactory (PROXY) starting on {port}" in server.log
+    assert "WrappingFactory" not in server.log
+
+
 @ensureDeferred
 async def test_the_proxy_protocol_gives_the_address_and_keeps_half_close(serve):
     port = serve("--listen", "haproxy:tcp:0", "--max-per-address", "1").second_port

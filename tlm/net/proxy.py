@@ -80,6 +80,15 @@ class _ProxiedClient(ProtocolWrapper):
             self._deadline.cancel()
 
 
+class _QuietWrappingFactory(WrappingFactory):
+    """A wrapping factory that does not add its own name to the log."""
+
+    noisy = False
+
+    def logPrefix(self) -> str:
+        return str(self.wrappedFactory.logPrefix())
+
+
 @implementer(IStreamServerEndpoint)
 class _WrappingEndpoint:
     """An endpoint that puts a wrapper round each protocol, and gives its factory `shared`."""
@@ -88,8 +97,9 @@ class _WrappingEndpoint:
         self._endpoint, self._wrapper, self._shared = endpoint, wrapper, shared
 
     def listen(self, factory: Any) -> Any:
-        wrapping = WrappingFactory(factory)
-        vars(wrapping).update(self._shared, protocol=self._wrapper, noisy=False)
+        factory.noisy = False  # Or Twisted logs the repr of its parser's factory.
+        wrapping = _QuietWrappingFactory(factory)
+        vars(wrapping).update(self._shared, protocol=self._wrapper)
         return self._endpoint.listen(wrapping)
 
 
