@@ -31,7 +31,7 @@ def main() -> None:
             seconds, grown = time.perf_counter() - began, server.megabytes() - at_rest
             print(
                 f"Wave {wave}: {CONNECTIONS:,} served in {seconds:.1f} s; {grown:.0f} MB over rest,"
-                f" {grown * 1e6 / 1024 / CONNECTIONS:.1f} KiB each (target 6)"
+                f" {grown * 1e6 / 1024 / CONNECTIONS:.1f} KiB each"
             )
             for peer in peers:
                 peer.close()

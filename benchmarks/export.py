@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tlm.games.chain.rules import Played
 from tlm.rooms import codec
+from tlm.store import gamelog
 from tlm.store import games as stored
 from tlm.store.sqlite import SQLite
 
@@ -36,10 +37,11 @@ def generate(path: Path, games: int) -> None:
                 game, now = codec.new_id(), 1_800_000_000 + number * 60
                 stored.open_game(cursor, game, "chain", "KTRWMB", "{}", now)
                 stored.start_game(cursor, game, now)
-                stored.append(cursor, game, [row._replace(at=now + row.seq) for row in log])
+                gamelog.append(cursor, game, [row._replace(at=now + row.seq) for row in log])
                 seats = [stored.SeatRow(n, "p", f"Pupil{number}-{n}", None, 50, 1) for n in (0, 1)]
                 stored.save_seats(cursor, game, seats)
                 stored.end_game(cursor, game, "finished", now + MOVES)
+            gamelog.fold_until(cursor, 0)
 
 
 def measure(words: str, folder: str) -> tuple[float, float]:

@@ -67,25 +67,25 @@ def main() -> None:
         serving("--rate", "0") as tlm,
     ):
         work = {
-            "bare LineReceiver": (bare, False, ""),
-            "thread per client": (threads, False, ""),
-            "tlm, unnamed": (tlm, False, " (target 1.2)"),
-            "tlm, named and stored": (tlm, True, " (target 0.5)"),
+            "bare LineReceiver": (bare, False),
+            "thread per client": (threads, False),
+            "tlm, unnamed": (tlm, False),
+            "tlm, named and stored": (tlm, True),
         }
         # They take turns, so that whatever else the machine is doing falls on all alike.
         rounds = [
-            [measure(server, steps, f"R{n}_" * named) for server, named, _ in work.values()]
+            [measure(server, steps, f"R{n}_" * named) for server, named in work.values()]
             for n in range(ROUNDS)
         ]
         cpu, reactor = tlm.cpu_seconds(), tlm.cpu_seconds(reactor_only=True)
         micros = 1e6 / measure(tlm, steps, "Last")
         share = (tlm.cpu_seconds(reactor_only=True) - reactor) / (tlm.cpu_seconds() - cpu)
-    for column, (title, (*_, target)) in enumerate(work.items()):
+    for column, title in enumerate(work):
         speed = median(figures[column] for figures in rounds)
         ratios = sorted(figures[column] / figures[0] for figures in rounds)
         print(
             f"{title:<22}{speed:>8,.0f} moves a CPU-second: {median(ratios):.2f} x the first,"
-            f" from {ratios[0]:.2f} to {ratios[-1]:.2f}{target}"
+            f" from {ratios[0]:.2f} to {ratios[-1]:.2f}"
         )
     on_reactor, in_writer = micros * share, micros * (1 - share)
     print(f"A named move: {on_reactor:.0f} us on the reactor, {in_writer:.0f} us in the writer")

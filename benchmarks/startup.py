@@ -13,8 +13,8 @@ def main() -> None:
         with serving() as server:
             seconds.append(server.seconds_to_serve)
             megabytes.append(server.megabytes())
-    print(f"First reply: median {median(seconds):.2f} s, worst {max(seconds):.2f} s (target 1 s)")
-    print(f"At rest: {max(megabytes):.0f} MB (target 100 MB)")
+    print(f"First reply: median {median(seconds):.2f} s, worst {max(seconds):.2f} s")
+    print(f"At rest: {max(megabytes):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ The fault runs and the benchmarks use this too, so it must import with only the 
 """
 
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -123,6 +125,11 @@ class ServerProcess:
         """Wait for the end, and return the exit status."""
         self._reader.join()
         return self.process.wait(PATIENCE)
+
+    def freeze(self):
+        """Returns once every thread has stopped, which is some time after the signal is sent."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
 
     def kill(self):
         self.process.kill()

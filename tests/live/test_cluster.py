@@ -169,7 +169,7 @@ def test_a_frozen_node_can_commit_nothing_to_the_rooms_that_it_lost(nodes, postg
     ann = Player(a, "NAME Ann", "NEW TLM substring=ate seconds=600")
     bob = Player(b, "NAME Bob", f"JOIN {ann.room}")
     ann.ask("START")
-    a.process.send_signal(signal.SIGSTOP)
+    a.freeze()
     ann.send("SUBMIT late")
     bob.push("refresh")
     assert bob.ask("SUBMIT late")["valid"]
@@ -189,7 +189,7 @@ def test_a_node_that_froze_in_mid_transaction_does_not_block_the_takeover(
         blocker.execute("SELECT 1 FROM rooms FOR UPDATE")
         ann.send("LEAVE")  # The end of a rated game reads from the store while it holds the room.
         wait_until(lambda: postgres.query("SELECT 1 FROM pg_locks WHERE NOT granted"))
-        a.process.send_signal(signal.SIGSTOP)
+        a.freeze()
     assert bob.push("refresh")["view"]["phase"] == "playing"
     assert bob.ask("SUBMIT elephant")["valid"]
 
