@@ -193,7 +193,7 @@ class ModeTests(SynchronousTestCase):
         return push
 
     def test_the_reply_names_the_mode(self):
-        reply = {"ok": True, "text": "Mode set to JSON PATCH", "mode": "json", "patch": True}
+        reply = {"ok": True, "text": "Mode set to JSON PATCH", "mode": "json", "patches": True}
         self.assertEqual(self.bob.ask("mode  Json   pAtch"), reply)
         for wrong in ("PATCH", "TEXT PATCH", "JSON PATCH PATCH"):
             self.assertEqual(self.bob.error(f"MODE {wrong}"), "bad_arguments")

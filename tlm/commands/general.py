@@ -32,7 +32,7 @@ def mode(session: Session, typed: str) -> Reply:
         raise Refusal("bad_arguments", f"{quoted(typed)} is not a mode. Use {modes}.")
     name, _, patch = wanted.partition(" ")
     session.dispatcher.set_mode(json=name == "JSON", patch=bool(patch))
-    fields = {"mode": name.lower(), "patch": True} if patch else {"mode": name.lower()}
+    fields = {"mode": name.lower(), "patches": True} if patch else {"mode": name.lower()}
     return Reply(f"Mode set to {wanted}", fields)
 
 
