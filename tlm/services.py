@@ -27,7 +27,9 @@ STOP_SECONDS = 3  # How long a client that is not reading, or a broker, can dela
 GATHER_SECONDS = 0.003  # The least time between two group commits.
 CHECK_FILES_SECONDS = 0.5
 FOLD_SECONDS = 5
-GC_THRESHOLDS = (5000, 10, 5)
+# The first is well above the objects of a large batch of moves. Otherwise a server that has fallen
+# behind collects during every batch, and falls further behind.
+GC_THRESHOLDS = (30_000, 2, 3)
 SWITCH_SECONDS = 0.0001
 
 

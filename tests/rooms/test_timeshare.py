@@ -3,11 +3,14 @@
 from collections import Counter
 from dataclasses import replace
 
+from twisted.internet.defer import ensureDeferred
+from twisted.internet.task import Clock
 from twisted.trial.unittest import SynchronousTestCase
 
 from tests.harness import Server, bundled_words
 from tlm.games.guess import PlayedWords
 from tlm.games.match.game import RACE, RaceBot
+from tlm.rooms.timeshare import BURST_MS, TURNS_A_PASS, TimeShare
 
 MOVE_SECONDS = 0.02
 
@@ -62,6 +65,23 @@ class TimeShareTests(SynchronousTestCase):
         self.asked.clear()
         self.server.advance(5)
         self.assertLessEqual(self.asked[code], 2 * self.moves[code])
+
+
+class BusyReactorTests(SynchronousTestCase):
+    def test_a_long_pass_of_the_reactor_is_followed_by_several_turns(self):
+        share, done = TimeShare(clock := Clock()), []
+
+        async def work():
+            done.append(clock.seconds())
+
+        share._budget.spend(0, BURST_MS)
+        for _ in range(100):
+            ensureDeferred(share.run("room", 0.1, work))
+        self.assertEqual(done, [])
+        clock.rightNow += 0.05
+        (call,) = clock.getDelayedCalls()
+        call.func()  # One pass. Clock.advance would also run the calls that this one schedules.
+        self.assertEqual(len(done), TURNS_A_PASS)
 
 
 class PlayedWordsTests(SynchronousTestCase):

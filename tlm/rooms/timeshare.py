@@ -13,6 +13,9 @@ from tlm.ratelimit import MAX_KEYS, TokenBucket
 
 MS_PER_SECOND = 250
 BURST_MS = 5
+# The most turns in one pass of the reactor. A busy reactor makes few passes, so with one turn in
+# each, timers would fall ever further behind.
+TURNS_A_PASS = 16
 # A longer step means that the process was suspended, so the room is not charged for it.
 LONGEST_STEP_MS = 100
 
@@ -64,16 +67,16 @@ class TimeShare:
         await turn
 
     def _serve(self) -> None:
-        """One turn in each pass of the reactor, which reads its sockets in between."""
-        now = self._clock.seconds()
-        if wait := self._budget.wait(now):
-            self._clock.callLater(wait, self._serve)
-            return
-        self._virtual_now, _, ms, turn = heapq.heappop(self._waiting)
-        self._budget.spend(now, ms)
+        """Give a few turns, and then let the reactor read its sockets."""
+        now, turns = self._clock.seconds(), list[Deferred[None]]()
+        while self._waiting and len(turns) < TURNS_A_PASS and not self._budget.wait(now):
+            self._virtual_now, _, ms, turn = heapq.heappop(self._waiting)
+            self._budget.spend(now, ms)
+            turns.append(turn)
         if self._waiting:
-            self._clock.callLater(0, self._serve)
-        turn.callback(None)
+            self._clock.callLater(self._budget.wait(now), self._serve)
+        for turn in turns:
+            turn.callback(None)
 
     @types.coroutine
     def _timed(
