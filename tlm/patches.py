@@ -16,13 +16,12 @@ from tlm.snapshots import ListSnapshot, as_list
 Patch: TypeAlias = list[Fields]
 
 MAX_LIST_OPERATIONS = 8  # A list that needs more is replaced whole, which is about as short.
-LONG_LIST = 8  # Items. The comparison of a longer list is cached.
-CACHED_COMPARISONS = 8
+CACHED_COMPARISONS = 32
 
 _ABSENT = object()
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _LISTS = (list, tuple, ListSnapshot)
-# Everyone in a room needs the same comparison of its players. An entry keeps both of its lists
+# Everyone in a room needs the same comparisons, as of its players. An entry keeps both of its lists
 # alive, so no other object can take the ids in its key.
 _comparisons: dict[tuple[int, int, str], tuple[Patch | None, object, object]] = {}
 
@@ -57,7 +56,7 @@ def _diff_values(old: Any, new: Any, path: str) -> Patch:
     if isinstance(new, dict):
         patch = diff(old, new, path) if isinstance(old, dict) else None
     elif type(new) is list is type(old):
-        patch = _diff_long_lists(old, new, path) if len(new) > LONG_LIST else _edits(old, new, path)
+        patch = _cached_edits(old, new, path)
     elif isinstance(new, ListSnapshot) and (added := new.added_since(old)) is not None:
         patch = [{"op": "add", "path": f"{path}/-", "value": item} for item in added]
     elif isinstance(new, _LISTS) and isinstance(old, _LISTS):
@@ -67,7 +66,7 @@ def _diff_values(old: Any, new: Any, path: str) -> Patch:
     return [{"op": "replace", "path": path, "value": new}] if patch is None else patch
 
 
-def _diff_long_lists(old: list[Any], new: list[Any], path: str) -> Patch | None:
+def _cached_edits(old: list[Any], new: list[Any], path: str) -> Patch | None:
     if (key := (id(old), id(new), path)) not in _comparisons:
         if len(_comparisons) >= CACHED_COMPARISONS:
             _comparisons.clear()

@@ -63,6 +63,7 @@ def pick(items, choice):
 
 
 def state_of(table):
+    table.rules.view(None)  # So that a view that a game has cached is compared too.
     return {**vars(table), "rules": vars(table.rules)}
 
 

@@ -128,6 +128,15 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     EMPTY = auto()  # No player has a seat.
 
 
+# Only a room that waits has these: for its players, its start, the store, or its closing.
+_WAITING_KINDS = frozenset(TimerKind) - {
+    TimerKind.DEADLINE,
+    TimerKind.WARNING,
+    TimerKind.LATE_DROP,
+    TimerKind.ARRIVAL,
+    TimerKind.KEEP_STAND_IN,
+}
+
 Task: TypeAlias = TimerKind | int  # A number is the seat of a bot that is due to move.
 
 
@@ -159,6 +168,23 @@ class RoomTimer:
         if self._stopped:
             return
         clock, running = self._clock, not self._clock.is_stopped
+        playing = running and state.phase == "playing"
+        if playing and attended:  # As after nearly every move, so it is worth a short cut.
+            for kind in _WAITING_KINDS.intersection(self._due):
+                self.cancel(kind)
+        else:
+            self._set_waiting(state, attended, running)
+        self.cancel(TimerKind.KEEP_STAND_IN)
+        if running and state.absent_host:
+            since = state.seats[state.people[state.absent_host]].away_since
+            self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
+        self._set_deadline(state.deadline if running else None)
+        self._set_bots(state, playing, views)
+        self._schedule()
+
+    def _set_waiting(self, state: RoomState, attended: bool, running: bool) -> None:
+        """Set or cancel each of the `_WAITING_KINDS`."""
+        clock = self._clock
         kept = state.rules.keep_until - self._context.wall()
         self._set(TimerKind.ABANDON, not attended, max(kept, state.game.abandon_minutes * 60))
         self._set(TimerKind.EMPTY, not state.members, max(kept, EMPTY_SECONDS))
@@ -181,13 +207,6 @@ class RoomTimer:
             and (seat := seating.longest_away(state))
         ):
             self._due[TimerKind.DROP_ABSENT] = clock.zero + seat.away_since + seating.ABSENT_SECONDS
-        self.cancel(TimerKind.KEEP_STAND_IN)
-        if running and state.absent_host:
-            since = state.seats[state.people[state.absent_host]].away_since
-            self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
-        self._set_deadline(state.deadline if running else None)
-        self._set_bots(state, running and state.phase == "playing", views)
-        self._schedule()
 
     def _set_bots(self, state: RoomState, playing: bool, make_views: Callable[[], Views]) -> None:
         """A bot that is due to move is asked again only when the turn or the round changes."""

@@ -108,6 +108,7 @@ class Hearts(Rules):
         self.deals_begun = 0
         self.asked_at = 0.0
         self._briefing = ""
+        self._spectators_view: HeartsFields | None = None  # Kept until the next event.
 
     def rank(self, score: int) -> int:
         return score
@@ -226,7 +227,7 @@ class Hearts(Rules):
     # Applying.
 
     def apply(self, event: Event, at: float) -> None:
-        deal = self.deal
+        deal, self._spectators_view = self.deal, None
         match event:
             case Dealt(level, hands, count, offset):
                 self.deal = Deal(level, [*map(in_order, hands)], count, offset, passing=count > 0)
@@ -272,11 +273,25 @@ class Hearts(Rules):
     # Showing. Only these methods decide which cards a viewer may see.
 
     def view(self, viewer: int | None) -> HeartsFields:
+        """A seat sees all that a spectator does, and its own cards."""
         deal = self.deal
-        legal, rule = (
-            deal.playable(viewer) if viewer is not None and viewer == self.turn else ([], "")
-        )
-        is_barred = viewer is not None and 0 < len(legal) < len(deal.hands[viewer])
+        self._spectators_view = public = self._spectators_view or self._public_fields()
+        if viewer is None:
+            return public.copy()
+        legal, rule = deal.playable(viewer) if viewer == self.turn else ([], "")
+        return {
+            **public,
+            "hand": deal.hands[viewer].copy(),
+            "legal": legal,
+            "why_not": rule if 0 < len(legal) < len(deal.hands[viewer]) else "",
+            "to_pass": deal.to_pass(viewer),
+            "pass_to": deal.receiver(viewer),
+            "passed": list(deal.passes.get(viewer, ())),
+            "received": list(deal.received(viewer)),
+        }
+
+    def _public_fields(self) -> HeartsFields:
+        deal = self.deal
         return {
             "level": deal.level,
             "briefing": self._briefing,
@@ -288,13 +303,13 @@ class Hearts(Rules):
             "points": deal.points,
             "deals": self.results,
             "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
-            "hand": [] if viewer is None else deal.hands[viewer].copy(),
-            "legal": legal,
-            "why_not": rule if is_barred else "",
-            "to_pass": 0 if viewer is None else deal.to_pass(viewer),
-            "pass_to": None if viewer is None else deal.receiver(viewer),
-            "passed": [] if viewer is None else list(deal.passes.get(viewer, ())),
-            "received": [] if viewer is None else list(deal.received(viewer)),
+            "hand": [],
+            "legal": [],
+            "why_not": "",
+            "to_pass": 0,
+            "pass_to": None,
+            "passed": [],
+            "received": [],
         }
 
     def censor(self, view: OwnFields, viewer: int | None, context: Context) -> OwnFields:
