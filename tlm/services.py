@@ -109,8 +109,7 @@ class StoreService(MultiService):
 
     async def _fold(self) -> None:
         """Keeps the table of recent events short on a quiet server too, which speeds up reads."""
-        while await self.database.run(gamelog.fold) >= gamelog.FOLD_GAMES:
-            pass
+        await self.database.run(gamelog.fold)
 
     def stopService(self) -> Deferred[None]:
         return self.database.flush(STOP_SECONDS).addCallback(self._close)

@@ -18,6 +18,7 @@ from tlm.store.bulk import Insert
 TABLES = ("events", "recent_events")
 # A query reads all of `recent_events`, so a commit that finds more rows than this there folds some.
 MAX_RECENT = 4096
+ROW_CHARACTERS = 100  # A row counts once more for each this many in its data: it is slow to move.
 FOLD_GAMES = 256  # The most games in one fold. Each costs a page, and moves wait meanwhile.
 
 # Callers refer to a game by its id, which they can generate before anything is stored.
@@ -83,6 +84,11 @@ def count_recent(cursor: Cursor) -> int:
     return int(cursor.execute("SELECT COUNT(*) FROM recent_events").fetchone()[0])
 
 
+def _weigh_recent(cursor: Cursor) -> int:
+    weight = f"COALESCE(SUM(1 + LENGTH(data) / {ROW_CHARACTERS}), 0)"
+    return int(cursor.execute(f"SELECT {weight} FROM recent_events").fetchone()[0])
+
+
 def fold(cursor: Cursor) -> int:
     """Moves all the recent events of the games that have waited longest. Returns how many."""
     if not count_recent(cursor):  # So that an idle server writes nothing.
@@ -95,5 +101,5 @@ def fold(cursor: Cursor) -> int:
 
 
 def fold_until(cursor: Cursor, left: int) -> None:
-    while count_recent(cursor) > left:
+    while _weigh_recent(cursor) > left:
         fold(cursor)
