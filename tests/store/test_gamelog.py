@@ -72,6 +72,16 @@ class FoldTests(SynchronousTestCase):
         self.assertTrue(20 <= most <= 20 + sqlite.COUNT_EVERY, most)
         self.assertEqual(server.resume(ann).scores, [-100])
 
+    def test_fewer_long_events_are_kept(self):
+        self.patch(gamelog, "MAX_RECENT", 20)
+        self.patch(sqlite, "COUNT_EVERY", 1)
+        server, most = Server(), 0
+        (ann := server.player("Ann")).ask("SET ate")
+        for _ in range(20):
+            ann.ask(f"SUBMIT {'z' * 500}")
+            most = max(most, count_recent(server))
+        self.assertEqual(most, 4)
+
     def test_an_erased_name_is_in_neither_table(self):
         server = Server(admin_token="secret")
         annabel, _ = server.room("NEW CHAIN", "Annabel", "Bob")

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeAlias
 
 from tlm.games.game import Game
-from tlm.games.rules import Context, Event, Started
+from tlm.games.rules import Context, Event
 from tlm.messages import Notice
 from tlm.rooms import codec, listing
 from tlm.rooms.context import RoomContext
@@ -51,7 +51,7 @@ async def append(
         seat, player, response = mover
         points = getattr(events[0], "points", None)
         rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
-    started = any(isinstance(event, Started) for event in events)
+    started = state.phase == "lobby" != after.phase
     figures = {"games": 1} if started else state.rules.tally(events) if events else {}
     news = state.rules.notices(events, now) if events else []
     new_code = None if state.seq else partial(games.check_code, code=state.code)
@@ -67,7 +67,8 @@ async def append(
         jobs.append(_stats_job(state, figures, news, context.outbox, context.node))
     await context.database.run(in_one_transaction(*jobs))
     if payer is not None:
-        context.quota.spend(payer, quota.size_of(rows) + sum(map(_size_beside_log, events)))
+        beside_log = 0 if after is state else sum(map(_size_beside_log, events))
+        context.quota.spend(payer, quota.size_of(rows) + beside_log)
     if figures and state.game.key in context.on_tally:
         context.on_tally[state.game.key]()
     for callback in context.on_notice if news else ():

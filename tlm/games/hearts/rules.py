@@ -48,13 +48,16 @@ def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
 
 @dataclass
 class Deal:
-    """Where every card is in one deal: in a hand, a pass or a trick."""
+    """Where every card is in one deal: in a hand, a pass or a trick.
+
+    Views share a seat's hand and pass, and `tricks`, so these lists are replaced, never changed.
+    """
 
     level: int | None
     hands: list[list[Card]] = field(default_factory=lambda: [[] for _ in range(SEATS)])
     pass_cards: int = 0
     pass_offset: int = 0
-    passes: dict[int, tuple[Card, ...]] = field(default_factory=dict)
+    passes: dict[int, list[Card]] = field(default_factory=dict)
     passing: bool = False
     leader: int = 0
     trick: list[Card] = field(default_factory=list)  # A finished one stays until the next lead.
@@ -64,7 +67,10 @@ class Deal:
         return self.pass_cards if self.passing and seat not in self.passes else 0
 
     def choose_pass(self, seat: int, cards: tuple[Card, ...]) -> None:
-        self.passes[seat] = cards
+        self.passes[seat] = list(cards)
+        self.remove(seat, cards)
+
+    def remove(self, seat: int, cards: Sequence[Card]) -> None:
         self.hands[seat] = [card for card in self.hands[seat] if card not in cards]
 
     def exchange(self) -> None:
@@ -74,8 +80,8 @@ class Deal:
     def receiver(self, seat: int) -> int | None:
         return (seat + self.pass_offset) % SEATS if self.pass_cards else None
 
-    def received(self, seat: int) -> tuple[Card, ...]:
-        return () if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, ())
+    def received(self, seat: int) -> list[Card]:
+        return [] if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, [])
 
     def playable(self, seat: int) -> tuple[list[Card], str]:
         taken = [card for trick in self.tricks for card in trick["cards"]]
@@ -102,7 +108,7 @@ class Hearts(Rules):
 
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
-        # Views share this list and the deal's `tricks`, so both are replaced, never changed.
+        # Views share this list, so it is replaced, never changed.
         self.results: list[DealResult] = []
         self.deal = Deal(self._next_level())
         self.deals_begun = 0
@@ -245,7 +251,7 @@ class Hearts(Rules):
                     deal.leader, deal.trick = event.seat, []
                 self._ask(event.seat, at)
             case Played():
-                deal.hands[event.seat].remove(event.card)
+                deal.remove(event.seat, [event.card])
                 deal.trick.append(event.card)
             case TrickTaken(seat, gained):
                 note = explaining.trick_note(deal.level, deal.trick, deal.taken_by(seat))
@@ -281,13 +287,13 @@ class Hearts(Rules):
         legal, rule = deal.playable(viewer) if viewer == self.turn else ([], "")
         return {
             **public,
-            "hand": deal.hands[viewer].copy(),
+            "hand": deal.hands[viewer],
             "legal": legal,
             "why_not": rule if 0 < len(legal) < len(deal.hands[viewer]) else "",
             "to_pass": deal.to_pass(viewer),
             "pass_to": deal.receiver(viewer),
-            "passed": list(deal.passes.get(viewer, ())),
-            "received": list(deal.received(viewer)),
+            "passed": deal.passes.get(viewer, []),
+            "received": deal.received(viewer),
         }
 
     def _public_fields(self) -> HeartsFields:
