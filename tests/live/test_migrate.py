@@ -20,6 +20,7 @@ from tests.live.rabbit import free_ports
 from tests.store.test_formats import FIXTURES, cut_to
 from tlm.__main__ import parser
 from tlm.extras import MissingExtra
+from tlm.store import gamelog
 from tlm.store.copying import BulkLoader
 from tlm.store.postgres import Postgres
 from tlm.store.sqlite import SQLite
@@ -202,7 +203,8 @@ def test_no_server_starts_unnoticed_in_mid_move(path, url, monkeypatch):
 
 
 def test_a_room_that_cannot_be_rebuilt_is_named_and_the_rest_moves(path, url, monkeypatch):
-    change(path, "UPDATE recent_events SET data = '{' WHERE game = 1")
+    for table in gamelog.TABLES:
+        change(path, f"UPDATE {table} SET data = '{{' WHERE game = 1")
     monkeypatch.setattr(console, "QUIET_SECONDS", 0)
     said = migrate(path, url)
     for words in ("Copying: 100%", "Checking: 100%", "cannot be rebuilt", "2 games, 0 live rooms"):
