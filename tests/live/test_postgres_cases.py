@@ -81,6 +81,7 @@ ONE_NODE_ONLY = (
     "test_a_crowd_at_once_fills_rooms_in_turn",
     "test_a_word_goes_to_whoever_claims_it_first",
     "test_no_other_bee_gives_away_the_answers_of_a_running_round",
+    "test_players_who_return_while_the_disk_is_full_count_as_connected_afterwards",
 )
 
 

@@ -402,3 +402,15 @@ class CrashTests(TournamentCase):
             self.assertEqual(self.organiser.error("TOURNAMENT END"), "store_unavailable")
         self.play_until("over")
         self.assertEqual(self.points(), {"P1": 200, "P0": 0})
+
+    def test_players_who_return_while_the_disk_is_full_count_as_connected_afterwards(self):
+        self.open(f"{RACE} rounds=2", 2)
+        self.play_until("break")
+        for player in self.players:
+            player.drop()
+        self.server.advance(1)
+        with self.server.unwritable():
+            self.players = [self.server.resume(player) for player in self.players]
+            self.server.advance(1)
+        self.play_until("over")
+        self.assertEqual(self.points(), {"P1": 200, "P0": 0})

@@ -238,6 +238,15 @@ def set_present(cursor: Cursor, code: str, player: str, process: str) -> None:
     )
 
 
+def set_back(cursor: Cursor, code: str, players: Sequence[str], process: str) -> None:
+    """Marks players who are away as present, unless another process has done so first."""
+    cursor.executemany(
+        "UPDATE entrants SET process = ?, away_since = NULL"
+        " WHERE tournament = ? AND player = ? AND process IS NULL",
+        [(process, code, player) for player in players],
+    )
+
+
 def set_away(cursor: Cursor, code: str, gone: Mapping[str, str], now: float) -> None:
     """Marks players as away, unless they have since moved from their process in `gone`."""
     cursor.executemany(

@@ -55,14 +55,14 @@ class Director:
         self._bus.tell_others("tournament_changed", self._code)
         return result
 
-    async def step(self, now: Snapshot) -> bool:
-        """Takes the step that is due.
+    async def step(self, now: Snapshot, connected: Collection[str]) -> bool:
+        """Takes the step that is due. `connected` is the players who are in it on this node.
 
         Returns whether it changed anything, so another may be due.
         """
         if now.header.phase == "over":
             return False
-        if await self._note_lost_connections(now):
+        if await self._note_lost_connections(now) or await self._note_returns(now, connected):
             return True
         if now.header.phase == "playing":
             return await self._tend_tables(now)
@@ -81,6 +81,18 @@ class Director:
             wall = self._context.wall() + RECONNECT_SECONDS
             await self.change(lambda c, header: tournaments.set_away(c, header.code, gone, wall))
         return bool(gone)
+
+    async def _note_returns(self, now: Snapshot, connected: Collection[str]) -> bool:
+        """Mark as present those who are stored as away, but are connected here.
+
+        That happens if the store refused their RESUME, or if this node was taken for dead.
+        """
+        back = [e.player for e in now.playing if e.process is None and e.player in connected]
+        if not back or self._process.live() is None:
+            return False
+        process = self._process.id
+        await self.change(lambda c, header: tournaments.set_back(c, header.code, back, process))
+        return True
 
     def seconds_to_next_round(self, now: Snapshot) -> float | None:
         """None if it is waiting for the organiser, or for any player to be connected."""

@@ -125,7 +125,7 @@ class Lobby:
             now = await self.read()
             # Players go to each table as soon as it is open, because its clock is running.
             await self._move_members(now)
-            has_stepped = await self._director.step(now)
+            has_stepped = await self._director.step(now, self.members)
         wait = self._director.seconds_to_next_round(now)
         if (rest := self._rest_until - self.context.clock.seconds()) > 0:
             wait = rest if wait is None else min(wait, rest)

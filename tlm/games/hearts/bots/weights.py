@@ -1,4 +1,4 @@
-"""The numbers that the hard bot's search relies on. docs/hearts-bots.md says how they were fitted.
+"""The numbers that the hard bot's search relies on, fitted to games that it played against itself.
 
 In LEAD, DISCARD and FOLLOW, a row is a feature that policy.py computes, in the same order. A column
 is a kind of suit, and where QS is:
