@@ -112,8 +112,10 @@ class Player:
         if reply.get("error") in self._server.outages:
             self._ledger.tally.append(f"refusals, {reply['error']}")
             raise Outage
-        if reply.get("error") == "no_such_room" and self._server.outages:
-            raise Outage  # A LEAVE that was in doubt has closed it. The next view is checked.
+        if reply.get("error") in ("no_such_room", "too_many_guesses") and self._server.outages:
+            # A LEAVE that was in doubt has closed the room, and its code now counts as a wrong
+            # guess. The next view is checked.
+            raise Outage
         if not reply["ok"]:
             raise AssertionError(f"refused: {self.name}'s {line.split()[0]}: {reply['text']}")
         return reply

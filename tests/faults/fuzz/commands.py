@@ -10,12 +10,14 @@ import unicodedata
 from pathlib import Path
 from random import Random
 
+from twisted.internet.defer import ensureDeferred
 from twisted.logger import LogLevel, globalLogPublisher
 
 from tests.faults.fuzz import is_plain
 from tests.harness import WORDS, Client, Server, is_push
 from tlm import patches
 from tlm.dictionary.lexicon import Dictionary
+from tlm.rooms.interfaces import awaited
 
 DICTIONARY = Dictionary([*WORDS, "planets", "plant", "plants", "slate", "eat", "tea", "east"])
 _MANUAL = (Path(__file__).parents[3] / "docs/protocol.md").read_text()
@@ -136,8 +138,9 @@ class _Scene:
 
     def _fill_in(self, line: bytes, client: Client) -> bytes:
         if b"$C" in line:
-            session = client.protocol.session
-            view = session.room.glance(session.player.id).fields["view"] if session.room else {}
+            states = []  # It stays empty if a tournament's table does not answer at once.
+            ensureDeferred(awaited(client.protocol.session.state())).addCallback(states.append)
+            view = states[0].fields["view"] if states else {}
             cards = view.get("legal", [])[:1] or view.get("hand", [])[: view.get("to_pass")]
             line = line.replace(b"$C", " ".join(cards).encode())
         room = next(reversed(self._server.registry.rooms), "")

@@ -12,11 +12,12 @@ from itertools import count, cycle
 from tests.harness import Client, Server
 
 MAX_LINE = 512
+WILL_ECHO = b"\xff\xfb\x01"
 # The commands change the score, so one that ran from inside a long line would show.
 PIECES = (
     *(b"\n", b"\r\n", b"\r", b"SET ate", b"SUBMIT late", b"SUBMIT zz", b"PING", b"LIST"),
     *(b" ", b" " * 7, b" " * 100, b" " * 505, b"x", b"x" * 512, b"x" * 3000, b"\0"),
-    *(b"\xc3\xa9", b"\xc3", b"\xef\xbb\xbf", b"\xff\xfb\x01", b"\nSUBMIT date\n", b"\nPING\n"),
+    *(b"\xc3\xa9", b"\xc3", b"\xef\xbb\xbf", WILL_ECHO, b"\nSUBMIT date\n", b"\nPING\n"),
 )
 SEEDS = [
     bytes([settings, *plan, 0, *recipe])
@@ -24,6 +25,7 @@ SEEDS = [
     for plan in ([], [1], [63, 200, 7], [130, 70, 9])
     for recipe in ([3, 0, 13, 4, 0, 4, 1, 11, 3, 0, 11, 8, 3, 0, 5], [3, 1, 14, 20, 16, 17, 0, 13])
 ]
+SEEDS += [bytes([0, 0, 19, 13, 0, 6, 2, 15, 6])]
 TOKENS = [bytes([11, 3, 0]), bytes([13, 0]), bytes([13, 1])]
 
 _runs = count()
@@ -50,7 +52,8 @@ def check(data: bytes) -> None:
         client.read_again()
     server.settle()
 
-    *lines, last = stream.split(b"\n")
+    # A telnet command is no part of its line, and telnet may end a line with CR NUL.
+    *lines, last = stream.replace(WILL_ECHO, b"").replace(b"\r\0", b"\r\n").split(b"\n")
     expected = [
         reference.ask(line) if len(line) <= MAX_LINE else "line_too_long"
         for line in (*lines, *filter(None, [last]))

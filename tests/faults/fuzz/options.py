@@ -29,6 +29,7 @@ SEEDS = [
     b"date=2024-02-29",
     "pangram=plan\xe9ts center=a".encode(),
     b"letters=abcdefg",
+    b"date=",
 ]
 TOKENS = [f" {option.name}=".encode() for game in GAMES.values() for option in game.options]
 TOKENS += [b"1e3", b"nan", b"9" * 60, b"0001-01-01", b"9999-12-31"]
@@ -41,12 +42,12 @@ def check(data: bytes) -> None:
         try:
             options = read_options(game.options, typed)
             _check_values(game, options)
-            _check_spellings(game, typed, options)
             settled = game.settle(options, CONTEXT)
         except Refusal as refusal:
             assert refusal.code in ("bad_option", "bad_substring"), refusal.code
             assert is_plain(refusal.text) and len(refusal.text) < 512, refusal.text
         else:
+            _check_spellings(game, typed, options)
             assert json.loads(json.dumps(settled, allow_nan=False)) == settled
             if day := settled.get("date"):
                 assert date.fromisoformat(day).isoformat() == day, settled
