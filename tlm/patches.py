@@ -6,6 +6,8 @@ A view is never changed once it is made, and the next one reuses its parts that 
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress, repeat
+from operator import is_, is_not
 from typing import Any, TypeAlias
 
 import orjson
@@ -35,10 +37,10 @@ def diff(old: Mapping[Any, Any], new: Mapping[Any, Any], path: str = "") -> Patc
     """The operations that turn one JSON object into another."""
     patch: Patch = []
     kept = len(new)
-    for key, value in new.items():
-        if value is (was := old.get(key, _ABSENT)):
-            continue
-        if was is _ABSENT:
+    # Most fields are the same object in both. `map` skips those much faster than a loop would.
+    differs = map(is_not, map(old.get, new, repeat(_ABSENT)), new.values())
+    for key, value in compress(new.items(), differs):
+        if (was := old.get(key, _ABSENT)) is _ABSENT:
             kept -= 1
             patch.append({"op": "add", "path": path + _pointer(key), "value": value})
         elif (kind := type(value)) not in _SCALARS:
@@ -53,10 +55,10 @@ def diff(old: Mapping[Any, Any], new: Mapping[Any, Any], path: str = "") -> Patc
 
 def _diff_values(old: Any, new: Any, path: str) -> Patch:
     patch: Patch | None = None
-    if isinstance(new, dict):
+    if type(new) is list is type(old):
+        patch = _cached_edits(old, new, path) if old and new else _edits(old, new, path)
+    elif isinstance(new, dict):
         patch = diff(old, new, path) if isinstance(old, dict) else None
-    elif type(new) is list is type(old):
-        patch = _cached_edits(old, new, path)
     elif isinstance(new, ListSnapshot) and (added := new.added_since(old)) is not None:
         patch = [{"op": "add", "path": f"{path}/-", "value": item} for item in added]
     elif isinstance(new, _LISTS) and isinstance(old, _LISTS):
@@ -67,11 +69,11 @@ def _diff_values(old: Any, new: Any, path: str) -> Patch:
 
 
 def _cached_edits(old: list[Any], new: list[Any], path: str) -> Patch | None:
-    if (key := (id(old), id(new), path)) not in _comparisons:
+    if (entry := _comparisons.get(key := (id(old), id(new), path))) is None:
         if len(_comparisons) >= CACHED_COMPARISONS:
             _comparisons.clear()
-        _comparisons[key] = _edits(old, new, path), old, new
-    return _comparisons[key][0]
+        entry = _comparisons[key] = _edits(old, new, path), old, new
+    return entry[0]
 
 
 def _edits(old: list[Any], new: list[Any], path: str) -> Patch | None:
@@ -94,7 +96,8 @@ def _edits(old: list[Any], new: list[Any], path: str) -> Patch | None:
         return None
     if longer[:place] != shorter:
         place = next(n for n, item in enumerate(shorter) if item != longer[n])
-    if not _is_same(shorter, longer[:place] + longer[place + 1 :]):
+    rest = longer[:place] + longer[place + 1 :]
+    if not (all(map(is_, shorter, rest)) or _is_same(shorter, rest)):
         return None
     if shorter is new:
         return [{"op": "remove", "path": f"{path}/{place}"}]

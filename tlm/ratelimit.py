@@ -28,7 +28,9 @@ class TokenBucket:
 
     def _tokens_at(self, now: float) -> float:
         # The bucket is refilled lazily, so it needs no timer.
-        return min(self._burst, self._tokens + max(0, now - self._counted_at) * self._rate)
+        elapsed = now - self._counted_at
+        tokens = self._tokens + elapsed * self._rate if elapsed > 0 else self._tokens
+        return tokens if tokens < self._burst else self._burst
 
     def wait(self, now: float) -> float:
         """Seconds until the next use is allowed; 0 if it is allowed now."""

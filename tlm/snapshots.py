@@ -27,11 +27,11 @@ class ListSnapshot(Sequence[T]):
         vars(longer).update(vars(self), _length=self._length + 1)
         return longer
 
-    def added_since(self, earlier: object) -> list[T] | None:
+    def added_since(self, earlier: Any) -> list[T] | None:
         """The items that `plus` has added to `earlier`, or None if this was not made from it."""
-        if not (isinstance(earlier, ListSnapshot) and earlier._items is self._items):
+        if getattr(earlier, "_items", None) is not self._items or earlier._length > self._length:
             return None
-        return self._items[earlier._length : self._length] if len(earlier) <= len(self) else None
+        return self._items[earlier._length : self._length]
 
     def __len__(self) -> int:
         return self._length

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from tlm.games.rules import NO_SEAT, Ended, Event, Started, View
@@ -33,6 +32,7 @@ _STARTS = frozenset({Opened, Started})
 # Those who share a view: a `RoomState.viewer`, and whether they are queued for the next game.
 _Audience: TypeAlias = tuple[int | None, bool]
 _Told: TypeAlias = tuple[Push, list[str | None]]  # A push, and its words for each event.
+_NEXT_STEP: Fields = {"event": "next_step", "seat": None}
 
 
 class Visitor(NamedTuple):
@@ -138,7 +138,8 @@ class Broadcaster(dict[str, Listener]):
         if isinstance(first, Kicked):
             events = [event for event in events if not isinstance(event, Left)]
         speaker = self._renamer(first, actor)
-        is_alike = state.rules.told_alike and all(type(e) in state.rules.told_alike for e in events)
+        kinds, (name, labels) = set(map(type, events)), _outline(events)
+        is_alike = kinds.issubset(state.rules.told_alike)
         told: dict[_Audience, _Told] = {}
         to_seats: _Told | None = None  # Without a view, if every seat is told the same words.
         for player, listener in list(self.items()):
@@ -153,13 +154,13 @@ class Broadcaster(dict[str, Listener]):
             else:
                 view = views.of(player, audience[1])
                 lines = _lines(state, events, view, waiting)
-                push = _push(events, lines, view)
+                push = _push(name, labels, lines, view)
                 told[audience] = push, lines
                 if is_alike and view["you"] is not None:
                     to_seats = Push(push.event, push.text, {"parts": push.fields["parts"]}), lines
             if player == actor:
                 listener.hold_pushes()
-                if _STARTS.isdisjoint(map(type, events)):  # The reply tells of the first event.
+                if _STARTS.isdisjoint(kinds):  # The reply tells of the first event.
                     rest = "\n".join(filter(None, lines[1:]))
                     push = Push(push.event, rest or push.text, push.fields, redundant=not rest)
             elif speaker:
@@ -180,44 +181,49 @@ class Broadcaster(dict[str, Listener]):
 
 def news(state: RoomState, events: Sequence[Event], view: View) -> Push:
     """The push that tells one viewer of a change."""
-    return _push(events, _lines(state, events, view, waiting=False), view)
+    return _push(*_outline(events), _lines(state, events, view, waiting=False), view)
 
 
 def _lines(
     state: RoomState, events: Sequence[Event], view: View, waiting: bool
 ) -> list[str | None]:
     """The text of each event, or None. If `waiting`, a line on the lobby's next step may follow."""
-    hidden = state.rules.events if state.rules.is_sealed and view["you"] is None else ()
-    lines = [
-        None
-        if isinstance(e, hidden)
-        else wording.tell(state.rules.redact(e, view), view, state.game)
-        for e in events
-    ]
+    rules, game, lines = state.rules, state.game, []
+    hides_moves = rules.is_sealed and view["you"] is None
+    for event in events:
+        is_hidden = hides_moves and isinstance(event, rules.events)
+        lines.append(None if is_hidden else wording.tell(rules.redact(event, view), view, game))
     # The host is always told the next step. Others are told only in a countdown or a rematch.
-    concerned = view["hosting"] or view["seconds_left"] is not None or state.opened.rematch
-    if waiting and concerned and state.members:
-        lines.append(wording.next_step(view, state.game))
+    if (
+        waiting
+        and state.members
+        and (view["hosting"] or view["seconds_left"] is not None or state.opened.rematch)
+    ):
+        lines.append(wording.next_step(view, game))
     return lines
 
 
-def _push(events: Sequence[Event], lines: Sequence[str | None], view: View) -> Push:
-    """Build a push. It is named for its `Started` or `Ended` event, or else for its first."""
-    headline = events[0]
-    parts: list[Fields] = []
-    for event, text in zip_longest(events, lines):
-        if isinstance(event, (Started, Ended)):
-            headline = event
-        if text:
-            seat = getattr(event, "seat", None)
-            name = _push_name(type(event).__name__) if event else "next_step"
-            parts.append({"event": name, "seat": None if seat == NO_SEAT else seat, "text": text})
-    text = "\n".join(filter(None, lines))
-    return Push(_push_name(type(headline).__name__), text, {"view": view, "parts": parts})
+def _outline(events: Sequence[Event]) -> tuple[str, list[Fields]]:
+    """What every viewer's push has in common: its name, and its `parts` without their text.
+
+    A push is named for its `Started` or `Ended` event, or else for its first.
+    """
+    headline: type = type(events[0])
+    labels: list[Fields] = []
+    for event in events:
+        if (kind := type(event)) is Started or kind is Ended:
+            headline = kind
+        seat = getattr(event, "seat", None)
+        labels.append({"event": _push_name(kind), "seat": None if seat == NO_SEAT else seat})
+    return _push_name(headline), [*labels, _NEXT_STEP]
+
+
+def _push(name: str, labels: Sequence[Fields], lines: Sequence[str | None], view: View) -> Push:
+    parts = [{**label, "text": text} for label, text in zip(labels, lines, strict=False) if text]
+    return Push(name, "\n".join(filter(None, lines)), {"view": view, "parts": parts})
 
 
 @cache
-def _push_name(class_name: str) -> str:
-    is_about_host = any(class_name == kind.__name__ for kind in _HOST_EVENTS)
-    name = HostChanged.__name__ if is_about_host else class_name
+def _push_name(kind: type) -> str:
+    name = (HostChanged if kind in _HOST_EVENTS else kind).__name__
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()

@@ -45,12 +45,7 @@ async def append(
 
     They count against the quota of the address `payer`.
     """
-    after = state.after(events)
-    rows = [codec.encode(e, seq, now.wall, now.now) for seq, e in enumerate(events, state.seq + 1)]
-    if mover is not None:
-        seat, player, response = mover
-        points = getattr(events[0], "points", None)
-        rows[0] = rows[0]._replace(seat=seat, player=player, response=response, points=points)
+    after, rows = state.after(events), _rows(events, state.seq + 1, now, mover)
     started = state.phase == "lobby" != after.phase
     figures = {"games": 1} if started else state.rules.tally(events) if events else {}
     news = state.rules.notices(events, now) if events else []
@@ -59,9 +54,9 @@ async def append(
     if after is not state:
         if mover and mover[1]:  # Their first move may be the one that ends the game.
             after.note_move(mover[1])
-        jobs.append(_seats_job(state, after, events, now.wall))
+        jobs.append(_seats_job(state, after, events, started, now.wall))
         if context.node:
-            reseated = any(isinstance(event, MEMBER_EVENTS) for event in events)
+            reseated = not MEMBER_EVENTS.isdisjoint(map(type, events))
             jobs.append(listing.save_job(after, reseated))
     if figures or news:
         jobs.append(_stats_job(state, figures, news, context.outbox, context.node))
@@ -73,6 +68,17 @@ async def append(
         context.on_tally[state.game.key]()
     for callback in context.on_notice if news else ():
         callback()
+
+
+def _rows(
+    events: Sequence[Event], first_seq: int, now: Context, mover: Mover | None
+) -> list[gamelog.EventRow]:
+    """The first row, which is the move itself, also says who made it and what it scored."""
+    rows, move = [], (*mover, getattr(events[0], "points", None)) if mover else ()
+    for seq, event in enumerate(events, first_seq):
+        rows.append(codec.encode(event, seq, now.wall, now.now, *move))
+        move = ()
+    return rows
 
 
 def _size_beside_log(event: Event) -> int:
@@ -118,10 +124,10 @@ def _best_score(state: RoomState, move: gamelog.EventRow) -> tuple[str, str, str
 
 
 def _seats_job(
-    state: RoomState, after: RoomState, events: Sequence[Event], now: float
+    state: RoomState, after: RoomState, events: Sequence[Event], started: bool, now: float
 ) -> Job[None]:
     """Seats are stored when a game starts, when someone joins it late, and when it ends."""
-    game_id, day, started = state.game_id, state.day, state.phase == "lobby" != after.phase
+    game_id, day = state.game_id, state.day
     ended = None if state.ended else after.ended
     places = after.places(leavers_last=True) if ended else []
     ranks = after.ranks(places) if ended and after.rated else {}

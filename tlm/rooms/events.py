@@ -115,9 +115,9 @@ class ChatSet:
 
 
 # These can change who belongs to the room.
-MEMBER_EVENTS = (Seated, Left, HostChanged, HostEntered, HostLeft)
-ROOM_EVENTS = (
-    *(Opened, Started, Rated, Ended),
-    *(Seated, Left, Dropped, Returned, Covered, Renamed),
-    *(HostChanged, HostKept, HostEntered, HostLeft, Kicked, ChatSet),
+MEMBER_EVENTS = frozenset({Seated, Left, HostChanged, HostEntered, HostLeft})
+ROOM_EVENTS = frozenset(
+    {Opened, Started, Rated, Ended}
+    | {Seated, Left, Dropped, Returned, Covered, Renamed}
+    | {HostChanged, HostKept, HostEntered, HostLeft, Kicked, ChatSet}
 )

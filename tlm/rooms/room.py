@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from tlm.games.game import Game
 from tlm.games.rules import NO_SEAT, Event, Move
 from tlm.messages import Refusal, Reply
 from tlm.rooms import budget, chat, codec, eventlog, hosting, listing, seating, wording
@@ -31,6 +30,7 @@ class Room:
         self, context: RoomContext, state: RoomState, on_seating: Callable[["Room"], None]
     ) -> None:
         self.runtime = RoomRuntime(context, state, partial(on_seating, self))
+        self.code, self.game = state.code, state.game  # A rematch changes neither.
         self._context, self._listeners = context, self.runtime.listeners
         self._adviser = Adviser(context)
         self._joining = 0  # Players whose JOIN is waiting for the lock.
@@ -38,14 +38,6 @@ class Room:
     @property
     def state(self) -> RoomState:
         return self.runtime.state
-
-    @property
-    def code(self) -> str:
-        return self.state.code
-
-    @property
-    def game(self) -> Game:
-        return self.state.game
 
     @property
     def has_started(self) -> bool:
@@ -314,22 +306,23 @@ class Room:
     async def play(self, player: str, move: Move) -> Reply:
         arrived = self._context.clock.seconds()  # The wait for the lock is not the player's time.
         async with self.runtime.locked():
-            self._check_member(player)
-            seat = self.state.people.get(player, NO_SEAT)
-            if self.game.verb(move.verb).host_only:
+            state = self.state
+            if (seat := state.people.get(player, NO_SEAT)) == NO_SEAT:
+                self._check_member(player)
+            if state.game.verb(move.verb).host_only:
                 self.check_host(player, move.verb)
-                hosting.check_not_standing_in(self.state, move.verb)
+                hosting.check_not_standing_in(state, move.verb)
             elif seat == NO_SEAT:
                 raise Refusal("watching", "You host this room without a seat, so you have no move.")
             if seat != NO_SEAT:
-                budget.check_move(self.state, seat)
-                if self.state.seats[seat].covered and player in self._listeners:
+                budget.check_move(state, seat)
+                if state.seats[seat].covered and player in self._listeners:
                     # Any attempt to move shows that they are back, even if it is refused.
                     await self._uncover(seat, player)
             event, views = await self.runtime.move(seat, move, arrived, player)
-            # A gRPC caller moves without a connection.
-            self.runtime.timer.cancel(TimerKind.ABANDON)
-            return self.game.wording.reply(event, views[seat])
+            if player not in self._listeners:  # A gRPC caller moves without a connection.
+                self.runtime.timer.cancel(TimerKind.ABANDON)
+            return state.game.wording.reply(event, views[seat])
 
     def _check_member(self, player: str) -> None:
         if player not in self.state.members:

@@ -7,8 +7,8 @@ its timeout cannot both count. One thread still needs the lock, because other co
 this one awaits the disk.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
 
 from twisted.internet.defer import DeferredLock
@@ -60,30 +60,35 @@ class RoomRuntime:
 
     # The lock, and the one way in which the state changes.
 
-    @asynccontextmanager
-    async def locked(self) -> AsyncIterator[None]:
+    def locked(self) -> AbstractAsyncContextManager[None, None]:
+        """Use as `async with runtime.locked():`. Leaving the block sets the room's timer."""
+        return self
+
+    async def __aenter__(self) -> None:
         await self._lock.acquire()
+        if self.closed:
+            self._unlock()
+            raise RoomMoved if self._lost else RoomClosed
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
-            if self.closed:
-                raise RoomMoved if self._lost else RoomClosed
-            try:
-                yield
-            except Refusal:
+            if error is None or isinstance(error, Refusal):
                 self._close_or_set_timer()
-                raise
-            self._close_or_set_timer()
-        except Refusal:
-            raise
+            elif isinstance(error, Exception):
+                raise error
         except Exception:
             # Its state can no longer be trusted, but no other room's depends on it.
             log.failure("Game {game} failed, and its room is closed", game=self.state.game_id)
             self.close("The server failed in this room, and closed it. Sorry.")
             raise Refusal("internal", "The server failed in this room. Open a NEW one.") from None
         finally:
-            if self._lock.waiting:  # Later, so that this command's reply goes out first.
-                self._context.clock.callLater(0, self._lock.release)
-            else:
-                self._lock.release()
+            self._unlock()
+
+    def _unlock(self) -> None:
+        if self._lock.waiting:  # Later, so that this command's reply goes out first.
+            self._context.clock.callLater(0, self._lock.release)
+        else:
+            self._lock.release()
 
     def _close_or_set_timer(self) -> None:
         if self.closed:
@@ -91,15 +96,20 @@ class RoomRuntime:
         state = self.state
         is_empty = not self.listeners and NOBODY not in state.members
         self.clock.set_deserted(state, is_empty and not state.is_arranged)
-        plays_on = self.state.game.stand_in and self.listeners  # For its spectators.
-        stays = state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
-        # A reopened daily is empty until its player enters, so it is closed by a timer instead.
-        if not (state.members or stays or state.can_reopen):
+        if not (state.members or self._stays_without_players):
             self.close("The last player has left, so the room is closed.")
         elif state.length >= (most := budget.MAX_EVENTS):
             self.close(f"The room is closed: its game reached the limit of {most:,} events.")
         else:
             self.timer.update(state, self.attended, self.views)
+
+    @property
+    def _stays_without_players(self) -> bool:
+        state = self.state
+        plays_on = state.game.stand_in and self.listeners  # For its spectators.
+        stays = state.phase == "playing" and (plays_on or state.is_kept(self._context.wall()))
+        # A reopened daily is empty until its player enters, so it is closed by a timer instead.
+        return bool(stays or state.can_reopen)
 
     async def commit(
         self,
@@ -144,7 +154,7 @@ class RoomRuntime:
             self.state = new_game
         for event in events:
             state.apply(event, at, actor if move and event is events[0] else None)
-        if any(isinstance(event, MEMBER_EVENTS) for event in events):
+        if not MEMBER_EVENTS.isdisjoint(map(type, events)):
             self.listeners.note_members(state)
             self._on_seating()
         if state.is_arranged and any(isinstance(event, Ended) for event in events):
@@ -210,7 +220,8 @@ class RoomRuntime:
     ) -> tuple[Event, Views]:
         """Make a person's or a bot's move. Returns its event, and the views after it."""
         now = self.now(arrived)
-        await self._expire(now)  # A busy reactor may get to a late move before the timer.
+        if self._is_expired(now):  # A busy reactor may get to a late move before the timer.
+            await self.commit(seating.expire(self.state, now), now)
         if self.state.phase == "lobby":
             raise Refusal("not_started", "The game has not started. The host can START it.")
         if self.state.phase == "over":
@@ -259,8 +270,8 @@ class RoomRuntime:
         self._timer_is_queued = False
         async with self.locked():
             match self.timer.take_due(self.state):
-                case TimerKind.DEADLINE:
-                    await self._expire(self.now())
+                case TimerKind.DEADLINE if self._is_expired(now := self.now()):
+                    await self.commit(seating.expire(self.state, now), now)
                 case TimerKind.WARNING:
                     self.listeners.push(wording.warning(self.views()[None], WARNING_SECONDS))
                 case TimerKind.COUNTDOWN:
@@ -288,9 +299,8 @@ class RoomRuntime:
                 case int(seat):
                     await self._run_bot(seat)
 
-    async def _expire(self, now: Context) -> None:
-        if (deadline := self.state.deadline) is not None and now.now >= round(deadline, 3):
-            await self.commit(seating.expire(self.state, now), now)
+    def _is_expired(self, now: Context) -> bool:
+        return (deadline := self.state.deadline) is not None and now.now >= round(deadline, 3)
 
     async def _drop_absent(self) -> None:
         seat = seating.longest_away(self.state)

@@ -61,6 +61,7 @@ class RoomState:
         self.seats: list[Seat] = []
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
         self.members: set[str] = set()  # Those people, and a host who is here without a seat.
+        self.bots: dict[int, str] = {}  # The level of each bot that is playing a seat.
         self.host: str | None = None
         self.absent_host: str | None = None  # The real host, while `host` is a stand-in.
         self.host_is_unseated = False
@@ -88,7 +89,7 @@ class RoomState:
         """`mover` is the person who sent this move, if it is a move and a person did."""
         self.seq += 1
         self.time = at
-        if isinstance(event, events.ROOM_EVENTS):
+        if type(event) in events.ROOM_EVENTS:
             self.room_events += 1
             self._apply_own(event, at)
             return
@@ -155,8 +156,10 @@ class RoomState:
                 self.phase, self.ended = "over", event
                 self._left_early = frozenset(self.rules.gone)
                 self.rules.turn = self.rules.deadline = None
-        if isinstance(event, events.MEMBER_EVENTS):
+        if type(event) in events.MEMBER_EVENTS:
             self._count_members()
+        levels = map(self.bot_at, range(len(self.seats)))
+        self.bots = {seat: level for seat, level in enumerate(levels) if level}
 
     def _count_members(self) -> None:
         gone = self.rules.gone
@@ -172,15 +175,16 @@ class RoomState:
 
         It is a copy that has skipped the game's own events, or this state if there are no others.
         """
-        if not (own := [event for event in pending if isinstance(event, events.ROOM_EVENTS)]):
+        if events.ROOM_EVENTS.isdisjoint(map(type, pending)):
             return self
         state = copy(self)
         state.seats, state.left_at = list(map(copy, self.seats)), copy(self.left_at)
         rules = state.rules = copy(self.rules)
         rules.scores, rules.gone = copy(rules.scores), copy(rules.gone)
         rules.joined_at = copy(rules.joined_at)
-        for event in own:
-            state.apply(event, self.time)
+        for event in pending:
+            if type(event) in events.ROOM_EVENTS:
+                state.apply(event, self.time)
         return state
 
     def _seat(self, event: events.Seated, at: float) -> None:

@@ -52,11 +52,11 @@ class GameClock:
 
     @property
     def is_stopped(self) -> bool:
-        return self.is_frozen or self.in_grace
+        return self.stalled or self.deserted or self._clock.seconds() < self.grace_ends
 
     def game_time(self, state: RoomState, at: float | None = None) -> float:
         at = self._clock.seconds() if at is None else at
-        return max(state.time, 0 if self.is_frozen else round(at - self.zero, 3))
+        return state.time if self.is_frozen else max(state.time, round(at - self.zero, 3))
 
     def response_time(self, state: RoomState, seat: int, moved_at: float) -> float | None:
         """The seconds that a move took; not known if the clock was stopped meanwhile."""
@@ -134,7 +134,6 @@ _WAITING_KINDS = frozenset(TimerKind) - {
     TimerKind.WARNING,
     TimerKind.LATE_DROP,
     TimerKind.ARRIVAL,
-    TimerKind.KEEP_STAND_IN,
 }
 
 Task: TypeAlias = TimerKind | int  # A number is the seat of a bot that is due to move.
@@ -150,6 +149,7 @@ class RoomTimer:
         self._call: IDelayedCall | None = None
         self._warning_for: float | None = None
         self._bots_timed_for: object = None
+        self._bots: dict[int, str] = {}  # Those that were playing at the last update.
         self._stopped = False
         self.is_surplus = False  # Its address is banned, or is over its share of rooms.
         self.searching_bots: set[int] = set()  # By seat. Their search is with a worker.
@@ -171,20 +171,21 @@ class RoomTimer:
         playing = running and state.phase == "playing"
         if playing and attended:  # As after nearly every move, so it is worth a short cut.
             for kind in _WAITING_KINDS.intersection(self._due):
-                self.cancel(kind)
+                del self._due[kind]
         else:
             self._set_waiting(state, attended, running)
-        self.cancel(TimerKind.KEEP_STAND_IN)
         if running and state.absent_host:
             since = state.seats[state.people[state.absent_host]].away_since
             self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
         self._set_deadline(state.deadline if running else None)
-        self._set_bots(state, playing, views)
+        if state.bots or self._bots:
+            self._set_bots(state, playing, views)
         self._schedule()
 
     def _set_waiting(self, state: RoomState, attended: bool, running: bool) -> None:
         """Set or cancel each of the `_WAITING_KINDS`."""
         clock = self._clock
+        self.cancel(TimerKind.KEEP_STAND_IN)
         kept = state.rules.keep_until - self._context.wall()
         self._set(TimerKind.ABANDON, not attended, max(kept, state.game.abandon_minutes * 60))
         self._set(TimerKind.EMPTY, not state.members, max(kept, EMPTY_SECONDS))
@@ -212,8 +213,9 @@ class RoomTimer:
         """A bot that is due to move is asked again only when the turn or the round changes."""
         moment, views = (state.rules.turn, state.rules.deadline), None
         is_same, self._bots_timed_for = moment == self._bots_timed_for, moment
-        for number in range(len(state.seats)):
-            level = state.bot_at(number) if playing else None
+        before, self._bots = self._bots, state.bots if playing else {}
+        for number in before | self._bots:
+            level = self._bots.get(number)
             if level is None or number in self.idle_bots or number in self.searching_bots:
                 self._due.pop(number, None)
             elif not (is_same and number in self._due):
@@ -238,11 +240,13 @@ class RoomTimer:
         zero = self._clock.zero
         if deadline != self._warning_for:
             self._warning_for = deadline
-            self.cancel(TimerKind.WARNING)
             if deadline and zero + deadline - WARNING_SECONDS > self._now() + 0.01:
                 self._due[TimerKind.WARNING] = zero + deadline - WARNING_SECONDS
-        self.cancel(TimerKind.DEADLINE)
-        if deadline is not None:
+            else:
+                self.cancel(TimerKind.WARNING)
+        if deadline is None:
+            self.cancel(TimerKind.DEADLINE)
+        else:
             self._due[TimerKind.DEADLINE] = zero + deadline
 
     def _bot_delay(self, state: RoomState, seat: int, level: str, views: Views) -> float | None:

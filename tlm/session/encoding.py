@@ -105,10 +105,10 @@ class PatchEncoder:
         return data
 
     def push(self, push: Push) -> bytes:
-        if "view" not in push.fields:
+        if (new := push.fields.get("view")) is None:
             return push_as_json(push)
         # If encoding fails, the push is not sent, and the next one has the whole view.
-        old, new, self._view = self._view, push.fields["view"], None
+        old, self._view = self._view, None
         data: bytes
         if cached := push.encoded.get(id(old)):
             data = cached[0]

@@ -25,6 +25,7 @@ class SpellingBee(Rules):
     def __init__(self, options: Fields) -> None:
         super().__init__(options)
         self.puzzle = PuzzleSet("", "", (), 0)
+        self._letters: list[str] = []  # The puzzle's, as every view has them.
         self.found: dict[str, int] = {}  # Each word's finder.
         self.words = PlayedWords()  # The same words, in the order of finding.
         self.revealed = False
@@ -86,7 +87,7 @@ class SpellingBee(Rules):
     def apply(self, event: Event, at: float) -> None:
         match event:
             case PuzzleSet():
-                self.puzzle = event
+                self.puzzle, self._letters = event, list(event.letters)
                 if seconds := self.options.get("seconds"):
                     self.deadline = at + seconds
                 if day := self.options["date"]:
@@ -110,7 +111,7 @@ class SpellingBee(Rules):
     def view(self, viewer: int | None) -> BeeFields:
         puzzle, score = self.puzzle, sum(self.scores)
         return {
-            "letters": list(puzzle.letters),
+            "letters": self._letters,
             "center": puzzle.center,
             "found": self.words,
             "found_count": len(self.found),

@@ -10,6 +10,7 @@ from tlm.games.hearts import explaining, wording
 from tlm.games.hearts.bots import easy
 from tlm.games.hearts.cards import DECK, SEATS, Card, highest, in_order, read_cards
 from tlm.games.hearts.events import (
+    CardInTrick,
     DealResult,
     DealScored,
     Dealt,
@@ -50,7 +51,7 @@ def dealing(level: int | None, deals_before: int, hands: Hands) -> list[Event]:
 class Deal:
     """Where every card is in one deal: in a hand, a pass or a trick.
 
-    Views share a seat's hand and pass, and `tricks`, so these lists are replaced, never changed.
+    Views share its lists, so those other than `trick` are replaced, never changed.
     """
 
     level: int | None
@@ -61,7 +62,10 @@ class Deal:
     passing: bool = False
     leader: int = 0
     trick: list[Card] = field(default_factory=list)  # A finished one stays until the next lead.
+    plays: list[CardInTrick] = field(default_factory=list)  # The same, with each card's seat.
     tricks: list[Trick] = field(default_factory=list)
+    taken: list[Card] = field(default_factory=list)  # The cards of `tricks`.
+    points: list[int] = field(default_factory=lambda: [0] * SEATS)
 
     def to_pass(self, seat: int) -> int:
         return self.pass_cards if self.passing and seat not in self.passes else 0
@@ -72,6 +76,19 @@ class Deal:
 
     def remove(self, seat: int, cards: Sequence[Card]) -> None:
         self.hands[seat] = [card for card in self.hands[seat] if card not in cards]
+
+    def lead(self, seat: int) -> None:
+        self.leader, self.trick, self.plays = seat, [], []
+
+    def play(self, seat: int, card: Card) -> None:
+        self.remove(seat, [card])
+        self.trick.append(card)
+        self.plays = [*self.plays, {"seat": seat, "card": card}]
+
+    def take(self, trick: Trick) -> None:
+        self.tricks, self.taken = [*self.tricks, trick], self.taken + trick["cards"]
+        self.points = self.points.copy()
+        self.points[trick["winner"]] += trick["points"]
 
     def exchange(self) -> None:
         self.passing = False
@@ -84,18 +101,10 @@ class Deal:
         return [] if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, [])
 
     def playable(self, seat: int) -> tuple[list[Card], str]:
-        taken = [card for trick in self.tricks for card in trick["cards"]]
-        return playable(LEVELS[self.level], self.hands[seat], self.trick, taken)
+        return playable(LEVELS[self.level], self.hands[seat], self.trick, self.taken)
 
     def taken_by(self, seat: int) -> list[Card]:
         return [card for trick in self.tricks if trick["winner"] == seat for card in trick["cards"]]
-
-    @property
-    def points(self) -> list[int]:
-        points = [0] * SEATS
-        for trick in self.tricks:
-            points[trick["winner"]] += trick["points"]
-        return points
 
 
 class Hearts(Rules):
@@ -183,7 +192,7 @@ class Hearts(Rules):
         if len(trick) < SEATS:
             return [Played(seat, card), TurnBegan((seat + 1) % SEATS)]
         winner = (deal.leader + trick.index(highest(trick))) % SEATS
-        totals = deal.points
+        totals = deal.points.copy()
         # Score all of the winner's cards together, because a queen's points can depend on an
         # earlier trick.
         gained = points(level, deal.taken_by(winner) + trick) - totals[winner]
@@ -248,16 +257,15 @@ class Hearts(Rules):
                 deal.exchange()
             case TurnBegan():
                 if len(deal.trick) in (0, SEATS):
-                    deal.leader, deal.trick = event.seat, []
+                    deal.lead(event.seat)
                 self._ask(event.seat, at)
             case Played():
-                deal.remove(event.seat, [event.card])
-                deal.trick.append(event.card)
+                deal.play(event.seat, event.card)
             case TrickTaken(seat, gained):
                 note = explaining.trick_note(deal.level, deal.trick, deal.taken_by(seat))
                 cards = deal.trick.copy()
                 won = Trick(leader=deal.leader, cards=cards, winner=seat, points=gained, note=note)
-                deal.tricks = [*deal.tricks, won]
+                deal.take(won)
                 self.turn, self.deadline = None, at + self.options["pace"]
             case DealScored():
                 self.results = [*self.results, {"level": deal.level, "points": list(event.points)}]
@@ -301,14 +309,11 @@ class Hearts(Rules):
         return {
             "level": deal.level,
             "briefing": self._briefing,
-            "trick": [
-                {"seat": (deal.leader + place) % SEATS, "card": card}
-                for place, card in enumerate(deal.trick)
-            ],
+            "trick": deal.plays,
             "tricks": deal.tricks,
             "points": deal.points,
             "deals": self.results,
-            "passing": [seat for seat in range(SEATS) if deal.to_pass(seat)],
+            "passing": [*filter(deal.to_pass, range(SEATS))] if deal.passing else [],
             "hand": [],
             "legal": [],
             "why_not": "",
