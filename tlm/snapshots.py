@@ -33,6 +33,9 @@ class ListSnapshot(Sequence[T]):
             return None
         return self._items[earlier._length : self._length]
 
+    def to_list(self) -> list[T]:
+        return self._items[: self._length]
+
     def __len__(self) -> int:
         return self._length
 
@@ -62,5 +65,5 @@ class ListSnapshot(Sequence[T]):
 def as_list(value: object) -> list[Any]:
     """The `default` of a JSON encoder, which calls it for any value that it does not know."""
     if isinstance(value, ListSnapshot):
-        return list(value)
+        return value.to_list()
     raise TypeError(f"A {type(value).__name__} is not a JSON value.")

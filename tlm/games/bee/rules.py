@@ -28,7 +28,7 @@ class SpellingBee(Rules):
         self._letters: list[str] = []  # The puzzle's, as every view has them.
         self.found: dict[str, int] = {}  # Each word's finder.
         self.words = PlayedWords()  # The same words, in the order of finding.
-        self.revealed = False
+        self._revealed_answers: list[str] = []
         self.guessed_at: dict[int, float] = {}
         self.board = options["date"]
 
@@ -100,7 +100,7 @@ class SpellingBee(Rules):
             case Missed():
                 self.guessed_at[event.seat] = at
             case Revealed():
-                self.revealed = True
+                self._revealed_answers = list(self.puzzle.answers)
 
     def waiting_since(self, seat: int) -> float:
         return self.guessed_at.get(seat, self.joined_at.get(seat, 0))
@@ -119,7 +119,7 @@ class SpellingBee(Rules):
             "max_score": puzzle.max_score,
             "rank": scoring.rank(score, puzzle.max_score),
             "ranks": scoring.thresholds(puzzle.max_score),
-            "answers": list(puzzle.answers) if self.revealed else [],
+            "answers": self._revealed_answers,
             "veiled": False,
             "daily_secret": False,
         }

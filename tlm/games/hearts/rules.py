@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import add
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tlm.games.hearts import explaining, wording
 from tlm.games.hearts.bots import easy
@@ -29,6 +29,7 @@ from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules
 from tlm.messages import Fields, Refusal, Reply, plural
 
 TRICKS = 13
+_EMPTY: list[Any] = []  # Views share it, so that a patch need not compare one empty list to another.
 
 Hands: TypeAlias = tuple[tuple[Card, ...], ...]
 
@@ -98,7 +99,7 @@ class Deal:
         return (seat + self.pass_offset) % SEATS if self.pass_cards else None
 
     def received(self, seat: int) -> list[Card]:
-        return [] if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, [])
+        return _EMPTY if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, _EMPTY)
 
     def playable(self, seat: int) -> tuple[list[Card], str]:
         return playable(LEVELS[self.level], self.hands[seat], self.trick, self.taken)
@@ -292,7 +293,7 @@ class Hearts(Rules):
         self._spectators_view = public = self._spectators_view or self._public_fields()
         if viewer is None:
             return public.copy()
-        legal, rule = deal.playable(viewer) if viewer == self.turn else ([], "")
+        legal, rule = deal.playable(viewer) if viewer == self.turn else (_EMPTY, "")
         return {
             **public,
             "hand": deal.hands[viewer],
@@ -300,7 +301,7 @@ class Hearts(Rules):
             "why_not": rule if 0 < len(legal) < len(deal.hands[viewer]) else "",
             "to_pass": deal.to_pass(viewer),
             "pass_to": deal.receiver(viewer),
-            "passed": deal.passes.get(viewer, []),
+            "passed": deal.passes.get(viewer, _EMPTY),
             "received": deal.received(viewer),
         }
 
@@ -313,7 +314,7 @@ class Hearts(Rules):
             "tricks": deal.tricks,
             "points": deal.points,
             "deals": self.results,
-            "passing": [*filter(deal.to_pass, range(SEATS))] if deal.passing else [],
+            "passing": [*filter(deal.to_pass, range(SEATS))] if deal.passing else _EMPTY,
             "hand": [],
             "legal": [],
             "why_not": "",
