@@ -62,11 +62,18 @@ class Peer(Protocol):
     def dataReceived(self, data: bytes) -> None:
         # Nagle's algorithm holds a reply's second write until the first is acknowledged, which
         # Linux would put off for 40 ms.
-        if hasattr(socket, "TCP_QUICKACK") and isinstance(self.transport, tcp.Connection):
-            self.transport.getHandle().setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        self._set_if_supported("TCP_QUICKACK")
         self.inbox.add(data)
         if self.inbox.is_full:
             self.transport.abortConnection()
+
+    def cork(self) -> None:
+        """Hold what is written until the close, so that nothing can be answered before it."""
+        self._set_if_supported("TCP_CORK")
+
+    def _set_if_supported(self, option: str) -> None:
+        if hasattr(socket, option) and isinstance(self.transport, tcp.Connection):
+            self.transport.getHandle().setsockopt(socket.IPPROTO_TCP, getattr(socket, option), 1)
 
     def readConnectionLost(self) -> None:
         # Close with a reset, so that the other end does not enter TIME_WAIT. In that state a server

@@ -183,6 +183,13 @@ class Game:
     async def wait_for_close(self) -> bool:
         return await self._inbox.wait_until(lambda: self.is_closed, self._style.patience)
 
+    def send_and_drop(self, data: bytes) -> None:
+        """The server finds the connection closed when it answers."""
+        self._peer.cork()
+        self.send(data)
+        self.note("closed, without reading")
+        self.drop()
+
     def drop(self) -> None:
         """Close with no QUIT, as when a client is killed."""
         self._farewell = b""

@@ -122,11 +122,8 @@ async def dropped(attempt: Attempt) -> None:
     game.drop()
     await game.pause()
     game = await attempt.start_round("B")
-    game.send(f"SUBMIT {attempt.words.word(0)}\n".encode())
-    if attempt.has_passed("rules-list"):
-        game.send(b"LIST\n")
-    game.note("closed, without reading")
-    game.drop()
+    listing = "LIST\n" if attempt.has_passed("rules-list") else ""
+    game.send_and_drop(f"SUBMIT {attempt.words.word(0)}\n{listing}".encode())
     await game.pause()
     await game.pause()
     await attempt.start_game("C")
