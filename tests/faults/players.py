@@ -6,7 +6,7 @@ from tests.faults.ledger import Ledger, Move
 MOVES = ("SET", "SUBMIT", "LIST", "PLAY", "PASS", "REVEAL")
 # A view may be out of date by the time that its move arrives. No other refusal is expected.
 RACES = {"round_over", "already_listed", "game_over", "not_your_turn", "no_pass", "not_host"}
-RACES |= {"card_not_held", "illegal_card", "no_such_room", "already_started"}
+RACES |= {"card_not_held", "illegal_card", "no_such_room", "already_started", "too_few_players"}
 
 
 class Outage(Exception):
