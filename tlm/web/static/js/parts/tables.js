@@ -5,11 +5,12 @@ import { el, fill, keyed, setText } from "../dom.js";
 import { tableAddress } from "../router.js";
 
 const FEW = 5; // So many fit a projector in large type.
+const DUPLICATE = "Players in the same position at each table hold the same cards.";
 
 export function tableList() {
   const heading = el("h2", "label");
   const list = el("ol", { "aria-label": "Tables", tabindex: "0" });
-  const note = el("small", "soft", "Players in the same seat at each table hold the same cards.");
+  const note = el("small", "soft", DUPLICATE);
   const root = el("section", "tables panel", heading, list, note);
 
   /** @param {View} view */

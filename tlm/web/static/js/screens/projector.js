@@ -52,7 +52,7 @@ export function projector(room) {
 export function largeInvitation(/** @type {string} */ room) {
   const root = invitation(room, true);
   const link = root.querySelector("input")?.value ?? "";
-  const pieces = [link.slice(0, link.lastIndexOf("#")), `#${room}`];
+  const pieces = link.split(/(?=[.#-])/); // So that a long link wraps between words.
   const unbroken = pieces.map((piece) => el("span", {}, piece));
   root.append(el("p", { class: "address", "aria-hidden": "true" }, ...unbroken));
   return root;
