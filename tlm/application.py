@@ -118,7 +118,7 @@ class Application(StatsApplication):
             "close_room": lambda _, code, reason: self.rooms.close(code, reason),
             "announce": lambda _, message: access.announce(message),
             "read_bans": lambda _: access.read_bans(),
-            "shut_out": lambda _, player, reason: players.shut_out(player, reason),
+            "revoke_token": lambda _, player, reason: players.revoke_token(player, reason),
             "superseded": lambda _, player: players.auditor.trigger(),
             "usage": lambda _, target: usage.on_this_node(self.rooms, access, target),
         }

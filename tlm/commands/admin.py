@@ -45,7 +45,7 @@ async def ban(context: RoomContext, bus: NodeBus, session: Session, typed: str) 
         if session.host in Networks([ipaddress.ip_network(target)]):
             text += " That covers your own address: UNBAN it before you disconnect."
     elif player := await run(players.find_by_name, target):
-        hosts = await bus.ask_all("shut_out", player.id, "banned")
+        hosts = await bus.ask_all("revoke_token", player.id, "banned")
         address = read_address(next(filter(None, hosts), None))
         text += f" They were connected from {address}." if address else ""
     else:
@@ -93,7 +93,7 @@ async def reset(
     player = await context.database.run(players.holder_of, name)
     password = "-".join(secrets.token_hex(2) for _ in range(3))
     await _replace_password(context, player.id, await passwords.hash(password))
-    await bus.ask_all("shut_out", player.id, "reset")
+    await bus.ask_all("revoke_token", player.id, "reset")
     _log(session, f"RESET {player.name}")
     return Reply(
         f"Tell {player.name} to send this, then REGISTER a password of their own:"
@@ -107,7 +107,7 @@ async def erase(context: RoomContext, bus: NodeBus, session: Session, name: str)
     run = context.database.run
     row = await run(players.holder_of, name)
     await _replace_password(context, row.id, None)
-    await bus.ask_all("shut_out", row.id, "erased")
+    await bus.ask_all("revoke_token", row.id, "erased")
     while await run(retention.erase_solo_games, row.id):
         pass
     done: int | None = 0

@@ -109,11 +109,11 @@ class PlayerRegistry:
             old = await self._run(players.move_to, row.id, node)
             if old != node:
                 if old in self._bus.others:
-                    asked = self._bus.ask(old, "shut_out", row.id, "resumed")
+                    asked = self._bus.ask(old, "revoke_token", row.id, "resumed")
                     await wait_at_most(self._context.clock, MOVE_SECONDS, "Moving a player", asked)
                 # This node's copy of the player is stale. Dropping it is not awaited, because its
                 # session may be the one that is running this command.
-                in_background("Dropping a stale player", self.shut_out(row.id, "resumed"))
+                in_background("Dropping a stale player", self.revoke_token(row.id, "resumed"))
                 return await self.find(token)
         empty = SoloLog(self._context, row.id, SoloMatch())
         player = self._players.setdefault(row.id, Player(row.id, row.name, token, empty, False))
@@ -167,7 +167,7 @@ class PlayerRegistry:
         session.dispatcher.when_idle(close)
         return done
 
-    async def shut_out(self, player_id: str, reason: str) -> str | None:
+    async def revoke_token(self, player_id: str, reason: str) -> str | None:
         """Invalidate a player's token on this node, and disconnect them. Returns their address."""
         host = None
         if player := self._players.pop(player_id, None):
@@ -229,7 +229,7 @@ class PlayerRegistry:
             stored = await self._run(players.whereabouts, some)
             for id_, reason in [(id_, self._reason_to_go(id_, stored.get(id_))) for id_ in some]:
                 if reason:
-                    await self.shut_out(id_, reason)
+                    await self.revoke_token(id_, reason)
 
     def _reason_to_go(self, player_id: str, stored: players.Whereabouts | None) -> str:
         player = self._players.get(player_id)

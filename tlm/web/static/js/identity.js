@@ -69,7 +69,7 @@ export class Identity {
   }
 
   /** @param {string} token Empty for somebody new. */
-  become(token) {
+  switchTo(token) {
     if (this.#holding) this.#record(0);
     this.#adopt(token);
     this.settle();
@@ -94,15 +94,15 @@ export class Identity {
   }
 
   /** Another connection has this player now, so this tab stops updating their record. */
-  giveWay() {
+  release() {
     this.#holding = false;
   }
 
   /** The token is void, or is not this tab's to use. */
   forget() {
     this.discard(this.token);
-    this.giveWay();
-    this.become("");
+    this.release();
+    this.switchTo("");
   }
 
   /** As `forget`, and ask for the account's password. @param {string} name */

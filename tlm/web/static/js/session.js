@@ -45,7 +45,7 @@ export class Session {
       greet: (send) => this.#greet(send),
       receive: (message, verb) => this.#receive(message, verb),
       status: (status, detail) => {
-        if (status === "resumed") this.identity.giveWay();
+        if (status === "resumed") this.identity.release();
         if (status === "erased" || status === "reset") this.identity.forget();
         onStatus(status, detail);
       },
@@ -112,7 +112,7 @@ export class Session {
 
   /** @param {string} token Another of this browser's players, or empty for a new one. */
   switchTo(token) {
-    this.identity.become(token);
+    this.identity.switchTo(token);
     this.inherited = token !== "";
     this.connection.connect();
   }
@@ -196,7 +196,7 @@ export class Session {
     if (reply && verb === "LOGOUT") identity.forget();
     const named = NAMING.includes(verb) && reply?.name;
     if (named) {
-      if (verb === "LOGIN") identity.become(reply.token ?? "");
+      if (verb === "LOGIN") identity.switchTo(reply.token ?? "");
       if (verb === "WATCH" && !identity.token) identity.watchOnly = true;
       identity.name = named;
       identity.token = reply.token ?? identity.token;
