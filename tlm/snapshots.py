@@ -14,24 +14,27 @@ class ListSnapshot(Sequence[T]):
     to. Each remembers how much of that list is its own.
     """
 
+    __slots__ = ("_items", "_length")
+
     def __init__(self, items: Iterable[T] = ()) -> None:
         self._items = list(items)
         self._length = len(self._items)
 
     def plus(self, item: T) -> Self:
-        """These items, and then one more."""
+        """These items, and then one more. A subclass must pass on its own attributes."""
         if self._length < len(self._items):  # Another snapshot has taken the next place.
             return type(self)([*self, item])
         self._items.append(item)
         longer = object.__new__(type(self))
-        vars(longer).update(vars(self), _length=self._length + 1)
+        longer._items, longer._length = self._items, self._length + 1
         return longer
 
     def added_since(self, earlier: Any) -> list[T] | None:
         """The items that `plus` has added to `earlier`, or None if this was not made from it."""
-        if getattr(earlier, "_items", None) is not self._items or earlier._length > self._length:
+        if getattr(earlier, "_items", None) is not self._items:
             return None
-        return self._items[earlier._length : self._length]
+        start: int = earlier._length
+        return self._items[start : self._length] if start <= self._length else None
 
     def to_list(self) -> list[T]:
         return self._items[: self._length]

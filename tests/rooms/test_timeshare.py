@@ -90,3 +90,9 @@ class PlayedWordsTests(SynchronousTestCase):
         self.assertIn("date", words.plus("date"))
         self.assertEqual(words, ["late", "ate"])
         self.assertEqual([word in words for word in ("ate", "date", "zz")], [True, False, False])
+
+    def test_two_lists_made_from_one_do_not_see_each_others_words(self):
+        words = PlayedWords(["late"])
+        first, second = words.plus("date"), words.plus("gate").plus("rate")
+        self.assertEqual([word in first for word in ("date", "gate", "rate")], [True, False, False])
+        self.assertEqual([word in second for word in ("date", "gate", "rate")], [False, True, True])

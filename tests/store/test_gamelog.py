@@ -17,7 +17,7 @@ def fold(server):
 
 def count_recent(server):
     with server.store.transaction() as cursor:
-        return gamelog.count_recent(cursor)
+        return cursor.execute("SELECT COUNT(*) FROM recent_events").fetchone()[0]
 
 
 class FoldTests(SynchronousTestCase):

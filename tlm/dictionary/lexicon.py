@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
+from string import ascii_lowercase
 
 # The size of each list's cache. Results point at the list's own strings, at 8 bytes a word.
 CACHED_SEARCHES = 32
@@ -20,6 +21,8 @@ class WordList:
             start: "\n".join(self.words[start : start + _BLOCK_WORDS])
             for start in range(0, len(self.words), _BLOCK_WORDS)
         }
+        # How many words start with each letter.
+        self.initials = {letter: len(self.starting_with(letter)) for letter in ascii_lowercase}
         self._cached_search = lru_cache(CACHED_SEARCHES)(self._search)
 
     def __contains__(self, word: object) -> bool:

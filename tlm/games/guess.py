@@ -49,6 +49,8 @@ def word_tally(score: int, words: int = 1) -> dict[str, int]:
 class PlayedWords(ListSnapshot[str]):
     """The different words played so far, in order. `in` takes the same time at any length."""
 
+    __slots__ = ("_positions",)
+
     def __init__(self, words: Iterable[str] = ()) -> None:
         super().__init__(words)
         # Later snapshots share this and add to it, so only the positions within this one count.
@@ -56,7 +58,9 @@ class PlayedWords(ListSnapshot[str]):
 
     def plus(self, item: str) -> Self:
         longer = super().plus(item)
-        longer._positions.setdefault(item, self._length)
+        if longer._items is self._items:
+            longer._positions = self._positions
+            longer._positions.setdefault(item, self._length)
         return longer
 
     def __contains__(self, word: Any) -> bool:

@@ -284,7 +284,7 @@ class RoomTimer:
         return None if closes and state.rules.keep_until > self._context.wall() + 1 else task
 
     def _schedule(self) -> None:
-        due = min(self._due.values(), default=None)
+        due = min(self._due.values()) if self._due else None
         if self._call is not None and self._call.active():
             # Most moves make the deadline later. One early wake-up is cheaper than rescheduling.
             if due is not None and self._call.getTime() <= due:

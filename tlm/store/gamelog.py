@@ -80,10 +80,6 @@ def delete(cursor: Cursor, games: Sequence[tuple[int]]) -> None:
         cursor.executemany(f"DELETE FROM {table} WHERE game = ?", games)
 
 
-def count_recent(cursor: Cursor) -> int:
-    return int(cursor.execute("SELECT COUNT(*) FROM recent_events").fetchone()[0])
-
-
 def _weigh_recent(cursor: Cursor) -> int:
     weight = f"COALESCE(SUM(1 + LENGTH(data) / {ROW_CHARACTERS}), 0)"
     return int(cursor.execute(f"SELECT {weight} FROM recent_events").fetchone()[0])
@@ -91,8 +87,8 @@ def _weigh_recent(cursor: Cursor) -> int:
 
 def fold(cursor: Cursor) -> int:
     """Moves all the recent events of the games that have waited longest. Returns how many."""
-    if not count_recent(cursor):  # So that an idle server writes nothing.
-        return 0
+    if not cursor.execute("SELECT 1 FROM recent_events LIMIT 1").fetchall():
+        return 0  # So that an idle server writes nothing.
     oldest = f"SELECT game FROM recent_events ORDER BY rowid LIMIT {FOLD_GAMES}"
     chosen = f"FROM recent_events WHERE game IN ({oldest})"
     # With a plain INSERT, one repeated `seq` would make this and every later fold fail.

@@ -1,6 +1,5 @@
 """The rules of Word Chain."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -131,10 +130,9 @@ class WordChain(Rules):
 
     def _letter_after(self, word: str, dictionary: Dictionary) -> str | None:
         """The word's last letter, or None if every word that starts with it has been played."""
-        letter, words = word[-1], dictionary.words
+        letter = word[-1]
         # Usually the dictionary has more such words than were played, and none need be looked at.
-        spare = bisect_left(words, letter) + self.initials[letter] + 1
-        if spare < len(words) and words[spare][0] == letter:
+        if dictionary.initials[letter] > self.initials[letter] + 1:
             return letter
         others = (other for other in dictionary.starting_with(letter) if other != word)
         return letter if any(other not in self.played for other in others) else None

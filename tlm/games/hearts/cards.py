@@ -14,6 +14,7 @@ RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
 DECK: tuple[Card, ...] = tuple(rank + suit for suit in SUITS for rank in RANKS)
 INDEX = {card: index for index, card in enumerate(DECK)}
 
+_WORD = re.compile("[^ ,]+")
 # Both shapes of each symbol. A phone adds U+FE0F to make one an emoji.
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
 _SPELLINGS = (
@@ -43,7 +44,7 @@ def highest(trick: Sequence[Card]) -> Card:
 
 def read_cards(typed: str) -> list[Card]:
     cards = []
-    for word in re.findall("[^ ,]+", typed):
+    for word in _WORD.findall(typed):
         plain = word.translate(_SYMBOLS)
         card = _SPELLINGS.get(plain.upper()) if plain.isascii() else None  # U+017F's capital is S.
         if card is None:

@@ -29,7 +29,8 @@ from tlm.games.rules import Context, Event, ExportedMove, Move, OwnFields, Rules
 from tlm.messages import Fields, Refusal, Reply, plural
 
 TRICKS = 13
-_EMPTY: list[Any] = []  # Views share it, so that a patch need not compare one empty list to another.
+# Views share this, so that a patch need not compare one empty list with another.
+_EMPTY: list[Any] = []
 
 Hands: TypeAlias = tuple[tuple[Card, ...], ...]
 
@@ -99,7 +100,8 @@ class Deal:
         return (seat + self.pass_offset) % SEATS if self.pass_cards else None
 
     def received(self, seat: int) -> list[Card]:
-        return _EMPTY if self.passing else self.passes.get((seat - self.pass_offset) % SEATS, _EMPTY)
+        giver = (seat - self.pass_offset) % SEATS
+        return _EMPTY if self.passing else self.passes.get(giver, _EMPTY)
 
     def playable(self, seat: int) -> tuple[list[Card], str]:
         return playable(LEVELS[self.level], self.hands[seat], self.trick, self.taken)
