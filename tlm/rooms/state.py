@@ -61,7 +61,6 @@ class RoomState:
         self.seats: list[Seat] = []
         self.people: dict[str, int] = {}  # The seat of each who has not left, in seat order.
         self.members: set[str] = set()  # Those people, and a host who is here without a seat.
-        self.bots: dict[int, str] = {}  # The level of each bot that is playing a seat.
         self.host: str | None = None
         self.absent_host: str | None = None  # The real host, while `host` is a stand-in.
         self.host_is_unseated = False
@@ -158,8 +157,6 @@ class RoomState:
                 self.rules.turn = self.rules.deadline = None
         if type(event) in events.MEMBER_EVENTS:
             self._count_members()
-        levels = map(self.bot_at, range(len(self.seats)))
-        self.bots = {seat: level for seat, level in enumerate(levels) if level}
 
     def _count_members(self) -> None:
         gone = self.rules.gone
@@ -331,6 +328,11 @@ class RoomState:
     @property
     def can_start(self) -> bool:
         return len(self.seats) >= (1 if self.game.stand_in else self.game.min_seats)
+
+    @property
+    def seating_version(self) -> object:
+        """It changes whenever the seats or the phase may have, which few moves cause."""
+        return self, self.room_events, len(self.rules.gone)
 
     def bot_at(self, seat: int) -> str | None:
         """The level of the bot that plays this seat now, if one does."""

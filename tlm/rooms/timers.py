@@ -128,7 +128,7 @@ class TimerKind(StrEnum):  # A plain Enum is slow to hash.
     EMPTY = auto()  # No player has a seat.
 
 
-# Only a room that waits has these: for its players, its start, the store, or its closing.
+# Only a room that waits has these: for its players, its host, its start, the store or its closing.
 _WAITING_KINDS = frozenset(TimerKind) - {
     TimerKind.DEADLINE,
     TimerKind.WARNING,
@@ -149,7 +149,8 @@ class RoomTimer:
         self._call: IDelayedCall | None = None
         self._warning_for: float | None = None
         self._bots_timed_for: object = None
-        self._bots: dict[int, str] = {}  # Those that were playing at the last update.
+        self._bots: dict[int, str] = {}  # The level of each bot that is playing, by seat.
+        self._bots_found_for: object = None
         self._stopped = False
         self.is_surplus = False  # Its address is banned, or is over its share of rooms.
         self.searching_bots: set[int] = set()  # By seat. Their search is with a worker.
@@ -178,7 +179,9 @@ class RoomTimer:
             since = state.seats[state.people[state.absent_host]].away_since
             self._due[TimerKind.KEEP_STAND_IN] = clock.zero + since + hosting.STAND_IN_SECONDS
         self._set_deadline(state.deadline if running else None)
-        if state.bots or self._bots:
+        if state.seating_version != self._bots_found_for:
+            self._find_bots(state)
+        if self._bots:
             self._set_bots(state, playing, views)
         self._schedule()
 
@@ -209,14 +212,19 @@ class RoomTimer:
         ):
             self._due[TimerKind.DROP_ABSENT] = clock.zero + seat.away_since + seating.ABSENT_SECONDS
 
+    def _find_bots(self, state: RoomState) -> None:
+        levels = enumerate(map(state.bot_at, range(len(state.seats))))
+        before, self._bots = self._bots, {seat: level for seat, level in levels if level}
+        self._bots_found_for = state.seating_version
+        for seat in before.keys() - self._bots.keys():
+            self.cancel(seat)
+
     def _set_bots(self, state: RoomState, playing: bool, make_views: Callable[[], Views]) -> None:
         """A bot that is due to move is asked again only when the turn or the round changes."""
         moment, views = (state.rules.turn, state.rules.deadline), None
         is_same, self._bots_timed_for = moment == self._bots_timed_for, moment
-        before, self._bots = self._bots, state.bots if playing else {}
-        for number in before | self._bots:
-            level = self._bots.get(number)
-            if level is None or number in self.idle_bots or number in self.searching_bots:
+        for number, level in self._bots.items():
+            if not playing or number in self.idle_bots or number in self.searching_bots:
                 self._due.pop(number, None)
             elif not (is_same and number in self._due):
                 views = make_views() if views is None else views

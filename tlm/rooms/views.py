@@ -18,12 +18,12 @@ class CommonFields:
     """
 
     def __init__(self) -> None:
-        self._made_for: tuple[RoomState, int, int] | None = None
+        self._made_for: object = None
         self._fields: Fields = {}
         self._scores: list[int] = []
 
     def of(self, state: RoomState) -> Fields:
-        moment, scores = (state, state.room_events, len(state.rules.gone)), state.rules.scores
+        moment, scores = state.seating_version, state.rules.scores
         if moment != self._made_for:
             self._made_for, self._scores = moment, list(scores)
             self._fields = dict(_room_fields(state))
