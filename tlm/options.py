@@ -7,8 +7,9 @@ import re
 import sys
 from collections.abc import Sequence
 from datetime import UTC, tzinfo
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -85,6 +86,11 @@ class _CommonOptions(usage.Options):
     def opt_listen(self, endpoint: str) -> None:
         """One more listener, as a Twisted endpoint such as unix:tlm.sock. May be repeated."""
         self["listen"].append(endpoint)
+
+    def opt_version(self) -> NoReturn:
+        """Show the versions of tlm and Twisted, and exit."""
+        print(f"tlm version: {version('tlm')}")
+        super().opt_version()
 
     def parseArgs(self, *arguments: str) -> None:
         if arguments:
@@ -165,7 +171,7 @@ class Options(_CommonOptions):
         ["family", None, "Block obscenities and other words that are unfit for a class."],
         ["keep-names", None, "Keep the capitalised entries of every word file."],
         ["no-chat", None, "Allow no chat in any room."],
-        ["trace", None, "Log each read and write of the game port, with secrets masked."],
+        ["trace", None, "Log each client's reads and writes, with secrets masked."],
     ]
 
     def __init__(self) -> None:

@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+import tomllib
 
 import pytest
 
-from tests.live.processes import BIN, run
+from tests.live.processes import BIN, ROOT, run
 from tlm.__main__ import parser
 
 (TOOLS,) = (a.choices for a in parser()._actions if isinstance(a, argparse._SubParsersAction))
@@ -30,3 +31,9 @@ def test_help_shows_the_usage(command, usage, tmp_path):
     assert "Traceback" not in result.stdout + result.stderr
     assert result.returncode == 0
     assert result.stdout.startswith(usage)
+
+
+def test_the_server_gives_its_own_version(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    result = run(BIN / "tlm_server", "--version", cwd=tmp_path)
+    assert result.stdout.startswith(f"tlm version: {project['version']}\nTwisted version: ")

@@ -145,7 +145,8 @@ async def calendar(context: RoomContext, session: Session, typed: str) -> Reply:
         f"Your dailies of {name}:" + ("" if rows else " none."),
         *rows,
         streak_line(streak),
-        f"Today is {today} in {context.zone}. NEW BEE daily plays it, and date= an earlier day.",
+        f"Today is {today} in {context.zone}. NEW BEE daily plays it.",
+        "NEW BEE date=YYYY-MM-DD plays an earlier day.",
     ]
     fields = {"month": name, "today": today.isoformat(), "days": played}
     return Reply("\n".join(lines), fields | streak_fields(streak))

@@ -44,7 +44,7 @@ async def top(
             session.origin, leaderboards.by_score, game.key, board, bots
         )
         title = f"{game.title}: best scores" + (f" in the daily of {board}" if board else "")
-        empty = "Nobody has scored yet. Any player with a NAME can."
+        empty = "Nobody has scored yet. Take a name with NAME to be listed."
         if board != game.board(now):
             empty = "Nobody scored on that day."
     title += ", among bots" if bots else ""

@@ -80,7 +80,7 @@ def game_port(
         "ROOMS": Topic("Rooms, to play with people and bots", (
             _anyone("NEW game [option ...]", "open a room",
                     partial(rooms.new, registry, players), "NEW CHAIN private", costly=True),
-            _anyone("JOIN code|game", "take a seat; by game, in any room",
+            _anyone("JOIN code|game", "join that room, or any for that game",
                     partial(rooms.join, registry, finder, players, access), "JOIN CHAIN"),
             _anyone("WATCH code", "follow a game without playing",
                     partial(rooms.watch, finder, players, access), "WATCH KTRWMB"),
@@ -102,7 +102,7 @@ def game_port(
             "JOIN with a game takes that game's options too, as in JOIN CHAIN target=20."
         )),
         "TOURNAMENTS": Topic("Tournaments", (
-            _anyone("TOURNAMENT game [option ...]", "open one, as its organiser",
+            _anyone("TOURNAMENT game [option ...]", "open a tournament, and organise it",
                     partial(tournaments.tournament, finder, players),
                     "TOURNAMENT HEARTS rounds=3 break=30", costly=True),
             _anyone("STANDINGS [code]", "show everyone's points, and the tables",
@@ -119,7 +119,7 @@ def game_port(
         "BOTS": Topic("People's own bots", (
             _anyone("BOTS [game]", "list the bots that wait for a game",
                     partial(bots.bots, waiting, games), "BOTS HEARTS", costly=True),
-            _anyone("DECLARE BOT|READY [game]", "mark your account; wait for a game",
+            _anyone("DECLARE BOT|READY [game]", "become a bot; wait to be seated",
                     partial(bots.declare, database, games, waiting), "DECLARE BOT"),
         ), (
             "A host seats a waiting bot with BOT and its name. TOP CHAIN BOTS ranks bots.\n"
@@ -171,7 +171,7 @@ def game_port(
         ), (
             "NEW BEE daily opens today's puzzle, and NEW BEE date=yesterday or date=YYYY-MM-DD an"
             " earlier one. Each stays yours, so LEAVE and come back at any time.\n"
-            "Only points made on the day count for your streak, and for TOP BEE and a date."
+            "Only points made on the day count for your streak, and for that day's leaderboard."
             f" The day turns at midnight {context.zone}."
         )),
         "STATISTICS": Topic("Statistics", (

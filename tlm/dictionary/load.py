@@ -32,7 +32,7 @@ def load_dictionary(
     blocked = _read_files(block, report, block=True)
     if family:
         unsuitable = {word for name in _FAMILY_LISTS for word in _read_bundled(name)}
-        report(f"Family filter: {len(unsuitable):,} loaded")
+        report(f"Family filter: {len(unsuitable):,} words to block, if they are in the dictionary")
         blocked |= unsuitable
 
     accepted, common = list(own), None

@@ -104,7 +104,7 @@ def _situation(view: View, game: Game) -> list[str]:
     if game.shared:
         alone = len(view["players"]) <= (view["you"] is not None)
         invite = f"Friends can JOIN {view['room']}."
-        scores = invite if alone and "table" not in view else score_line(view, "Shares")
+        scores = invite if alone and "table" not in view else score_line(view, "Points by player")
     if view["you"] is None and view.get("table", {}).get("sealed"):
         return [
             f"{heading}.",
@@ -167,7 +167,8 @@ def _standings(view: View, game: Game) -> list[str]:
         onward = "REVIEW shows your mistakes; AGAIN plays a rematch; LEAVE leaves."
     if table := view.get("table"):
         onward = f"STANDINGS {table['tournament']} shows the tournament."
-    return [f"Game over. {verdict} {'Shares' if game.shared else 'Final scores'}:", *rows, onward]
+    heading = " Points by player:" if game.shared else " Final scores:"
+    return [f"Game over. {verdict}{heading if rows else ''}", *rows, onward]
 
 
 def _place(place: int | None) -> str:

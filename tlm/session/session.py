@@ -149,7 +149,8 @@ class Session:
     def require_room(self) -> tuple[RoomHandle, Player]:
         if self.room is None or self.player is None:
             raise Refusal(
-                "not_in_room", "You are not in a room. Open a NEW one, or JOIN one of ROOMS."
+                "not_in_room",
+                "You are not in a room. Open one with NEW, or see ROOMS and JOIN one.",
             )
         return self.room, self.player
 

@@ -16,7 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.epilog = "Example: python -m tlm words class.csv:spelling > class.txt"
     flag = parser.add_argument
-    flag("file", type=Path, metavar="FILE[:COLUMN]", help="COLUMN is a heading, a number or all")
+    flag(
+        "file",
+        type=Path,
+        metavar="FILE[:COLUMN]",
+        help="COLUMN is a heading, a number, a sheet, keys or all",
+    )
     flag("--keep-names", action="store_true", help="keep names, as the server's flag does")
     flag("--block", action="store_true", help="read it as --block-words does")
     flag("--partial", action="store_true", help="go on even if much of it cannot be read")

@@ -49,6 +49,7 @@ OPTIONS = (
     replace(
         number("seconds", TOURNAMENT_SECONDS, 0.1, 3600, label="A time limit, in seconds"),
         default=None,
+        usage="seconds=N",
         only_if_given=True,
     ),
 )

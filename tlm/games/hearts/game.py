@@ -43,7 +43,11 @@ HEARTS = Game(
         Verb("ADVICE", "", "ask what the hard bot would do", asks=True, advises=True),
     ),
     own_options=(
-        replace(number("level", 1, 1, 3, whole=True, label="Play only this level"), default=None),
+        replace(
+            number("level", 1, 1, 3, whole=True, label="Play only this level"),
+            default=None,
+            usage="level=1|2|3",
+        ),
         choice("rules", "levels", "standard", label="Rules"),
         replace(
             number(

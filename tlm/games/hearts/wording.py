@@ -14,7 +14,7 @@ from tlm.messages import Reply, plural
 RULES = """\
 Hearts: follow suit if you can. The highest card of the suit led takes the trick, and leads.
 Each heart counts 1 and the queen of spades 13. The lowest total wins. A match is three deals:
-Level I is just that. At Level II everyone first passes 2 cards to the next seat.
+Level I has no other rule. At Level II everyone first passes 2 cards to the next seat.
 At Level III hearts cannot be led until a heart or the queen of spades is taken, the queen of clubs
 counts -10, and the queens of hearts and spades together count nothing.
 With rules=standard, deals go on until someone has 100. You pass 3 cards left, then right, then

@@ -63,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="rounds",
         type=whole_number,
         metavar="N",
-        help="how many to play, each from every seat (20 deals of Hearts, or 10 rounds)",
+        help="how many; each bot plays each from every seat (20 deals of Hearts, or 10 rounds)",
     )
     flag("--level", choices=_LEVELS, help="the level of Hearts (standard)")
     flag("--options", default="", help="a word game's options, as in 'target=30 seconds=10'")
@@ -74,7 +74,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flag(
         "--keep-going",
         action="store_true",
-        help="play on after a program fails, which otherwise stops a single table of Hearts",
+        help="play on after a fault; otherwise Hearts with up to four bots stops at the first",
     )
     parser.set_defaults(run=run)
 

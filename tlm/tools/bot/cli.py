@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="code",
         type=_word,
         metavar="CODE",
-        help="play only in this tournament or room, and stop when it is over",
+        help="play only in this tournament or room, and stop when it ends or the bot leaves",
     )
     where("--seek", action="store_true", help="look for games against other bots")
     flag("--options", help="options for the games that --seek looks for, as in 'target=30 pace=0'")
