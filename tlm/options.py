@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -87,7 +87,7 @@ class _CommonOptions(usage.Options):
         """One more listener, as a Twisted endpoint such as unix:tlm.sock. May be repeated."""
         self["listen"].append(endpoint)
 
-    def opt_version(self) -> NoReturn:
+    def opt_version(self) -> None:
         """Show the versions of tlm and Twisted, and exit."""
         print(f"tlm version: {version('tlm')}")
         super().opt_version()
