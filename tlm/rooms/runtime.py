@@ -468,5 +468,7 @@ class RoomRuntime:
         self.closed = True
         self.timer.stop()
         self._on_seating()
+        # The callback refers to the room. Without that cycle, the room is freed at once.
+        self._on_seating = lambda: None
         for player in list(self.listeners) if reason else ():
             self.listeners.dismiss(player, reason)

@@ -303,5 +303,6 @@ class RoomTimer:
 
     def stop(self) -> None:
         self._stopped = True
+        self._on_due = lambda: None  # It refers to the room, which this must not keep in memory.
         self._due.clear()
         self._schedule()
