@@ -303,6 +303,7 @@ class RoomTimer:
 
     def stop(self) -> None:
         self._stopped = True
-        self._on_due = lambda: None  # It refers to the room, which this must not keep in memory.
         self._due.clear()
         self._schedule()
+        # Both refer to the room. Without that cycle, it is freed as soon as it closes.
+        self._call, self._on_due = None, lambda: None
