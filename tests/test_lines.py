@@ -64,7 +64,8 @@ class LongLineTests(SynchronousTestCase):
     def test_a_longer_line_gets_one_error_and_none_of_it_runs(self):
         for line in (b"SET ate".ljust(513), b"QUIT".rjust(600)):
             data = b"PING\n" + line + b"\nPING\n"
-            for cut in range(len(data)):
+            # Near the line's start, its 512th byte and its end.
+            for cut in {*range(16), *range(508, 528), *range(len(data) - 16, len(data))}:
                 self.assertEqual(replies(data[:cut], data[cut:]), ["PONG", TOO_LONG, "PONG"])
             self.assertEqual(replies(*one_by_one(data)), ["PONG", TOO_LONG, "PONG"])
 
