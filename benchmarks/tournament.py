@@ -1,5 +1,6 @@
 """A tournament of 256 on a real server: the time to pair it, and how it holds up others."""
 
+import gc
 import json
 import selectors
 import threading
@@ -77,6 +78,7 @@ def _next_json(player: Player) -> dict:
 
 
 def main() -> None:
+    gc.freeze()  # As the server does, so that no collection walks the imported modules.
     for key, game in GAMES.items():
         print(f"Pairing {PLAYERS} for {key}, slowest of {ROUNDS}: {slowest_pairing(game):.0f} ms")
     for options in ON_A_SERVER:

@@ -90,6 +90,18 @@ class RoundTests(TournamentCase):
         self.assertEqual((view["phase"], view["winners"], view["you"]), ("over", [0], 0))
         self.assertEqual(self.server.query("SELECT * FROM rooms"), [])
 
+    def test_a_large_tournament_spaces_out_its_views_however_few_are_between_tables(self):
+        self.open("CHAIN", 64)
+        self.server.advance(1)
+        self.organiser.read()
+        for player in self.players[:10]:
+            player.ask("LEAVE")
+            self.server.advance(0.01)
+        self.assertEqual(len(self.organiser.pushes()), 1)
+        self.server.advance(0.25)
+        (latest,) = self.organiser.pushes()
+        self.assertEqual(latest["view"], self.organiser.ask("STATE")["view"])
+
     def test_a_table_takes_nobody_else_and_has_no_rematch(self):
         self.open(RACE, 2)
         table, guest = self.players[0].view["room"], self.server.guest()

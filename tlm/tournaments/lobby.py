@@ -20,8 +20,8 @@ from tlm.tournaments.views import Snapshot
 
 MEMBERS_AT_ONCE = 16  # Then other connections get a turn.
 # Each view lists every player, so a large tournament sends them less often: once a second at 256.
-REST_PER_VIEW = 1 / 256
-VIEWS_WITHOUT_REST = 32
+REST_PER_PERSON = 1 / 256
+PEOPLE_WITHOUT_REST = 32
 
 P = ParamSpec("P")
 
@@ -144,8 +144,10 @@ class Lobby:
         for member in list(self.members.values()):
             if member.show(self.now) and (sent := sent + 1) % MEMBERS_AT_ONCE == 0:
                 await deferLater(self.context.clock, 0)
-        if sent > VIEWS_WITHOUT_REST:
-            self._rest_until = self.context.clock.seconds() + sent * REST_PER_VIEW
+        # Many views hold up the reactor. A burst of long ones gets a slow reader dropped.
+        people = max(sent, len(self.now.standings))
+        if sent and people > PEOPLE_WITHOUT_REST:
+            self._rest_until = self.context.clock.seconds() + people * REST_PER_PERSON
 
     def _set_timer(self, seconds: float | None) -> None:
         if self._timer and self._timer.active():
