@@ -41,6 +41,8 @@ def generate(path: Path, games: int) -> None:
                 seats = [stored.SeatRow(n, "p", f"Pupil{number}-{n}", None, 50, 1) for n in (0, 1)]
                 stored.save_seats(cursor, game, seats)
                 stored.end_game(cursor, game, "finished", now + MOVES)
+                if number % 100 == 0:  # As a server does. Each fold reads all the recent events.
+                    gamelog.fold_until(cursor, 0)
             gamelog.fold_until(cursor, 0)
 
 
